@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""Codex Council: a second opinion from independent roles, with a verdict that hides no blocker and no dissent."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from council import __version__, errors, jsondata
+from council.commands import Reply, add_json
+from council.reports.terminal import harmless
+
+# Command: (module, summary). Only the module of the command that runs is imported.
+COMMANDS = {
+    "run": ("start", "estimate, ask, convene the council and print its verdict"),
+    "demo": ("demo", "see a verdict from recorded answers, with no Codex and no account"),
+    "estimate": ("start", "show what a run would cost"),
+    "report": ("results", "print a session's verdict as Markdown, JSON, HTML or SARIF"),
+    "init": ("start", "create a session without running it"),
+    "next": ("steps", "list the jobs that a session is waiting for"),
+    "record": ("steps", "check and store a seat's answer"),
+    "finalize": ("steps", "close a session and write its verdict"),
+    "validate-session": ("results", "check a session's files"),
+    "status": ("background", "show how far a session has come"),
+    "cancel": ("background", "stop a running session; it can be resumed"),
+    "score": ("scoring", "rank candidates from reviewers' scores"),
+    "forge-convergence": ("convergence", "decide whether Forge's creators agree"),
+    "models": ("models", "show or set each role's model and reasoning effort"),
+    "alters": ("alters", "tune a role's focus and tone"),
+    "profile": ("profile", "store your plan and limits, for estimates"),
+    "stats": ("statistics", "show a session's estimated and measured use"),
+    "dashboard": ("statistics", "list sessions, verdicts and spending"),
+    "doctor": ("doctor", "check the installation or a session, changing nothing"),
+    "compile-context": ("context", "merge a topic, constraints and context without repeats"),
+    "classify-invocation": ("invocation", "tell a request for the Council from talk about it"),
+    "cells": ("", "the Decision Runtime: why was this decided, and what depends on what"),
+    "workflow": ("workflows", "list or show workflow templates"),
+    "waive": ("workflows", "accept a workflow's finding, with a reason"),
+    "receipt": ("workflows", "attach an outside review as advice"),
+    "safe-write": ("safe_write", "preview, apply and verify a patch, and roll it back on failure"),
+    "team": ("team", "install or remove the agent files of team mode"),
+    "usage": ("usage", "add up tokens by model from Codex's logs"),
+    "current-model": ("usage", "show the model of the current Codex thread"),
+    "skills": ("skills", "list or read the bundled skills"),
+    "mcp": ("serve", "serve the Council's tools to a Codex thread"),
+    "validate": ("validate", "check the plugin's manifest, skills, data and docs"),
+    "check-update": ("update", "ask GitHub for a newer release"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise errors.CouncilError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Reads a command line. The namespace's `handler` runs it."""
+    if not argv or argv[0].startswith("-"):
+        overview = Parser(description=__doc__, epilog="Start with `run FILE`, or with `demo`.")
+        overview.add_argument("--version", action="version", version=f"codex-council {__version__}")
+        group = overview.add_subparsers(metavar="COMMAND")
+        for name, (_, summary) in COMMANDS.items():
+            group.add_parser(name, help=summary)
+        overview.parse_args(argv[:1] or ["--help"])
+        overview.error("the command comes first")
+    if argv[0] not in COMMANDS:
+        raise errors.unknown("command", argv[0], COMMANDS)
+    family, summary = COMMANDS[argv[0]]
+    module = import_module(f"council.commands.{family}" if family else "council_cells")
+    function = argv[0].replace("-", "_")
+    parser = Parser(prog=f"{os.path.basename(sys.argv[0])} {argv[0]}", description=summary)
+    add_json(parser)
+    getattr(module, f"{function}_flags")(parser)
+    handler = getattr(module, f"{function}_" if function == "next" else function)
+    args = argparse.Namespace(json=False, handler=handler, parse=parse, shadow=shadow)
+    if parser.get_default("files") is not None:
+        return parser.parse_intermixed_args(argv[1:], args)
+    return parser.parse_args(argv[1:], args)
+
+
+def shadow(session: Path) -> None:
+    """Commits a finished session's sidecar. The doors call it, since only this file imports the Decision Runtime."""
+    import_module("council_cells").shadow(session)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    as_json = "--json" in argv
+    try:
+        args = parse(argv)
+        as_json = args.json
+        reply: Reply = args.handler(args)
+    except KeyboardInterrupt as stop:
+        reply = _failure(errors.CouncilError("Interrupted.", str(stop), errors.INTERRUPTED))
+    except OSError as error:
+        reply = _failure(errors.from_os(error))
+    except errors.CouncilError as error:
+        reply = _failure(error)
+    if output := jsondata.dumps(reply.data) if as_json and reply.data is not None else reply.text:
+        try:
+            print(harmless(output.rstrip("\n")), flush=True)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader, such as `head`, has left.
+    return reply.exit_code
+
+
+def _failure(error: errors.CouncilError) -> Reply:
+    print(harmless(f"error: {error}"), file=sys.stderr)
+    return Reply({"ok": False, "error": error.cause, "hint": error.hint}, "", error.exit_code)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

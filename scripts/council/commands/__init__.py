@@ -1,0 +1,81 @@
+"""The terminal's door. Each module holds a family of commands: their flags, and what they print.
+
+For a command such as `check-update`, its module has `check_update_flags(parser)` and `check_update(args)`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from council import jsondata
+from council.store import files
+
+
+class Reply(NamedTuple):
+    """What a command prints: `data` under --json, and otherwise `text`."""
+
+    data: object
+    text: str
+    exit_code: int = 0
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    # Suppressed, so that a subcommand's default does not undo a --json given before it.
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON document")
+
+
+def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
+    """For a command with subcommands: returns a function that adds one. Its name arrives as `args.action`."""
+    group = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        child = group.add_parser(name, help=summary, description=summary)
+        add_json(child)
+        return child
+
+    return add
+
+
+def add_session(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--session", required=required, help="a session's path, id or unique prefix, or `last`")
+    add_session_root(parser)
+
+
+def add_session_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--session-root", default="", metavar="DIR", help="where sessions are kept")
+
+
+def add_config_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config-root", default="", metavar="DIR", help="where the profile, alters and routing are")
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or not 0 < len(digits.lstrip("0")) < 16:
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above zero')
+    return int(digits)
+
+
+def read_input(name: str) -> str:
+    """A file that a flag names, or standard input for `-`."""
+    if name == "-":
+        return files.to_text(sys.stdin.buffer.read(jsondata.MAX_BYTES + 1), "Standard input")
+    return files.read_text(Path(name))
+
+
+def read_json_input(name: str) -> Any:
+    return jsondata.parse(read_input(name), name)
+
+
+def write_output(name: str, text: str) -> None:
+    """Writes the file that --output names. It is the user's own, so it gets their usual permissions."""
+    path = Path(name)
+    if path.exists() and not path.is_file():
+        path.write_text(text, encoding="utf-8")  # A device or a pipe cannot be replaced.
+    else:
+        files.write(path.resolve(), text, mode=0o666)

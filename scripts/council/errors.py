@@ -1,0 +1,40 @@
+"""The one kind of error that users see. Library code raises it, and each door prints it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+FAILED = 1
+BAD_INPUT = 2
+GATE = 3
+INTERRUPTED = 130
+
+
+class CouncilError(Exception):
+    """A cause, and the next step that the user can take."""
+
+    def __init__(self, cause: str, hint: str = "", exit_code: int = BAD_INPUT) -> None:
+        super().__init__(f"{cause} {hint}".strip())
+        self.cause = cause
+        self.hint = hint
+        self.exit_code = exit_code
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The hint for a name that is not among the known ones."""
+    import difflib
+
+    names = list(known)
+    if near := difflib.get_close_matches(name[:100].lower(), names, n=1):
+        return f'Did you mean "{near[0]}"?'
+    return f"Choose from: {', '.join(names)}." if names else ""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> CouncilError:
+    return CouncilError(f'There is no {what} "{name}".', suggest(name, known))
+
+
+def from_os(error: OSError) -> CouncilError:
+    """What the system refused, for a failure that no caller explained better."""
+    place = f"{error.filename}: " if error.filename else ""
+    return CouncilError(f"{place}{error.strerror or error}.", "Check the path, its permissions and the free space.")

@@ -1,0 +1,1 @@
+"""From answers to a Verdict. Nothing here does I/O."""

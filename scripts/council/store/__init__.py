@@ -1,0 +1,1 @@
+"""What is kept on disk: the state folder, settings and sessions."""

@@ -1,0 +1,114 @@
+"""Runs the CLI as a user would, in a workspace and a state folder of the test's own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from tests import ROOT
+
+SCRIPT = ROOT / "scripts" / "codex_council.py"
+
+
+def require(found, what):
+    """Skips a test whose development tool is absent. CI installs them all, and allows no skip."""
+    if not found:
+        if os.environ.get("COUNCIL_TESTS_NO_SKIP"):
+            raise AssertionError(f"{what} is missing, and COUNCIL_TESTS_NO_SKIP is set")
+        raise unittest.SkipTest(f"needs {what}")
+    return found
+
+
+def fill(schema, **fields):
+    """The plainest answer that fits a schema (no findings, the first of each enum), with `fields` laid over it."""
+    kind = schema["type"]
+    if isinstance(kind, list):
+        return None
+    if kind == "object":
+        return {**{key: fill(item) for key, item in schema["properties"].items()}, **fields}
+    if "enum" in schema:
+        return schema["enum"][0]
+    if kind == "array":
+        return [fill(schema["items"]) for _ in range(schema.get("minItems", 0))]
+    return {"string": "It holds together.", "boolean": False}.get(kind, min(8, schema.get("maximum", 8)))
+
+
+class CliTest(unittest.TestCase):
+    """No Codex is visible here; `tests.host` has the tests that use it."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.tmp = Path(folder.name).resolve()
+        self.work = self.tmp / "work"
+        self.work.mkdir()
+        self.home = self.tmp / "codex-home"
+        self.state = self.home / "codex-council"
+        self.env = {key: value for key, value in os.environ.items() if not key.startswith(("CODEX_", "OPENAI_"))}
+        self.env.update(CODEX_HOME=str(self.home), CODEX_COUNCIL_CODEX=str(self.tmp / "no-codex"))
+
+    def use_env(self):
+        """Gives this process the test's environment, for tests that call the library."""
+        patch = mock.patch.dict(os.environ, self.env, clear=True)
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def write(self, name, content):
+        path = self.work / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def command(self, *args):
+        return [sys.executable, str(SCRIPT), *map(str, args)]
+
+    def cli(self, *args, code=0, stdin="", env=None):
+        """Returns the finished process, having checked its exit code (unless `code` is None) and for a traceback."""
+        done = subprocess.run(
+            self.command(*args),
+            cwd=self.work,
+            env={**self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        self.assertNotIn("Traceback (most recent call last)", done.stderr)
+        if code is not None:
+            self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self.cli(*args, "--json", **options).stdout)
+
+    def refused(self, *args, code=2, **options):
+        """Returns the error message."""
+        return self.cli(*args, code=code, **options).stderr
+
+    def git(self, *args):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+        return subprocess.run(
+            ["git", *identity, *args], cwd=self.work, check=True, capture_output=True, encoding="utf-8"
+        ).stdout
+
+    def init(self, *args):
+        """Returns the new session's folder."""
+        return Path(self.json("init", *args, "--confirm-estimate")["session"])
+
+    def play(self, session, answer=None):
+        """Answers jobs through `next` and `record` until the session pauses or is done, and returns that step.
+
+        `answer(job, schema)` gives a whole answer, or None for the plainest one.
+        """
+        while (step := self.json("next", "--session", session))["state"] == "jobs":
+            for job in step["jobs"]:
+                schema = json.loads(Path(job["schema_file"]).read_text(encoding="utf-8"))
+                reply = json.dumps((answer and answer(job, schema)) or fill(schema))
+                self.cli("record", "--session", session, "--seat", job["seat"], "--file", "-", stdin=reply)
+        return step
