@@ -49,7 +49,7 @@ def make_folder(path: Path) -> None:
 
 
 def write(path: Path, content: str | bytes, durable: bool = True, mode: int = 0o600) -> None:
-    """Replaces a file whole or not at all. A file that can be rebuilt need not be `durable`, which waits for the disk."""
+    """Replaces a file whole or not at all. `durable` waits for the disk, which a rebuildable file need not."""
     make_folder(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
