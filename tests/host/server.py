@@ -103,7 +103,7 @@ def in_turn(*replies):
 
 def _words(content):
     if isinstance(content, list):
-        return "\n".join(part.get("text", "") for part in content)
+        return "\n".join(part.get("text") or part.get("encrypted_content", "") for part in content)
     return content or ""
 
 
