@@ -1,0 +1,31 @@
+"""`score`: ranks candidates from a reviews.json."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from council import jsondata
+from council.commands import Reply, read_json_input, write_output
+from council.errors import CouncilError
+from council.judging import reviews, scores
+
+
+def score_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--input", required=True, metavar="FILE", help="a reviews.json, or - for standard input")
+    parser.add_argument("--output", metavar="FILE", help="also write the result to this file")
+    parser.add_argument("--compact", action="store_true", help="put the JSON on one line")
+    parser.add_argument(
+        "--domain", type=str.lower, choices=list(scores.rubrics()), help="the rubric (default: the one the file uses)"
+    )
+
+
+def score(args: argparse.Namespace) -> Reply:
+    source = "Standard input" if args.input == "-" else args.input
+    given = reviews.read(read_json_input(args.input), source, args.domain or "")
+    text = jsondata.dumps(scores.rank(given.candidates, given.reviews, given.rubric), args.compact)
+    if args.output and args.output != "-":
+        if args.input != "-" and os.path.isfile(args.output) and os.path.samefile(args.input, args.output):
+            raise CouncilError(f"--output would overwrite the reviews in {args.input}.", "Name another file.")
+        write_output(args.output, text + "\n")
+    return Reply(None, text)  # The text is the JSON, so --compact holds under --json too.
