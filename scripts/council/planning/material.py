@@ -1,0 +1,148 @@
+"""Gathers what a council will judge, within the size limit and without its secrets."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from council import diffs, resources
+from council.errors import CouncilError
+from council.plan import Material, Request
+from council.planning import reading, secrets
+from council.planning.bundle import Bundle, is_named_like, oversized
+from council.planning.reading import MAX_BYTES, MAX_CHARACTERS, decode
+
+__all__ = ["MAX_BYTES", "MAX_CHARACTERS", "TEXT", "decode", "gather", "too_large"]
+
+TEXT = "<text>"
+MAX_IMAGE_BYTES = 20 * 2**20
+_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
+_PATCH_STARTS = ("diff --git ", "diff -", "--- ", "From ", "commit ", "Index: ")
+
+
+def gather(request: Request) -> Material:
+    """The request's material. It is empty only where none was asked for."""
+    reading.codec(request.encoding)
+    bundle = Bundle(request)
+    if request.diff is not None:
+        from council.planning import changes
+
+        changes.add_changes(bundle, request.diff)
+        bundle.check_size()
+        if not bundle.sources and not bundle.omissions:
+            if request.diff:
+                raise CouncilError(f"There are no changes in --diff {request.diff}.", "Name an earlier commit.")
+            raise CouncilError("There are no uncommitted changes.", "Name a base, as in --diff main or --diff HEAD~1.")
+    _add_named(bundle, request.files)
+    if request.text:
+        text = request.text.encode("utf-8", "replace").decode().removeprefix("\ufeff")
+        _add_text(bundle, TEXT, text.replace("\r\n", "\n").replace("\r", "\n"))
+    bundle.check_size()
+    if not (bundle.sources or bundle.images) and (request.files or bundle.omissions):
+        raise _nothing_left(bundle, request)
+
+    sources = []
+    for source in bundle.sources.values():
+        text, times = secrets.mask(source.text)
+        sources.append(source._replace(text=text))
+        if times:
+            bundle.omit(source.path, "masked", times)
+    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)))
+
+
+def too_large(material: Material, limit_description: str) -> CouncilError:
+    """The refusal that names the largest parts. The description follows the words "more than"."""
+    return oversized({source.path: len(source.text) for source in material.sources}, limit_description)
+
+
+def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
+    places = {given: _locate(bundle, given) for given in files}
+    seen: set[Path] = set()
+    # Files first: one that is named counts even where its folder would have left it out.
+    for given, path in sorted(places.items(), key=lambda item: os.path.isdir(item[1])):
+        if path in seen:
+            continue
+        seen.add(path)
+        name = bundle.name(path)
+        if os.path.isdir(path):
+            from council.planning import folders
+
+            folders.add_folder(bundle, path, seen)
+        elif not os.path.lexists(path):
+            raise CouncilError(f"There is no file {diffs.printable(given)}.", _near_miss(path))
+        elif bundle.is_excluded(name):
+            bundle.omit(name, "excluded")
+        elif is_named_like("secret", name) or is_named_like("secret", Path(given).name):
+            bundle.omit(name, "secret")
+        elif is_named_like("image", path.name):
+            _add_image(bundle, path, name)
+        elif (text := bundle.read(path, name)) is not None:
+            _add_text(bundle, name, text)
+
+
+def _locate(bundle: Bundle, given: str) -> Path:
+    try:
+        path = Path(os.path.realpath(bundle.root / given if bundle.confined else os.path.expanduser(given)))
+    except ValueError:
+        given = ""
+    if not given or "\0" in given:
+        raise CouncilError("A file's name is empty or is not a path.", "Check the list of files.")
+    if bundle.confined and not path.is_relative_to(bundle.root):
+        hint = "Copy it into the workspace, or pass its content as text."
+        raise CouncilError(f"{diffs.printable(given)} is outside the workspace.", hint)
+    return path
+
+
+def _near_miss(path: Path) -> str:
+    import difflib
+
+    names = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
+    if near := difflib.get_close_matches(path.name[:100], names[:2000], n=1, cutoff=0.75):
+        return f'Did you mean "{diffs.printable(near[0])}"?'
+    return "Check the path. To ask a question, use --topic."
+
+
+def _add_image(bundle: Bundle, path: Path, name: str) -> None:
+    with reading.open_file(path, name) as file:
+        start = file.read(12)
+    if not start.startswith(_IMAGE_STARTS) and start[8:] != b"WEBP":
+        raise CouncilError(f"{name} is not a PNG, JPEG, GIF or WebP image.", "Save it again in one of those formats.")
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise CouncilError(f"{name} is larger than {MAX_IMAGE_BYTES // 2**20} MiB.", "Scale it down.")
+    bundle.images.append(str(path))
+
+
+def _add_text(bundle: Bundle, name: str, text: str) -> None:
+    if not text.strip():
+        raise CouncilError(f"{'The text' if name == TEXT else name} is empty.", "Give something to review.")
+    may_be_patch = len(text) <= MAX_BYTES and ("\n@@ -" in text or "diff --git " in text)
+    changes, prose = diffs.split(text) if may_be_patch else ([], text)
+    if not changes or not _is_patch(name, text, prose):
+        bundle.add(name, text)
+        return
+    if any(line.strip() and not line.startswith(("diff ", "```")) for line in prose.split("\n")):
+        bundle.add(name, prose)
+    for change in changes:
+        bundle.count_file()
+        path = diffs.printable(change.path) or name
+        if reason := "secret" if is_named_like("secret", change.old_path) else bundle.reason_to_omit(path):
+            bundle.omit(path, reason)
+        else:
+            bundle.add_change(path, change)
+
+
+def _is_patch(name: str, text: str, prose: str) -> bool:
+    """Tells a patch with a message from an article that shows one."""
+    if name.lower().endswith((".diff", ".patch")):
+        return True
+    if text.lstrip().startswith(_PATCH_STARTS) and "\n```" not in prose:
+        return True
+    return (name == TEXT or name.lower().endswith(".txt")) and len(prose) < len(text) / 2
+
+
+def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
+    lines = [resources.say("en", f"material.{o.reason}", path=o.path, times=o.times) for o in bundle.omissions[:5]]
+    if len(bundle.omissions) > len(lines):
+        lines.append(f"And {len(bundle.omissions) - len(lines):,} more.")
+    detail = " ".join(lines) or f"{', '.join(request.files)} is empty."
+    return CouncilError(f"There is nothing to review. {detail}", "Name a text file or a .docx.")
