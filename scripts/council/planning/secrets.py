@@ -94,7 +94,7 @@ def _key_body(text: str, lines: list[Span]) -> list[Span]:
 
 
 def _tokens(text: str) -> Iterator[Span]:
-    for prefix, pattern in resources.table("secrets")["tokens"].items():
+    for prefix, pattern in resources.table("masking")["tokens"].items():
         if prefix in text:
             shape = re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\n)){pattern}", re.ASCII)
             end = 0
@@ -112,7 +112,7 @@ def _url_passwords(text: str) -> Iterator[Span]:
 
 
 def _assignments(text: str) -> Iterator[Span]:
-    table = resources.table("secrets")
+    table = resources.table("masking")
     # Lower-casing bytes touches ASCII alone, so every character keeps its place.
     lowered = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
     key_kinds = tuple(table["key_kinds"])
@@ -138,7 +138,7 @@ def _assignments(text: str) -> Iterator[Span]:
 
 
 def _is_stand_in(value: str) -> bool:
-    return value.lower() in resources.table("secrets")["ordinary"] or bool(re.search(_PLACEHOLDER, value))
+    return value.lower() in resources.table("masking")["ordinary"] or bool(re.search(_PLACEHOLDER, value))
 
 
 def _is_key(value: str, part: str) -> bool:
