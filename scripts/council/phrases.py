@@ -34,13 +34,11 @@ def plain(text: str) -> str:
 
     forms = resources.table("phrases/forms")
     replacements = dict(zip(forms["written"], forms["read"]))
+    usual: dict[int, str] = {}
     for character in set(text):
-        usual = replacements.get(character) or unicodedata.normalize("NFKC", character)
-        if unicodedata.category(character) == "Cf":
-            usual = ""
-        if usual != character and character < "\U00010000":
-            text = text.replace(character, usual)
-    return text
+        visible = "" if unicodedata.category(character) == "Cf" else character
+        usual[ord(character)] = replacements.get(character) or unicodedata.normalize("NFKC", visible)
+    return text.translate(usual)
 
 
 def tokens(text: str, lexicon: set[str], endings: tuple[tuple[str, str], ...] = INFLECTIONS) -> list[str]:
