@@ -94,6 +94,10 @@ class SmallTest(unittest.TestCase):
         self.assertEqual(assess("Fix typos", "x = 1", path="src/auth/views.py").flags, ("security",))
         self.assertEqual(assess("Fix typos", constraints=["不得违反合同"]).flags, ("legal",))
 
+    def test_a_masked_secret_is_a_security_risk(self):
+        material = Material(omissions=(Omission("notes.md", "masked"),))
+        self.assertEqual(risk.assess("Fix typos", (), material).flags, ("security",))
+
     def test_short_harmless_material_stays_small(self):
         self.assertTrue(assess("Fix typos", "Teh heron stood in the reeds.", ["Keep my voice"]).small)
 

@@ -1,7 +1,8 @@
 """Finds the terms of a table in English, Chinese or mixed text, in linear time and with no large pattern to compile.
 
 A table in data/phrases/ is a list of lines, and a line holds terms with spaces between them. A term is in lower case
-and Simplified Chinese, with "-" between its words. "#" stands for a number below LARGE, and "##" for any other.
+and Simplified Chinese, with "-" between its words; one around a Chinese word asks for it to stand apart. "#" stands for
+a number below LARGE, and "##" for any other.
 """
 
 from __future__ import annotations
@@ -72,7 +73,7 @@ class Passage:
         found = tokens(text, lexicon)
         self.text = f" {' '.join(found)} "
         self._words = set(found)
-        self._characters = set("".join(self._words))
+        self._characters = set("".join(self._words)) | {"-"}
 
     def has(self, lines: Iterable[str]) -> bool:
         return any(needle in self.text for needle in self._needles(lines))
@@ -102,5 +103,5 @@ class Passage:
             if term.isascii():
                 if self._words.issuperset(term.split("-")):
                     yield f" {term.replace('-', ' ')} "
-            elif self._characters.issuperset(term.replace("-", "")):
+            elif self._characters.issuperset(term):
                 yield term.replace("-", " ")

@@ -14,7 +14,8 @@ REACH = 45  # In characters: about a verb, a few modifiers and their noun.
 SHORT_TOPIC = 240
 SHORT_MATERIAL = 8000
 FEW_FILES = 3
-LONGEST_TERM = 6  # In words, or Chinese characters.
+SECRET_OMISSIONS = ("masked", "secret")  # The secret itself is gone from the text, but the risk is not.
+LONGEST_TERM = 8  # In words, or Chinese characters.
 
 
 class Assessment(NamedTuple):
@@ -32,7 +33,8 @@ def assess(topic: str, constraints: Iterable[str], material: Material) -> Assess
     texts = [topic, *constraints]
     for source in material.sources:
         texts += [source.path, source.text]
-    texts += [omission.path for omission in material.omissions]
+    for omission in material.omissions:
+        texts += [omission.path, "credential" if omission.reason in SECRET_OMISSIONS else ""]
     passage = _read(texts)
     if found := _flags(passage):
         return Assessment(found, False, ("risk.flagged",))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, Optional
 
-from council import phrases, resources
+from council import phrases, resources, tokens
 
 WINDOW = 120  # The characters read on each side of a mention. The bound keeps every pattern linear.
 NAME = "\x01"  # Stands for a name that can only be ours, such as "Codex Council".
@@ -37,9 +37,10 @@ class Invocation(NamedTuple):
 
 
 def classify(text: str, explicit: bool = False) -> Invocation:
-    """`explicit` says that the user picked the skill. That settles a doubt, but not a refusal or a question about it."""
+    """`explicit` says that the user picked the skill. That settles a doubt, but no refusal or question about it."""
     reading = _reading(text, explicit)
-    language = "zh" if re.search("[\u4e00-\u9fff]", text) else "en"
+    without_names = re.sub("codex|council|forge|mind", "", text.lower())  # They are English in either language.
+    language = tokens.language_of(without_names) or "en"
     classification = CLASSES[reading]
     question = resources.say(language, "invocation.question") if classification == "unclear" else None
     return Invocation(classification, resources.say(language, f"invocation.{reading}"), question)
@@ -86,7 +87,7 @@ def _mark_names(text: str) -> str:
 def _unquote(quotation: "re.Match[str]") -> str:
     """Marks around the name alone are emphasis. Anything else in them is not the user's own request."""
     inner = quotation[0].strip("`\"'“”‘「」 ")
-    return inner if inner in (NAME, WORD) else "…"
+    return inner if inner.lstrip("$") in (NAME, WORD) else "…"
 
 
 def _readings(spoken: str) -> Iterator[str]:
@@ -95,7 +96,8 @@ def _readings(spoken: str) -> Iterator[str]:
         place = mention.start()
         before = re.split(table["clause_start"], spoken[max(0, place - WINDOW) : place])[-1].strip()
         after = re.split(r"(?<=[.!?])\s|(?<=[。\n])", spoken[place + 1 : place + WINDOW])[0].strip()
-        sides = {"before": before, "after": after, "name": "bare" if mention[0] == WORD else "ours"}
+        name = "tagged" if before.endswith("$") else "bare" if mention[0] == WORD else "ours"
+        sides = {"before": before.rstrip("$ "), "after": after, "name": name}
         yield next((rule["reading"] for rule in table["rules"] if _fits(rule, sides)), "bare")
 
 
@@ -108,5 +110,5 @@ def _has(sign: str, text: str) -> bool:
 
 
 def _matches(patterns: list[str], text: str) -> bool:
-    # Compiling is most of the cost, so patterns for Chinese are skipped for text that has none.
+    # Compiling is most of the cost, so ASCII text skips the Chinese patterns. The others must be ASCII.
     return any(re.search(pattern, text, re.ASCII) for pattern in patterns if pattern.isascii() or not text.isascii())

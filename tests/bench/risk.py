@@ -1,0 +1,38 @@
+"""Times the risk check and the other readers of a request: `python3 -m tests.bench.risk`."""
+
+import random
+import time
+
+from council import phrases, resources, risk
+from council.planning.context import compile_context
+from council.planning.invocation import classify
+
+SIZE = 500_000
+
+
+def samples():
+    chance = random.Random(0)
+    harmless = phrases.terms(resources.table("phrases/small")["neutral"])
+    yield "English", " ".join(chance.choices([word for word in harmless if word.isascii()], k=SIZE // 3))
+    yield "Chinese", "".join(chance.choices([word for word in harmless if not word.isascii()], k=SIZE))
+    for unit in ("A", "1,", "drop. table. ", "“", " 'a", "删。库。", "council "):
+        yield repr(unit), unit * SIZE
+
+
+def main():
+    readers = {
+        "flags": lambda text: risk.flags([text]),
+        "classify": classify,
+        "context": lambda text: compile_context("Topic", (), [text]),
+    }
+    for name, text in samples():
+        times = []
+        for label, read in readers.items():
+            start = time.process_time()
+            read(text[:SIZE])
+            times.append(f"{label} {(time.process_time() - start) * 1000:.0f} ms")
+        print(f"{name}: {', '.join(times)}")
+
+
+if __name__ == "__main__":
+    main()
