@@ -72,10 +72,8 @@ def _classify(lines: list[str]) -> Iterator[tuple[str, int | None]]:
     for index, line in enumerate(lines):
         marker = line[:1]
         is_counted = kind == "hunk" and (old_left > 0 or new_left > 0)
-        if line.startswith("diff --git "):
-            kind = "header"
-            yield "start", None
-        elif kind != "header" and _names_files(lines, index) and not (is_counted and old_left == new_left == 1):
+        ends_hunk = is_counted and old_left == new_left == 1  # "-- a" replaced by "++ b" looks just like a header.
+        if line.startswith("diff --git ") or (kind != "header" and not ends_hunk and _names_files(lines, index)):
             kind = "header"
             yield "start", None
         elif marker == "@" and (hunk := re.match(_HUNK, line)):

@@ -12,6 +12,7 @@ from council.errors import CouncilError
 DEADLINE_SECONDS = 60
 MAX_BYTES = 64 * 2**20
 _SETTINGS = (
+    "core.abbrev=7",
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "core.quotePath=true",

@@ -18,12 +18,21 @@ def count(text: str) -> int:
     """A weighted count of short patterns in the text's shape. `tests.bench.tokens --fit` finds the weights."""
     if not text:
         return 0
-    shaped = shape(text)
-    weights = resources.table("tokens")["weights"]
-    return max(1, round(float(sum(weight * shaped.count(run.encode()) for run, weight in weights.items()))))
+    weights = resources.table("tokens")["weights"].values()
+    estimate: float = sum(weight * times for weight, times in zip(weights, tally(text)))
+    return max(round(estimate), 1 + len(text) // 16)  # Some weights are negative, and odd text could sum to nothing.
 
 
-def shape(text: str) -> bytes:
+def tally(text: str) -> list[int]:
+    """How often each weighted pattern occurs. One that starts with "=" lists words, whose counts are added up."""
+    shape = _shape(text)
+    return [
+        sum(map(text.count, pattern[1:].split("|"))) if pattern.startswith("=") else shape.count(pattern.encode())
+        for pattern in resources.table("tokens")["weights"]
+    ]
+
+
+def _shape(text: str) -> bytes:
     """One letter for each character, naming its class. The first byte in UTF-8 is enough to tell the script."""
     return b" " + text.encode("utf-8", "replace").translate(_classes(), _CONTINUATION_BYTES)
 
@@ -39,11 +48,11 @@ def _classes() -> bytes:
 
 
 def language_of(text: str) -> str:
-    """ "zh" for Chinese, "en" for any other words, and "" where there are none."""
+    """Chinese is "zh", any other words are "en", and a text without words is ""."""
     sample = text.lstrip()[:_SAMPLE]
     if not any(character.isalpha() for character in sample):
         return ""
-    if b"H" not in shape(sample):
+    if b"H" not in _shape(sample):
         return "en"
     own_words = re.sub(_QUOTED, " ", sample)
     if any(character.isalpha() for character in own_words):

@@ -24,10 +24,9 @@ def fit(samples):
     """Least squares on the relative error. Each kind counts equally, and a small ridge keeps rare weights tame."""
     runs = list(resources.table("tokens")["weights"])
     kinds = Counter(sample["kind"] for sample in samples)
-    system = [[2e-5 * (row == column) for column in range(len(runs) + 1)] for row in range(len(runs))]
+    system = [[3e-4 * (row == column) for column in range(len(runs) + 1)] for row in range(len(runs))]
     for sample in samples:
-        shape = tokens.shape(sample["text"])
-        terms = [shape.count(run.encode()) / sample["o200k"] for run in runs] + [1]
+        terms = [times / sample["o200k"] for times in tokens.tally(sample["text"])] + [1]
         for row, term in zip(system, terms):
             for column, other in enumerate(terms):
                 row[column] += term * other / kinds[sample["kind"]]

@@ -57,6 +57,13 @@ class Bundle:
             return "excluded"
         return next((kind for kind in _names() if is_named_like(kind, name, is_folder)), "")
 
+    def reason_to_omit_entry(self, name: str, is_folder: bool) -> str:
+        """The same for one entry of a folder that is being read. A user who names dist/ means what is in it."""
+        if self.is_excluded(name, is_folder):
+            return "excluded"
+        names = name.lower().split("/")
+        return next((kind for kind, patterns in _names().items() if globs.ruling(patterns, names, is_folder)), "")
+
     def omit(self, name: str, reason: str, times: int = 1) -> None:
         self.omissions.append(Omission(name, reason, times))
 

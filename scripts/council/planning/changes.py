@@ -65,11 +65,13 @@ def _folder(bundle: Bundle) -> Path:
 def _owns_history(root: Path, top: Path) -> bool:
     """Whether the history is this workspace's own. Anything inside the workspace could point at another's."""
     git_dir, common_dir = (_git_path(root, option) for option in ("--git-dir", "--git-common-dir"))
+    if common_dir not in (git_dir, git_dir.parent.parent) or _borrows_objects(common_dir):
+        return False
     if git_dir.is_relative_to(root):
-        return common_dir.is_relative_to(root) and not _borrows_objects(common_dir)
+        return common_dir.is_relative_to(root)
     if top != root:
         return True
-    # A linked worktree or a submodule is named by its git folder, which the workspace cannot have written.
+    # A linked worktree or a submodule is named by its git folder, which lies outside the workspace.
     if (git_dir / "gitdir").is_file():
         named = os.fsdecode((git_dir / "gitdir").read_bytes()).strip()
         return Path(os.path.realpath((git_dir / named).parent)) == root
@@ -117,7 +119,7 @@ def _commit(folder: Path, ref: str) -> str:
 def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:
     """The changes to show, each as its path, or the two paths of a rename. The others are listed as omitted."""
     fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
-    wanted = []
+    wanted: list[tuple[str, ...]] = []
     for field in fields:
         bundle.count_file()
         added, _, path = field.split("\t", 2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zipfile
 import zlib
 from typing import IO, BinaryIO
@@ -13,6 +14,7 @@ from council.planning.reading import MAX_CHARACTERS, Unusable
 MAX_XML_BYTES = 32 * 2**20
 MAX_ELEMENTS = 1_000_000
 _MAX_DEPTH = 200
+_MAX_DIRECTORY_BYTES = 2 * 2**20
 # Removed text, earlier formatting, a drawing's second copy, and pronunciation guides.
 _SKIPPED = {"del", "moveFrom", "pPrChange", "rPrChange", "trPrChange", "tcPrChange", "Fallback", "rt", "tabs"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -24,6 +26,8 @@ def read(file: BinaryIO, name: str) -> str:
     """One paragraph or table row to a line, then the notes, marked [^1] as in Markdown."""
     reader = _Reader(name)
     try:
+        if _directory_bytes(file) > _MAX_DIRECTORY_BYTES:
+            raise _too_large(name, f"{_MAX_DIRECTORY_BYTES // 2**20} MiB of part names")
         with zipfile.ZipFile(file) as archive:
             parts = {part.filename.lower().replace("\\", "/"): part for part in archive.infolist()}
             # Word on the web calls the body document2.xml.
@@ -40,6 +44,13 @@ def read(file: BinaryIO, name: str) -> str:
         cause = f"{name} is damaged, has a password, or is not a Word document."
         raise Unusable("unreadable", cause, "Open it, and save it again as .docx without a password.") from None
     return "".join(reader.pieces)
+
+
+def _directory_bytes(file: BinaryIO) -> int:
+    """The size of the archive's table of contents, all of which zipfile parses as soon as it opens the file."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - 2**17))
+    end_record = file.read().rpartition(b"PK\x05\x06")
+    return int.from_bytes(end_record[2][8:12], "little") if end_record[1] else 0
 
 
 def _too_large(name: str, limit: str) -> CouncilError:

@@ -64,16 +64,17 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
             continue
         seen.add(path)
         name = bundle.name(path)
-        if os.path.isdir(path):
+        is_folder = os.path.isdir(path)
+        if not os.path.lexists(path):
+            raise CouncilError(f"There is no file {diffs.printable(given)}.", _near_miss(path))
+        if not is_folder and bundle.is_excluded(name):
+            bundle.omit(name, "excluded")
+        elif any(is_named_like("secret", known, is_folder) for known in (name, Path(given).name)):
+            bundle.omit(name, "secret")
+        elif is_folder:
             from council.planning import folders
 
             folders.add_folder(bundle, path, seen)
-        elif not os.path.lexists(path):
-            raise CouncilError(f"There is no file {diffs.printable(given)}.", _near_miss(path))
-        elif bundle.is_excluded(name):
-            bundle.omit(name, "excluded")
-        elif is_named_like("secret", name) or is_named_like("secret", Path(given).name):
-            bundle.omit(name, "secret")
         elif is_named_like("image", path.name):
             _add_image(bundle, path, name)
         elif (text := bundle.read(path, name)) is not None:

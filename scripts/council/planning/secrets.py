@@ -18,15 +18,22 @@ _KEY_LINE = (
 _URL_PASSWORD = r"""://[^\s/:@"'\[]{0,100}:([^\s/"'<>]{1,200})@[\w\[]"""
 _ASSIGNMENT = r"""(?x)
     (?:_base)? (?:\\?["'`\]*]){0,3} [ \t]{0,40}
-    (?P<sign> (?::[ ]?[A-Za-z&][\w\[\]]{1,20}[ ])? =(?![=>~]) | => | := | :(?!:) | [：＝] | (?<=[ ])(?:is|was)[: ]
-      | (?:已经?|就)?(?:设置|修改|重置|设|改)?[是为為成][:：]? | (?<=[ \u4e00-\u9fff]) )
+    (?P<sign> (?::[ ]?[A-Za-z&][\w\[\]]{1,20}[ ])? =(?![=>~])        # With or without a type before it.
+      | => | := | :(?!:) | [：＝] | >(?=[^<\s]{4,200}</)
+      | (?<=[ ]) (?:(?:for|of|to)[ ](?:[\w.@-]{1,30}[ ]){1,4})? (?:is|was)[: ]
+      | (?:已经?|就)? (?:设置|修改|重置|设|改)? [是为為成][:：]?
+      | (?<=[ \u4e00-\u9fff]) )                                      # No sign: after a flag, or in Chinese.
     (?:\*\*)? [ \t]{0,40}
-    (?: (?:[bru]?\\?(?P<mark>["'`])|[“「‘]) (?P<quoted>[^\n]{0,300}?) (?(mark)\\?(?P=mark)|[”」’])
-      | (?P<bare>[!#-&(-+\--:<-_a-~]{1,2000}) )
+    (?: (?:[bru]?\\?(?P<mark>["'`])|[“「‘])
+        (?P<quoted>[A-Za-z0-9_+/=.-]{200,}|[^\n]{0,200}?)
+        (?(mark)\\?(?P=mark)|[”」’])
+      | (?P<bare>(?:[!#-&(-+\--:=-_a-~]|<(?!/))+) )
 """
 _PLACEHOLDER = r"(?i)^[$%]\(?[a-z_]+\)?[s%]?$|^\$\d$|\$[{(]|\{\w*\}|\{\{|^[<\[{]|^(.)\1+$|xxxx|\*\*\*|\.\.\.|…|^your"
 _CODE = r"^[&*!@:]?[A-Za-z_$][\w$]*(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_])|^[(/~=]|^\.{1,2}/|^\w+://"
 _NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|_*[a-z]+\d?(?:_[a-z]+\d{0,3})+|[a-z]+(?:[A-Z][a-z]{2,})+\d?"
+_LABEL = r"(?i)[a-z_. -]{0,40}(?:pass(?:word|wd|phrase)|pwd|secret)[a-z_. -]{0,40}\d?:?"
+_RULE = r"\d{1,2}[-~]\d{1,3}|\d{1,3}-[a-z-]+|Base64[A-Za-z]+"  # About a password, as in "8-16 characters".
 
 
 def mask(text: str) -> tuple[str, int]:
@@ -124,11 +131,15 @@ def _assignments(text: str) -> Iterator[Span]:
         for place in _places(lowered, word):
             if place < end or not (found := assignment.match(text, place + len(word))):
                 continue
+            if len(found["bare"] or "") > 100:  # A long run is judged once, so that the time stays linear.
+                end = found.end()
             name = text[place : found.start()]
             before = text[max(0, place - 20) : place]
             if word == "key" and not before.lower().rstrip("_-. ").endswith(key_kinds):
                 continue
             if not found["sign"] and word.isascii() and not before.endswith("--"):
+                continue
+            if before.endswith(":") and found[0].startswith(":"):  # One part of a name such as an ARN.
                 continue
             part = "quoted" if found["bare"] is None else "bare"
             value = found[part] if part == "quoted" else re.split(r"&\w+=", found[part])[0].rstrip(".:)]}\\")
@@ -152,20 +163,26 @@ def _is_key(value: str, part: str) -> bool:
 def _is_password(value: str, name: str, found: re.Match[str]) -> bool:
     if len(value) < 4 or _is_stand_in(value) or re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+", value):
         return False
-    is_assigned = found["sign"].endswith(("=", ":", "=>"))
-    is_label = bool(re.fullmatch(r"(?i)[a-z_. -]*(?:pass(?:word|wd|phrase)|pwd|secret)[a-z_. -]*\d?:?", value))
-    if is_label:
-        return False
+    sign = found["sign"]
+    is_assigned = sign.endswith(("=", ":", ">"))
+    is_label = bool(re.fullmatch(_LABEL, value))
     if found["bare"] is None:
         if " " in value or not value.isascii():  # A message for the user, unless it reads like a passphrase.
-            return found["sign"].endswith("=") and bool(re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)+", value))
-        return name.lower() != "secret" or is_assigned or not value.isalpha()
-    if re.match(_CODE, value) or re.fullmatch(_NAME, value):
+            return sign.endswith("=") and not is_label and bool(re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)+", value))
+        return not is_label and (name.lower() != "secret" or is_assigned or not value.isalpha())
+
+    after = found.string[found.end() : found.end() + 3]
+    if is_label or re.match(_CODE, value) or re.fullmatch(_RULE, value) or after.startswith((" 年", "年")):
         return False
-    after = found.string[found.end() : found.end() + 12]
-    if re.fullmatch(r"\d{1,2}[-~]\d{1,3}|\d{1,3}-[a-z-]+", value):
-        return False  # A rule about passwords, such as "8-16 characters".
-    if re.search(r"\d|\w[!@#$%^&*]+\w", value):
+    if (
+        value.isidentifier()
+        and (after.startswith(",") or found["bare"].endswith(")"))
+        and not re.search(r"\d\d", value)
+    ):
+        return not is_assigned and not value.isalpha()  # In code, this is an argument.
+    if re.search(r"\d|\w[!@#$%^&*]+\w", value) and not re.fullmatch(_NAME, value):
         return is_assigned or len(value) >= 6
-    is_setting = name.isupper() and is_assigned and after[:1] in ("", "\n", "\r", " ")
-    return is_setting and not value.isupper() and not after.startswith(" if ")
+    # A plain word is a password only where neither code nor a sentence would have it.
+    is_setting = (sign == "=" and found[0].startswith(f"={value}")) or (sign == ":" and name.isupper())
+    is_told = not name.isascii() and bool(sign) and len(value) >= 6
+    return (is_setting or is_told) and not value.isupper() and after[:1] in ("", "\n", "\r", ";", "，", "。", "；")
