@@ -90,6 +90,10 @@ class FilesTest(MaterialTest):
         )
         self.assertEqual(self.gather(text=patch)[1], omitted)
 
+    def test_a_coloured_diff_is_still_a_diff(self):
+        coloured = "".join(f"\x1b[1m{line}\x1b[m\n" for line in PATCH.format("a.py").splitlines())
+        self.assertEqual(self.gather(text=coloured)[0], {"a.py": PATCH.format("a.py")})
+
     def test_an_article_that_shows_a_diff_stays_whole(self):
         article = f"# Reading diffs\n\n```diff\n{PATCH.format('a.py')}```\n"
         self.write("post.md", article)

@@ -16,6 +16,8 @@ from council.planning import globs, reading
 from council.planning.reading import MAX_BYTES, MAX_CHARACTERS, Unusable
 
 MAX_FILES = 20_000
+_FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
+_LIMIT = f"the limit of {MAX_CHARACTERS:,} characters"
 _NARROW = "Give fewer files, or leave some out with --exclude."
 _GENERATED = r"(?im)^[+ ]?[ \t]{0,8}(?:#|//|/?\*|<!--|--|;).{0,120}(?:@generated\b|generated\b.{0,120}do not edit)"
 
@@ -96,13 +98,14 @@ class Bundle:
 
     def count_file(self) -> None:
         self._files_seen += 1
+        if self._files_seen > _FILES_WEIGHED and self._total > MAX_CHARACTERS:
+            raise oversized(self._sizes, f"{_LIMIT} (counting stopped after {self._files_seen - 1:,} files)")
         if self._files_seen > MAX_FILES:
-            self.check_size()
             raise CouncilError(f"The material has more than {MAX_FILES:,} files.", _NARROW)
 
     def check_size(self) -> None:
         if self._total > MAX_CHARACTERS:
-            raise oversized(self._sizes, f"the limit of {MAX_CHARACTERS:,} characters")
+            raise oversized(self._sizes, _LIMIT)
 
     def read(self, path: Path, name: str) -> str | None:
         """A file's text. Once the limit is passed, files are only weighed, for the refusal, and this is None."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from council import diffs, resources
@@ -116,6 +117,8 @@ def _add_image(bundle: Bundle, path: Path, name: str) -> None:
 def _add_text(bundle: Bundle, name: str, text: str) -> None:
     if not text.strip():
         raise CouncilError(f"{'The text' if name == TEXT else name} is empty.", "Give something to review.")
+    if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
+        text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     may_be_patch = len(text) <= MAX_BYTES and ("\n@@ -" in text or "diff --git " in text)
     changes, prose = diffs.split(text) if may_be_patch else ([], text)
     if not changes or not _is_patch(name, text, prose):
