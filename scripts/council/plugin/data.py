@@ -13,7 +13,7 @@ from council.store import files
 FOLDER = "scripts/council/data"
 
 _FILLED = {"type": "string", "minLength": 1}
-_TRANSLATED = schema.closed(dict.fromkeys(resources.LANGUAGES, _FILLED))
+_TRANSLATED = schema.closed(dict.fromkeys(resources.LANGUAGES, schema.TEXT))  # Chinese has "" for a space.
 _BRIEF = {
     "type": "object",
     "properties": {"title": _TRANSLATED, "checks": schema.array(_FILLED)},
