@@ -42,12 +42,15 @@ class Event(NamedTuple):
     proceed   the user lifted the pause whose gate is `seat`
     decision  {final_state}: the caller's own final state
     route     an execution manifest's word on the model that answered
+    reviews   {document, labelled}: a reviews.json that a person filled in, and whether our labels were out by then
+    finalized the session was closed
     """
 
     kind: str
     seat: str = ""
     data: Json = {}  # noqa: RUF012 - never changed in place.
     observed: Observed = Observed()
+    role: str = ""
     at: str = ""
 
 

@@ -120,6 +120,8 @@ class Estimate(NamedTuple):
     high: int = 0
     cap: int = 0
     notes: tuple[str, ...] = ()
+    calibration: float = 1.0  # What the user's history says of our guess at output.
+    inherited: Route = Route()  # What a seat that inherits is priced as.
 
     @property
     def input_tokens(self) -> int:
@@ -187,6 +189,17 @@ class Step(NamedTuple):
     jobs: tuple[Job, ...] = ()
     reason: str = ""  # Why it is paused and how to go on, in the plan's language.
     gate: str = ""  # The user's word (`--continue`) lifts this pause, as a "proceed" event for the gate.
+    news: str = ""  # What the latest round came to, for whoever is watching.
 
 
 DONE = Step("done")
+
+
+class Form(NamedTuple):
+    """A Markdown file in the session that a person can fill in, in place of a job's JSON answer."""
+
+    seat: str
+    path: str
+    blank: str
+    read: Callable[[str], Optional[Json]]  # Its text to an answer; None while nothing is filled in.
+    show: Callable[[Json], str]  # A model's answer as that file.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from functools import cache
 from typing import Any
 
@@ -37,3 +38,16 @@ def say(language: str, key: str, /, **values: object) -> str:
     """The message AREA.NAME: data/messages/AREA.json maps NAME to its text in each language."""
     area, name = key.split(".", 1)
     return str(table(f"messages/{area}")[name][language]).format(**values)
+
+
+def command(*arguments: str) -> str:
+    """One of our command lines, as the user can paste it."""
+    import shlex
+
+    program = ["python" if os.name == "nt" else "python3", sys.argv[0]] if sys.argv[0].endswith(".py") else []
+    words = [*(program or ["codex-council"]), *arguments]
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)

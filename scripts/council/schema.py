@@ -105,7 +105,7 @@ def outline(schema: Json) -> str:
         return f"[{outline(schema['items'])}]"
     if "properties" in schema:
         keys, shapes = list(schema["properties"]), [outline(item) for item in schema["properties"].values()]
-        if len(keys) > 2 and len(set(shapes)) == 1 and shapes[0]:
+        if len(keys) > 1 and len(set(shapes)) == 1 and shapes[0]:
             return f"{{each of {' '.join(keys)}:{shapes[0]}}}"
         return "{" + ",".join(f"{key}:{shape}" if shape else key for key, shape in zip(keys, shapes)) + "}"
     if "maximum" in schema:

@@ -3,7 +3,8 @@
 from typing import NamedTuple, Optional
 
 from council.events import Usage
-from council.jsondata import Json
+from council.jsondata import Json, decode
+from council.plan import INHERIT
 
 FINAL_STATES = ("approved", "approved-with-risk", "needs-revision", "rejected")
 CONFIDENCES = ("blocked", "low", "medium", "high")
@@ -39,6 +40,10 @@ class Finding(NamedTuple):
         """Whether it stands in the way of an approval."""
         return self.severity == "blocker" and self.status == "open"
 
+    @property
+    def twins(self) -> "list[Finding]":
+        return [decode(Finding, duplicate) for duplicate in self.duplicates]
+
 
 class Attendance(NamedTuple):
     """How one job went."""
@@ -55,6 +60,11 @@ class Attendance(NamedTuple):
     usage: Optional[Usage] = None
     credits: Optional[float] = None
     problem: str = ""
+
+    @property
+    def off_plan(self) -> bool:
+        """Whether another model answered than the one planned. A thread's own route was only advice."""
+        return self.observed and self.via != "thread" and self.planned_model not in (self.model, INHERIT)
 
 
 class Opinion(NamedTuple):
@@ -96,6 +106,7 @@ class Verdict(NamedTuple):
     outcome: Optional[str] = None  # Its words are the message "PROTOCOL.outcome.OUTCOME".
     rounds: Optional[int] = None
     extra: Json = {}  # noqa: RUF012 - further keys of the JSON result.
+    files: Json = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
     session: str = ""
     status: str = "incomplete"  # Or "completed".
     paused: str = ""  # The reason, while it is.

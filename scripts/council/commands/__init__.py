@@ -6,12 +6,14 @@ For a command such as `check-update`, its module has `check_update_flags(parser)
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from council import jsondata
+from council.reports import pages
 from council.store import files
 
 
@@ -40,16 +42,16 @@ def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.Ar
     return add
 
 
-def add_session(parser: argparse.ArgumentParser, required: bool = True) -> None:
+def add_session(parser: argparse._ActionsContainer, required: bool = True) -> None:
     parser.add_argument("--session", required=required, help="a session's path, id or unique prefix, or `last`")
     add_session_root(parser)
 
 
-def add_session_root(parser: argparse.ArgumentParser) -> None:
+def add_session_root(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--session-root", default="", metavar="DIR", help="where sessions are kept")
 
 
-def add_config_root(parser: argparse.ArgumentParser) -> None:
+def add_config_root(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--config-root", default="", metavar="DIR", help="where the profile, alters and routing are")
 
 
@@ -79,3 +81,9 @@ def write_output(name: str, text: str) -> None:
         path.write_text(text, encoding="utf-8")  # A device or a pipe cannot be replaced.
     else:
         files.write(path.resolve(), text, mode=0o666)
+
+
+def for_terminal(blocks: Iterable[pages.Block]) -> str:
+    """A page as plain text, wrapped only where a person is looking at it."""
+    columns = min(100, (os.get_terminal_size(sys.stdout.fileno()).columns or 80) - 1) if sys.stdout.isatty() else 0
+    return pages.plain(blocks, columns)

@@ -1,0 +1,63 @@
+"""`report` and `validate-session`."""
+
+from __future__ import annotations
+
+import argparse
+
+from council import jsondata, runner
+from council.commands import Reply, add_session, for_terminal, write_output
+from council.errors import FAILED, GATE
+from council.reports import pages, verdicts
+from council.store import sessions
+from council.store.sessions import Session
+from council.verdict import Verdict
+
+
+def open_session(args: argparse.Namespace) -> Session:
+    return sessions.load(sessions.find(args.session, args.session_root))
+
+
+def add_gate(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--fail-on", choices=["blocker"], help="exit 3 while a blocker is open")
+
+
+def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
+    if verdict.status != "completed":
+        return FAILED
+    return GATE if args.fail_on and any(item.holds for item in verdict.findings) else 0
+
+
+def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
+    text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict))
+    return Reply(verdicts.as_json(session.plan, verdict), text, exit_code(verdict, args))
+
+
+def report_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    parser.add_argument("--format", choices=["md", "json"], type=str.lower, default="md", help="default: md")
+    parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+    add_gate(parser)
+
+
+def report(args: argparse.Namespace) -> Reply:
+    session = open_session(args)
+    verdict = runner.result(session)
+    data = verdicts.as_json(session.plan, verdict)
+    text = (
+        jsondata.dumps(data) + "\n" if args.format == "json" else pages.markdown(verdicts.page(session.plan, verdict))
+    )
+    if args.output:
+        write_output(args.output, text)
+    return Reply(data, "" if args.output else text, exit_code(verdict, args))
+
+
+def validate_session_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+
+
+def validate_session(args: argparse.Namespace) -> Reply:
+    from council import validation
+
+    found = validation.check(sessions.find(args.session, args.session_root))
+    text = "\n".join(found["problems"]) or f"The session's files are in order; it is {found['status']}."
+    return Reply(found, text, 0 if found["ok"] else FAILED)

@@ -1,0 +1,93 @@
+"""`next`, `record` and `finalize`: a session, one step at a time."""
+
+from __future__ import annotations
+
+import argparse
+
+from council import runner
+from council.commands import Reply, add_session, positive, read_input, read_json_input, results
+from council.errors import CouncilError
+from council.events import Observed
+from council.resources import say
+from council.store.sessions import Session
+from council.verdict import FINAL_STATES, Verdict
+
+
+def add_steering(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--skip", action="append", default=[], type=str.lower, metavar="SEAT", help="go on without it")
+    parser.add_argument("--continue", dest="proceed", action="store_true", help="go on from a pause that asks you")
+
+
+def steer(session: Session, args: argparse.Namespace) -> None:
+    if args.skip:
+        runner.skip(session, args.skip)
+    if args.max_tokens and args.max_tokens != runner.cap(session):
+        runner.consent(session, args.max_tokens)
+    if args.proceed:
+        runner.proceed(session)
+
+
+def add_closing(parser: argparse._ActionsContainer) -> None:
+    results.add_gate(parser)
+    parser.add_argument("--write", action="store_true", help="save a challenged plan's last version to its file")
+
+
+def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
+    if args.write:
+        from council import challenges
+
+        verdict = challenges.write_back(session, verdict)
+    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
+        args.shadow(session.path)
+    return results.reply(session, verdict, args)
+
+
+def next_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    add_steering(parser)
+    parser.add_argument("--max-tokens", type=positive, metavar="N", help="a new cap for the whole session")
+
+
+def next_(args: argparse.Namespace) -> Reply:
+    session = results.open_session(args)
+    steer(session, args)
+    return _waiting(session)
+
+
+def _waiting(session: Session, **more: object) -> Reply:
+    step = runner.advance(session)
+    jobs = [runner.describe(session, job) for job in step.jobs]
+    lines = [f"{job['seat']} ({job['kind']}): {job['prompt_file']}" for job in jobs]
+    text = "\n".join(lines) or step.reason or "Every seat has answered. Close the session with `finalize`."
+    if step.news:
+        text = f"{say(session.plan.language, 'progress.news', news=step.news, id=session.id)}\n{text}"
+    reason = {key: value for key, value in (("reason", step.reason), ("news", step.news)) if value}
+    return Reply({"session": str(session.path), **more, "state": step.state, "jobs": jobs, **reason}, text)
+
+
+def record_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    parser.add_argument("--seat", help="whose answer it is")
+    parser.add_argument("--file", help="the answer, as JSON; - for standard input")
+
+
+def record(args: argparse.Namespace) -> Reply:
+    if not (args.seat and args.file):
+        raise CouncilError("There is no answer to record.", "Give --seat and --file.")
+    session = results.open_session(args)
+    runner.record(session, args.seat, read_input(args.file), Observed("record"))
+    runner.refresh(session)
+    return _waiting(session, recorded=[args.seat])
+
+
+def finalize_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    parser.add_argument("--final-state", choices=FINAL_STATES, type=str.lower, help="your own decision, on record")
+    parser.add_argument("--execution-manifest", metavar="FILE", help="the models that really answered")
+    add_closing(parser)
+
+
+def finalize(args: argparse.Namespace) -> Reply:
+    session = results.open_session(args)
+    manifest = read_json_input(args.execution_manifest) if args.execution_manifest else None
+    return closed(session, runner.finalize(session, args.final_state or "", manifest), args)

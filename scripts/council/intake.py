@@ -1,0 +1,110 @@
+"""What enters a session from outside: a reply, the forms that a person filled in, an execution manifest.
+
+Each function is called while the session is `changing`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from council import jsondata, protocols, schema, views
+from council.errors import CouncilError, unknown
+from council.events import Event, Events, Observed
+from council.jsondata import Json
+from council.judging import replies
+from council.plan import Form, Job, Request
+from council.store.sessions import Session
+
+BY_HAND = Observed("form")
+
+
+def read_reply(session: Session, job: Job, reply: str) -> Json:
+    answer = replies.read(reply, job.schema, f"{job.seat}'s answer")
+    if job.check:
+        job.check(answer)
+    if "shell" in job.holder.tools:
+        for finding in answer.get("findings", ()):
+            finding["line"] = _line_in_repository(session, finding["path"], finding["quote"])
+    return answer
+
+
+def _line_in_repository(session: Session, path: str, quote: str) -> int | None:
+    """Looked up now and stored, since the repository will change and a verdict must not."""
+    from council.judging.quotes import Finder
+    from council.planning.material import gather
+
+    root = session.plan.request.root
+    if not quote or not os.path.isfile(os.path.join(root, path)):
+        return None
+    try:
+        return Finder(gather(Request(files=(path,), root=root, confined=True)), ()).find(quote).line
+    except CouncilError:
+        return None
+
+
+def take_forms(session: Session) -> bool:
+    """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
+    rules, before = protocols.of(session.plan), len(session.events.all)
+    forms = {form.seat: form for form in rules.forms(session.plan)}
+    filled = {}
+    for seat, form in forms.items():
+        answered = session.events.last("answer", seat)
+        if (answered and answered.observed.via == "form") or not session.events.settled(seat):
+            text = session.read(form.path)
+            if text != form.blank and (answer := form.read(text)):
+                filled[seat] = answer
+    for seat, answer in filled.items():
+        if (answered := session.events.last("answer", seat)) and answered.data != answer:
+            _retake(session, forms[seat], answered._replace(data=answer))
+    while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.seat in filled]):
+        for job in jobs:
+            session.add(Event("answer", job.seat, filled.pop(job.seat), BY_HAND, job.holder.role))
+    _take_reviews(session)
+    return len(session.events.all) > before
+
+
+def _retake(session: Session, form: Form, changed: Event) -> None:
+    """A person may go on editing a form until a later seat has ruled on what it said."""
+    events = session.events.all
+    first = next(n for n, event in enumerate(events) if (event.kind, event.seat) == ("answer", form.seat))
+    peers = {job.seat for job in protocols.of(session.plan).step(session.plan, Events(events[:first])).jobs}
+    for event in events[first:]:
+        ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
+        if event.kind == "answer" and event.seat not in peers and ruled:
+            raise CouncilError(
+                f"{session.path / form.path} was changed after {event.seat} had answered on the strength of it.",
+                f"Undo the change (what it said is in events/{first + 1:05}.json), or start a new session.",
+            )
+    session.add(changed)
+
+
+def _take_reviews(session: Session) -> None:
+    """reviews.json is the scores' source only where some reviewer is not a model, and a view otherwise."""
+    if views.reviewed_by_models(session) or session.read(views.REVIEWS) in ("", views.blank_reviews(session.plan)):
+        return
+    from council.judging import dockets, reviews
+
+    source = str(session.path / views.REVIEWS)
+    document, stored = jsondata.parse(session.read(views.REVIEWS), source), session.events.last("reviews")
+    if (isinstance(document, dict) and document.get("reviews") == []) or (
+        stored and stored.data["document"] == document
+    ):
+        return
+    named = set(reviews.read(document, source).candidates)
+    shown = any((session.path / "prompts" / f"{seat.role}.md").is_file() for seat in session.plan.of_kind("reviewer"))
+    labelled = shown and named <= set(dockets.labels(session.plan).values())
+    session.add(Event("reviews", data={"document": document, "labelled": labelled}))
+
+
+def take_manifest(session: Session, manifest: Json) -> None:
+    """Marks routes as observed on an orchestrator's word: {"seats": [{"seat", "model", "reasoning_effort"}]}."""
+    name = {**schema.TEXT, "minLength": 1, "maxLength": 100}
+    entry = schema.closed({"seat": name, "model": name, "reasoning_effort": name}, optional=["reasoning_effort"])
+    entries = schema.check(manifest, schema.closed({"seats": schema.array(entry)}), "The execution manifest")["seats"]
+    answered = [event.seat for event in session.events.of("answer")]
+    for item in entries:
+        if item["seat"].lower() not in answered:
+            raise unknown("answered seat", item["seat"], answered)
+    for item in entries:
+        seen = Observed("record", item["model"], item.get("reasoning_effort", ""))
+        session.add(Event("route", item["seat"].lower(), observed=seen))

@@ -1,0 +1,47 @@
+"""Derives the Plan. Every refusal comes from here, before anything is written or spent."""
+
+from __future__ import annotations
+
+import os
+
+from council.errors import CouncilError
+from council.plan import Material, Omission, Plan, Request
+from council.planning import alters, casts, context, estimates, material, requests, routing, secrets
+from council.store import files
+
+
+def make(request: Request) -> Plan:
+    request = requests.checked(request)
+    protocol = casts.protocol_of(request)
+    cast = casts.of(protocol)
+    request = cast.prepare(request)
+    request, gathered = _masked(request, material.gather(request))
+    if not (request.topic or gathered.sources or gathered.images or request.workflow):
+        raise CouncilError(
+            "There is nothing to judge.", "Name a file, or give --topic, --diff, or - for standard input."
+        )
+    request = request._replace(
+        domain=request.domain or requests.likely_domain(gathered),
+        language=request.language or requests.likely_language(request, gathered),
+    )
+    plan = Plan(protocol, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
+    plan = _routed(cast.cast(plan))
+    return plan._replace(estimate=estimates.make(plan))
+
+
+def _masked(request: Request, gathered: Material) -> tuple[Request, Material]:
+    masked = [secrets.mask(text) for text in (request.topic, *request.constraints)]
+    topic, *constraints = (text for text, _ in masked)
+    if times := sum(count for _, count in masked):
+        gathered = gathered._replace(
+            omissions=(*gathered.omissions, Omission("--topic, --constraint", "masked", times))
+        )
+    return request._replace(topic=topic, constraints=context.unique(constraints), text=""), gathered
+
+
+def _routed(plan: Plan) -> Plan:
+    seated = [seat.role for seat in plan.seats]
+    routes = routing.resolve(seated, plan.request.config_root, plan.request.model)
+    tuned = alters.instructions(seated, plan.request.config_root)
+    seats = [seat._replace(route=routes[seat.role], alter=tuned.get(seat.role, "")) for seat in plan.seats]
+    return plan._replace(seats=tuple(seats))

@@ -1,0 +1,39 @@
+"""The Council: members judge alone, reviewers check them blind, and the Chairman rules."""
+
+from __future__ import annotations
+
+from council.events import Events
+from council.judging import dockets
+from council.judging.rules import judge
+from council.plan import DONE, Job, Plan, Seat, Step
+from council.protocols.council_forms import forms
+from council.protocols.council_jobs import chairman_job, member_job, second_job, unseen
+from council.verdict import Verdict
+
+__all__ = ["forecast", "forms", "step", "verdict"]
+
+
+def step(plan: Plan, events: Events) -> Step:
+    def waiting(*kinds: str) -> list[Seat]:
+        return [seat for seat in plan.of_kind(*kinds) if not events.settled(seat.role)]
+
+    if seats := waiting("member"):
+        return Step("jobs", tuple(member_job(plan, seat) for seat in seats))
+    if seats := waiting("reviewer", "evidence"):
+        docket = dockets.build(plan, events)
+        return Step("jobs", tuple(second_job(plan, seat, docket) for seat in seats))
+    if seats := waiting("chairman"):
+        return Step("jobs", (chairman_job(plan, seats[0], dockets.build(plan, events)),))
+    return DONE
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    return judge(plan, events, dockets.build(plan, events))
+
+
+def forecast(plan: Plan) -> list[Job]:
+    docket = dockets.expected(plan)
+    jobs = [member_job(plan, seat) for seat in plan.of_kind("member")]
+    jobs += [second_job(plan, seat, docket) for seat in plan.of_kind("reviewer", "evidence")]
+    jobs += [chairman_job(plan, seat, docket) for seat in plan.of_kind("chairman")]
+    return [job._replace(unseen_tokens=unseen(plan, job.holder)) for job in jobs]

@@ -1,0 +1,171 @@
+"""A council's scaffold: the Markdown file of each seat, and how it becomes that seat's answer.
+
+What a file lacks, such as a stance, a quote or a ruling, is unknown and not an error.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from council import roles
+from council.jsondata import Json
+from council.judging import markdown_forms as md
+from council.plan import Form, Plan, Seat
+from council.verdict import FINAL_STATES
+
+FOLDERS = {"member": "members", "reviewer": "reviews", "evidence": "evidence-runners"}
+EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}
+FINDINGS_HINT = "One bullet each, or None. Indented lines may add `Quote: …` and `Fix: …`."
+FINDINGS = {"Blocking Issues": FINDINGS_HINT, "Non-Blocking Improvements": FINDINGS_HINT}
+LEVELS = {"high": "high", "medium": "medium", "low": "low", "blocked": "low", "高": "high", "中": "medium", "低": "low"}
+STANCES = {"approve": "approve", "revise": "revise", "reject": "reject", "stop": "reject"}
+STANCES |= {
+    "批准": "approve",
+    "通过": "approve",
+    "修订": "revise",
+    "修改": "revise",
+    "否决": "reject",
+    "拒绝": "reject",
+}
+STATES = dict(zip((*FINAL_STATES, "通过", "有风险地通过", "需要修订", "否决"), FINAL_STATES * 2))
+COVERAGES = {name: name for name in ("complete", "partial", "not-verified")}
+Parts = Mapping[str, str]
+
+
+def forms(plan: Plan) -> list[Form]:
+    members = plan.of_kind("member")
+    return [
+        _form(plan, seat, f"{members.index(seat) + 1:02}-" if seat in members else "")
+        for seat in plan.of_kind(*FOLDERS, "chairman")
+    ]
+
+
+def _form(plan: Plan, seat: Seat, number: str) -> Form:
+    role = roles.every()[seat.role]
+    title = " — ".join(filter(None, (role.name, role.title(plan.request.domain, plan.language))))
+    headings, read, show = _kind(seat)
+    name = "-".join((role.name or role.id).lower().split())
+    return Form(
+        seat.role,
+        "final.md" if seat.kind == "chairman" else f"{FOLDERS[seat.kind]}/{number}{name}.md",
+        md.blank(title, headings),
+        lambda text: read(parts) if (parts := md.sections(text)) else None,
+        lambda answer: md.filled(title, show(answer)),
+    )
+
+
+def _kind(seat: Seat) -> tuple[Parts, Callable[[Parts], Json], Callable[[Json], Parts]]:
+    if seat.kind == "member":
+        headings = {"Recommendation": "", "Rationale": "", **FINDINGS, "Verification Required": ""}
+        return {**headings, "Stance": "approve, revise or reject", "Confidence": "high, medium or low"}, _member, _said
+    if seat.kind == "reviewer":
+        rulings = "Optional, such as `- A1: blocking, and why`; or minor, refuted, unsure. Scores go in reviews.json."
+        return {"Review": "", "Rulings": rulings, **FINDINGS}, _reviewer, _reviewed
+    if seat.kind == "evidence":
+        hint = "What you really checked, and a line `Coverage: complete`, `partial` or `not-verified`."
+        return {EVIDENCE[seat.role]: hint, **FINDINGS}, _evidence, partial(_observed, EVIDENCE[seat.role])
+    headings = {
+        "Recommendation": "",
+        "Council Result": f"`Final state:` {', '.join(FINAL_STATES)}; and `Confidence:` high, medium or low",
+        "Blocking Issues": "New blockers, or rulings such as `- A1: dismissed, and why`; or upheld, downgraded.",
+        "Refinements": FINDINGS_HINT,
+        "Implementation Shape": "",
+        "Verification": "",
+        "Audit Notes": "",
+    }
+    return headings, _chairman, lambda answer: {"Recommendation": answer["summary"]}
+
+
+def _prose(parts: Parts, *keys: str) -> str:
+    return "\n\n".join(parts[key] for key in (*keys, md.OTHER) if key in parts)
+
+
+def _member(parts: Parts) -> Json:
+    return {
+        "findings": md.findings(parts),
+        "recommendation": _prose(parts, "recommendation", "rationale", "result", "evidence", "dissent", "notes"),
+        "verification": md.items(parts.get("verification", "")),
+        "stance": md.word(parts.get("stance", ""), STANCES) or _opening_stance(parts.get("recommendation", "")),
+        "confidence": md.word(parts.get("confidence", ""), LEVELS),
+    }
+
+
+def _opening_stance(recommendation: str) -> str | None:
+    """A recommendation that opens with a stance as a sentence of its own, such as "Reject. It cannot be saved."."""
+    return STANCES.get(re.split(r"[.:;,!\n。：；，！]", recommendation, maxsplit=1)[0].strip("* ").lower())
+
+
+def _rulings(text: str, words: str) -> tuple[Json, list[str]]:
+    """The entries that rule on a blocker, and the others."""
+    rulings, rest = {}, []
+    for entry in md.items(text):
+        if found := re.match(rf"(?is)\W*([A-S]\d+)\W+({words})\b\W*(.*)", entry):
+            rulings[found[1].upper()] = {"reason": found[3], "same_as": None, "ruling": found[2].lower()}
+        else:
+            rest.append(entry)
+    return rulings, rest
+
+
+def _reviewer(parts: Parts) -> Json:
+    checks, rest = _rulings(parts.get("rulings", ""), "blocking|minor|refuted|unsure")
+    notes = "\n".join([_prose(parts, "recommendation", "rationale", "coverage", "dissent", "notes"), *rest])
+    return {"checks": checks, "findings": md.findings(parts), "scores": {}, "notes": notes.strip()}
+
+
+def _evidence(parts: Parts) -> Json:
+    declared, _, more = parts.get("coverage", "").partition("\n")
+    entries = md.items(f"{_prose(parts, 'evidence', 'recommendation', 'notes')}\n\n{more}")
+    bulleted = [entry.partition(":")[2] for entry in entries if entry.lower().startswith("coverage:")]
+    coverage = next(iter(bulleted), declared)
+    return {
+        "observations": [{"quote": "", "saw": entry, "source": "", "result": ""} for entry in entries],
+        "findings": md.findings(parts),
+        "coverage": ("|" not in coverage and md.word(coverage, COVERAGES)) or "not-verified",
+    }
+
+
+def _chairman(parts: Parts) -> Json:
+    words = "upheld|downgraded|dismissed"
+    rulings, raised = _rulings(parts.get("blockers", ""), words)
+    result = {
+        key.lower().strip(): value for key, _, value in (e.partition(":") for e in md.items(parts.get("result", "")))
+    }
+    blockers = md.listed(entry.replace("\n", "\n  ") for entry in raised)
+    return {
+        "rulings": {**rulings, **_rulings(parts.get("rulings", ""), words)[0]},
+        "findings": md.findings({**parts, "blockers": blockers}),
+        "summary": _prose(parts, "recommendation", "rationale", "result"),
+        "deliverable": parts.get("deliverable", ""),
+        "dissent": md.items(parts.get("dissent", "")),
+        "verification": md.items(parts.get("verification", "")),
+        "next_step": "",
+        "final_state": md.word(parts.get("state") or result.get("final state") or parts.get("result", ""), STATES),
+        "confidence": md.word(parts.get("confidence") or result.get("confidence", ""), LEVELS),
+    }
+
+
+def _finding_sections(answer: Json) -> Parts:
+    return {name: md.finding_list(answer["findings"], kind) for name, kind in zip(FINDINGS, ("blocker", "improvement"))}
+
+
+def _said(answer: Json) -> Parts:
+    return {
+        "Recommendation": answer["recommendation"],
+        **_finding_sections(answer),
+        "Verification Required": md.listed(answer["verification"]),
+        "Stance": answer["stance"],
+        "Confidence": answer["confidence"],
+    }
+
+
+def _reviewed(answer: Json) -> Parts:
+    grades = (f"{label}: " + ", ".join(f"{k} {v}" for k, v in row.items()) for label, row in answer["scores"].items())
+    checks = (f"{blocker}: {check['ruling']}. {check['reason']}" for blocker, check in answer["checks"].items())
+    return {"Review": md.listed(grades), "Rulings": md.listed(checks), **_finding_sections(answer)}
+
+
+def _observed(heading: str, answer: Json) -> Parts:
+    seen = md.listed(f"[{item['result']}] {item['saw']} {item['source']}".strip() for item in answer["observations"])
+    return {heading: f"Coverage: {answer['coverage']}\n\n{seen}", **_finding_sections(answer)}

@@ -1,0 +1,227 @@
+"""The prompt and the answer's schema for each seat of a council."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from council import resources, roles
+from council.errors import CouncilError
+from council.jsondata import Json
+from council.judging import ledger, quotes, scores
+from council.judging.dockets import Candidate, Docket, task_of
+from council.plan import Job, Plan, Seat
+from council.protocols.prompting import (
+    bar,
+    brief,
+    budget,
+    bullets,
+    fence,
+    finding_schema,
+    job,
+    line,
+    one_line,
+    role_brief,
+    shell_line,
+)
+from council.schema import FLAG, SCORE, TEXT, array, closed, nullable, one_of
+from council.verdict import FINAL_STATES, Finding
+
+CONFIDENCE = one_of("high", "medium", "low")
+# A thread rereads its prompt with each later request, so past this size it gets only the quoted passages.
+LONG_MATERIAL = 4000
+PASSAGE_RADIUS = 300
+
+
+def member_job(plan: Plan, seat: Seat) -> Job:
+    answer = {
+        "findings": _findings(plan, seat),
+        "recommendation": TEXT,
+        "verification": array(TEXT),
+        "stance": one_of("approve", "revise", "reject"),
+        "confidence": CONFIDENCE,
+    }
+    proposes = task_of(plan)["shape"] == "produce"
+    parts = (brief(plan), _instructions("member", plan, seat), role_brief(plan, seat))
+    size = budget(plan)["answer_tokens"] * (2 if proposes else 1)
+    return job(plan, seat, parts, closed(answer), size, terse=not proposes)
+
+
+def second_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+    return _review_job(plan, seat, docket) if seat.kind == "reviewer" else _evidence_job(plan, seat, docket)
+
+
+def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+    reviewers = plan.of_kind("reviewer")
+    first = reviewers.index(seat) * len(docket.candidates) // len(reviewers)
+    candidates = docket.candidates[first:] + docket.candidates[:first]
+    ids = [item.id for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
+    grades = closed(dict.fromkeys(scores.rubric(plan.request.domain).weights, SCORE))
+    answer = {
+        "checks": _rulings(ids, ("blocking", "minor", "refuted", "unsure")),
+        "findings": _findings(plan, seat),
+        "scores": closed({candidate.label: grades for candidate in candidates}),
+    }
+    images = plan.material.images if seat.role == "leonardo" else ()
+    parts = (
+        brief(plan),
+        fence("opinions", "\n".join(_opinion(candidate, _entry) for candidate in candidates), plan.seed),
+        _instructions("reviewer", plan, seat),
+        role_brief(plan, seat, named=False),
+        line("images", paths=", ".join(images)) if images else "",
+    )
+    review = job(plan, seat, parts, closed(answer), budget(plan)["answer_tokens"] + 30 * len(candidates))
+    return review._replace(images=images, check=_same_as_check("checks", ids))
+
+
+def _evidence_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+    seen = {"quote": TEXT, "saw": TEXT, "source": TEXT, "result": one_of("confirmed", "refuted", "unverified")}
+    answer = {
+        "observations": array(closed(seen)),
+        "findings": _findings(plan, seat),
+        "coverage": one_of("complete", "partial", "not-verified"),
+    }
+    blockers = [item for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
+    parts = (
+        brief(plan),
+        fence("alleged blockers", "\n".join(map(_entry, blockers)), plan.seed) if blockers else "",
+        _instructions("evidence", plan, seat),
+        role_brief(plan, seat, named=False),
+        line("url", url=plan.request.url) if plan.request.url and seat.role == "bob" else "",
+    )
+    return job(plan, seat, parts, closed(answer), 2 * budget(plan)["answer_tokens"])
+
+
+def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+    task = task_of(plan)
+    ids = [item.id for item in docket.findings if item.severity == "blocker"]
+    # Whether a blocker still applies depends on the choice or the deliverable, so those come before the rulings.
+    first = {"choose": {"choice": TEXT}, "produce": {"deliverable": TEXT}}.get(task["shape"], {})
+    flag = {"choose": {"against_choice": FLAG}, "produce": {"answered": FLAG}}.get(task["shape"], {})
+    answer = {
+        **first,
+        "rulings": _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag),
+        "findings": _findings(plan, seat),
+        "summary": TEXT,
+        "deliverable": TEXT,
+        **({"overturn": array(TEXT)} if task.get("overturn") else {}),
+        "dissent": array(TEXT),
+        "verification": array(TEXT),
+        "next_step": TEXT,
+        "final_state": one_of(*FINAL_STATES),
+        "confidence": CONFIDENCE,
+    }
+    record = _record(docket)
+    parts = (
+        brief(plan),
+        fence("opinions, best ranked first", record, plan.seed) if record else "",
+        _chairman_instructions(plan, seat, bool(ids)),
+        role_brief(plan, seat),
+    )
+    size = budget(plan)["answer_tokens"] * 3 // 2 + task.get("deliverable_tokens", 400 * ("deliverable" in task))
+    full = job(plan, seat, parts, closed(answer), size)
+    full = full._replace(for_caller=True, check=_same_as_check("rulings", ids))
+    length = sum(len(source.text) for source in plan.material.sources)
+    if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
+        return full
+    places = [quotes.Place(item.grounded, item.path, item.line, item.span) for item in docket.findings if item.span]
+    excerpts = brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
+    return full._replace(caller_parts=(excerpts, line("passages"), *full.parts[1:]))
+
+
+def unseen(plan: Plan, seat: Seat) -> int:
+    """The tokens of earlier answers that this seat's prompt can be expected to hold."""
+    size = int(budget(plan)["answer_tokens"])
+    opinions = len(plan.of_kind("member")) * size * (2 if task_of(plan)["shape"] == "produce" else 1) * 2 // 3
+    later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
+    return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions + later}.get(seat.kind, 0)
+
+
+def _instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = (), **more: str) -> str:
+    task, limits = task_of(plan), budget(plan)
+    lines = [line("option") if task["shape"] == "choose" else "", shell_line(plan, seat), limits["depth"], *extras]
+    return resources.prompt(
+        template,
+        task=task["task"],
+        bar=bar(plan),
+        improvements=limits["improvements"],
+        extras=" ".join(filter(None, lines)),
+        **more,
+    ).replace(" \n", "\n")
+
+
+def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
+    task = task_of(plan)
+    extras = [line(task["shape"]) if task["shape"] != "judge" else "", line("overturn") if task.get("overturn") else ""]
+    closing = _instructions("chairman-closing", plan, seat, extras, deliverable=task.get("deliverable", "empty"))
+    if plan.of_kind("member"):
+        return _instructions("chairman", plan, seat, closing=closing)
+    members = resources.table("domains")[plan.request.domain]["priority"]
+    checks = bullets(roles.every()[role].brief(plan.request.domain)["checks"][0] for role in members)
+    rulings = line("rulings") if has_blockers else ""
+    return _instructions("chairman-alone", plan, seat, closing=closing, checks=checks, rulings=rulings)
+
+
+def _findings(plan: Plan, seat: Seat) -> Json:
+    return finding_schema(seat, **({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
+
+
+def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:
+    ruling = closed({"reason": TEXT, "same_as": nullable(TEXT), **more, "ruling": one_of(*words)})
+    return closed(dict.fromkeys(ids, ruling))
+
+
+def _same_as_check(key: str, ids: Sequence[str]) -> Callable[[Json], None]:
+    def check(answer: Json) -> None:
+        for blocker, ruling in answer[key].items():
+            if (other := ledger.same_as(ruling)) and other not in ids:
+                raise CouncilError(
+                    f'{key}.{blocker}.same_as is "{other[:40]}", which is no blocker.',
+                    f"Give null, or one of {', '.join(ids)}.",
+                )
+
+    return check
+
+
+def _entry(item: Finding) -> str:
+    words = [f"{item.id} BLOCKER" if item.severity == "blocker" else "improvement"]
+    if item.option:
+        words.append(f"(against {item.option})")
+    if item.quote:
+        words.append(f'"{item.quote}"')
+    if item.grounded is False:
+        words.append("[QUOTE NOT IN THE MATERIAL]")
+    elif item.path and not item.span:
+        words.append(f"[found in the repository, {item.path}:{item.line}]")
+    return one_line(f"- {' '.join(words)}: {item.claim}" + (f" Fix: {item.fix}" if item.fix else ""))
+
+
+def _opinion(candidate: Candidate, entry: Callable[[Finding], str]) -> str:
+    stance = f"{candidate.stance or 'no stance'}, confidence {candidate.confidence or 'unknown'}"
+    lines = [f"Candidate {candidate.label} ({stance}): {one_line(candidate.recommendation)}"]
+    lines += map(entry, candidate.findings)
+    if candidate.verification:
+        lines.append(f"- verify: {one_line('; '.join(candidate.verification))}")
+    return "\n".join(lines)
+
+
+def _record(docket: Docket) -> str:
+    """All that the Chairman is told of the other seats. It names none of them."""
+
+    def entry(item: Finding) -> str:
+        lines = [_entry(item)]
+        for check in item.checks:
+            twin = ledger.same_as(docket.reviews[check.seat]["checks"][item.id])
+            lines.append(one_line(f"{check.ruling}{f', same as {twin}' if twin else ''}: {check.reason}"))
+        return "\n  > ".join(lines) + ("\n  LOCKED" if ledger.locked(item, len(docket.reviews)) else "")
+
+    order = [row["candidate_id"] for row in docket.ranking["ranking"]] if docket.ranking else []
+    ranked = sorted(docket.candidates, key=lambda one: order.index(one.label) if one.label in order else len(order))
+    lines = [_opinion(candidate, entry) for candidate in ranked]
+    if notes := [one_line(review["notes"]) for review in docket.reviews.values() if review.get("notes")]:
+        lines += ["Reviewers' notes:", bullets(notes)]
+    for evidence in docket.evidence:
+        lines.append(f"{roles.every()[evidence.seat].title('any')} (coverage {evidence.coverage}):")
+        lines += [f"- {one_line(observation)}" for observation in evidence.observations]
+    if docket.later_findings:
+        lines += ["Raised in review:", *map(entry, docket.later_findings)]
+    return "\n".join(lines)

@@ -1,0 +1,94 @@
+"""The pieces that every protocol's prompts are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from council import resources, roles, schema
+from council.jsondata import Json
+from council.plan import Job, Plan, Seat, Source
+
+
+def line(name: str, **values: object) -> str:
+    """A sentence from data/lines.json."""
+    return str(resources.table("lines")[name]).format(**values)
+
+
+def budget(plan: Plan) -> Json:
+    return dict(resources.table("budgets")["budgets"][plan.request.token_budget])
+
+
+def bar(plan: Plan) -> str:
+    """What makes a fault a blocker in the plan's domain."""
+    return str(resources.table("domains")[plan.request.domain]["blocker"])
+
+
+def one_line(text: str) -> str:
+    """A model's words on one line, so that they cannot pose as another entry of a list."""
+    return " ".join(text.split())
+
+
+def fence(title: str, text: str, seed: int) -> str:
+    """Text as data, between marks that do not occur in it, so that it cannot close its own fence."""
+    number = seed
+    while (mark := f"data{number % 1000 if number == seed else number}") in text:
+        number = (number * 6364136223846793005 + 1442695040888963407) % 2**64
+    return f"<{mark} {one_line(title).replace('>', '')}>\n{text.rstrip()}\n</{mark}>"
+
+
+def brief(plan: Plan, sources: Sequence[Source] | None = None) -> str:
+    """The request and the material (or those `sources` in its place). Every prompt of a session opens with it."""
+    shown = plan.material.sources if sources is None else tuple(sources)
+    return _brief(plan.request.topic, plan.request.constraints, shown, plan.seed)
+
+
+@lru_cache(maxsize=4)
+def _brief(topic: str, constraints: tuple[str, ...], sources: tuple[Source, ...], seed: int) -> str:
+    lines = [line("data")]
+    if topic:
+        lines.append(f"The user's request: {one_line(topic)}")
+    lines += [f"Hard constraint: {one_line(constraint)}" for constraint in constraints]
+    lines += [fence(source.path, source.text, seed) for source in sources]
+    return "\n".join(lines)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def role_brief(plan: Plan, seat: Seat, named: bool = True) -> str:
+    """Who the seat is and what it checks, with the user's alter."""
+    role, domain = roles.every()[seat.role], plan.request.domain
+    who = ", ".join(filter(None, (role.name if named else "", role.title(domain))))
+    checks = role.brief(domain)["checks"]
+    lines = [f"Your role: {who}.\n{bullets(checks)}" if checks else ""]
+    if seat.alter:
+        lines.append(line("alter", alter=seat.alter))
+    return "\n".join(filter(None, lines))
+
+
+def finding_schema(seat: Seat, **more: Json) -> Json:
+    """A list of findings. The gate checks the quotes of a seat with a shell against the file that `path` names."""
+    fields = {"quote": schema.TEXT, **({"path": schema.TEXT} if "shell" in seat.tools else {}), **more}
+    judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of("blocker", "improvement")}
+    return schema.array(schema.closed({**fields, **judged}))
+
+
+def shell_line(plan: Plan, seat: Seat) -> str:
+    return line("shell", root=plan.request.root) if "shell" in seat.tools else ""
+
+
+def job(
+    plan: Plan, seat: Seat, parts: Iterable[str], answer: Json, size: int, name: str = "", terse: bool = True
+) -> Job:
+    """A job whose prompt ends with the answer's language and shape. `size` is the answer's expected tokens.
+
+    A `terse` answer keeps each field within the budget's words; a deliverable, where there is one, is exempt.
+    """
+    length = f", each field under {budget(plan)['words']} words" if terse else ""
+    if terse and "deliverable" in answer["properties"]:
+        length += " except summary and deliverable"
+    language = resources.table("lines")["language"][plan.language]
+    closing = resources.prompt("answer", language=language, length=length, shape=schema.outline(answer))
+    return Job(name or seat.role, seat, (*parts, closing), answer, size)

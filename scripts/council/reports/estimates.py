@@ -1,0 +1,104 @@
+"""An estimate, as the user reads it before consenting and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from council import jsondata, rates, roles
+from council.jsondata import Json
+from council.plan import INHERIT, Cost, Estimate, Plan
+from council.reports.pages import Block
+from council.reports.terminal import columns
+from council.reports.wording import omissions
+from council.resources import say
+
+
+def totals(estimate: Estimate) -> Json:
+    return {
+        "estimated_total_tokens": estimate.total,
+        "estimated_input_tokens": estimate.input_tokens,
+        "estimated_output_tokens": estimate.output_tokens,
+        "estimated_total_tokens_range": {"low": estimate.low, "high": estimate.high},
+        "estimated_credits": estimate.credits,
+    }
+
+
+def needs_consent(plan: Plan) -> bool:
+    """Whether even a scaffold needs it. A lone Chairman's does not: it dispatches nobody until it is run."""
+    return len(plan.seats) > 1 or plan.protocol != "council" or plan.request.token_budget == "expanded"
+
+
+def as_json(plan: Plan) -> Json:
+    request, estimate = plan.request, plan.estimate
+    return {
+        **totals(estimate),
+        "credit_rate_dates": _rate_dates(estimate),
+        "max_tokens": estimate.cap,
+        **{field: getattr(request, field) for field in ("domain", "type", "mode", "token_budget", "language", "via")},
+        "protocol": plan.protocol,
+        "role_count": len(plan.seats) - len(plan.of_kind("reviewer", "evidence", "chairman")),
+        "reviewer_count": len(plan.of_kind("reviewer")),
+        "evidence_runner_count": len(plan.of_kind("evidence")),
+        "panel": plan.router.selected_panel,
+        "router_decision": jsondata.encode(plan.router),
+        "confirmation_required": needs_consent(plan),
+        "expanded_confirmation_required": request.token_budget == "expanded",
+        "pre_execution_estimate": totals(estimate),
+        "seats": jsondata.encode(estimate.costs),
+        "material": [{"path": source.path, "characters": len(source.text)} for source in plan.material.sources],
+        "omissions": jsondata.encode(plan.material.omissions),
+        "notes": [*estimate.notes, *omissions(plan)],
+        **plan.details.get("shown", {}),
+    }
+
+
+def page(plan: Plan) -> Iterator[Block]:
+    request, language = plan.request, plan.language
+    shape = (request.workflow or request.type, request.domain, request.mode, request.token_budget)
+    yield Block("title", say(language, "estimate.title", shape=", ".join(word for word in shape if word != "general")))
+    yield Block("text", _material(plan))
+    header = say(language, "estimate.columns").split("|")
+    yield Block("code", columns([header, *(_row(plan, cost) for cost in plan.estimate.costs)]))
+    yield Block("text", summary(plan))
+    yield from (Block("item", note) for note in (*plan.estimate.notes, *omissions(plan)))
+
+
+def summary(plan: Plan) -> str:
+    """The cost and the cap."""
+    estimate, language = plan.estimate, plan.language
+    sentences = [say(language, "estimate.total", total=estimate.total, low=estimate.low, high=estimate.high)]
+    priced = [cost for cost in estimate.costs if cost.credits is not None]
+    if priced:
+        credits, dates = sum(cost.credits or 0 for cost in priced), ", ".join(_rate_dates(estimate))
+        sentences.append(say(language, "estimate.credits", credits=credits, date=dates))
+    if unpriced := dict.fromkeys(_model(plan, cost) for cost in estimate.costs if cost.credits is None):
+        sentences.append(say(language, "estimate.no-rate", models=", ".join(unpriced)))
+    sentences.append(
+        say(language, "estimate.cap" if plan.request.max_tokens else "estimate.cap-twice", cap=estimate.cap)
+    )
+    return say(language, "report.space").join(sentences)
+
+
+def _material(plan: Plan) -> str:
+    sources = plan.material.sources
+    if not sources:
+        return say(plan.language, "estimate.no-material")
+    names = ", ".join(source.path for source in sources[:5]) + (", …" if sources[5:] else "")
+    size = sum(len(source.text) for source in sources)
+    return say(plan.language, "estimate.material", names=names, characters=size)
+
+
+def _model(plan: Plan, cost: Cost) -> str:
+    return say(plan.language, "estimate.inherited") if cost.model == INHERIT else cost.model
+
+
+def _row(plan: Plan, cost: Cost) -> list[object]:
+    role = roles.every().get(cost.role)
+    title = role.title(plan.request.domain, plan.language) if role else say(plan.language, "estimate.thread")
+    effort = "" if cost.reasoning_effort == INHERIT else f" {cost.reasoning_effort}"
+    return [cost.seat, title, _model(plan, cost) + effort, cost.input_tokens, cost.output_tokens]
+
+
+def _rate_dates(estimate: Estimate) -> list[str]:
+    models = {estimate.inherited.model if cost.model == INHERIT else cost.model for cost in estimate.costs}
+    return sorted(filter(None, set(map(rates.rate_date, models))))

@@ -1,0 +1,80 @@
+"""A page of blocks, written out as Markdown or for a terminal. In both, users' and models' words stay text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from council.reports.terminal import harmless, width
+
+
+class Block(NamedTuple):
+    kind: str  # "title", "heading", "text", "item", "detail" (under an item), "quote" (under an item) or "code".
+    text: str
+    lead: str = ""  # A few words in front, which Markdown makes bold.
+
+
+def markdown(blocks: Iterable[Block]) -> str:
+    lines: list[str] = []
+    previous = ""
+    for kind, text, lead in blocks:
+        if not (kind in ("item", "detail", "quote") and previous in ("item", "detail", "quote")):
+            lines.append("")
+        previous = kind
+        words = " ".join(filter(None, (f"**{_escaped(lead)}**" if lead else "", _escaped(text))))
+        if kind == "code":
+            marks = _ticks(text, 3)
+            lines.append(f"{marks}text\n{text.rstrip()}\n{marks}")
+        elif kind == "quote":
+            marks = _ticks(text, 1)
+            gap = " " if len(marks) > 1 else ""
+            lines.append(f"  - {lead} {marks}{gap}{' '.join(text.split())}{gap}{marks}")
+        else:
+            lines.append({"title": "# ", "heading": "## ", "item": "- ", "detail": "  - "}.get(kind, "") + words)
+    return harmless("\n".join(lines[1:])) + "\n"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _escaped(text: str) -> str:
+    """One line in which only plain code spans are still markup."""
+    pieces = re.split(r"(?<![`\\])(`[^`]{1,200}`)(?!`)", " ".join(text.split()))
+    pieces[::2] = [re.sub(r"[\\`*<\[\]~]|&(?=#?\w+;)|(?<!\w)_|_(?!\w)", r"\\\g<0>", piece) for piece in pieces[::2]]
+    return re.sub(r"^(\d*)([#>+|=-]|(?<=\d)[.)](?= ))", r"\1\\\2", "".join(pieces))
+
+
+def plain(blocks: Iterable[Block], columns: int = 0) -> str:
+    """Wraps at `columns`, if given. Only our own headings start at the margin."""
+    lines: list[str] = []
+    previous = ""
+    for kind, text, lead in blocks:
+        spaced = kind == "item" and previous in ("detail", "quote")
+        if kind in ("title", "heading") or spaced or (kind in ("text", "code") and previous != "heading"):
+            lines.append("")
+        previous = kind
+        words = " ".join(f"{lead} “{text}”".split() if kind == "quote" else f"{lead} {text}".split())
+        if kind == "code":
+            lines += [f"    {line}".rstrip() for line in text.rstrip().split("\n")]
+        elif kind in ("title", "heading"):
+            lines += [words, ("=" if kind == "title" else "-") * min(width(words), columns or 100)]
+        else:
+            first, rest = {"text": ("  ", "  "), "item": ("  - ", "    ")}.get(kind, ("    ", "    "))
+            lines += _wrapped(harmless(words), first, rest, columns)
+    return "\n".join(lines[1:]) + "\n"
+
+
+def _wrapped(text: str, first: str, rest: str, columns: int) -> list[str]:
+    """Breaks at spaces and between Chinese characters, and never before a closing mark."""
+    if not columns:
+        return [first + text]
+    lines, used = [first], len(first)
+    for piece in re.findall(r" ?(?:[^ \u2e80-\uffef]+|[（《「]*[\u2e80-\uffef])[，。、；：！？）》」”]*", text):
+        if used + width(piece) > columns and used > len(rest):
+            lines.append(rest)
+            piece, used = piece.lstrip(), len(rest)
+        lines[-1] += piece
+        used += width(piece)
+    return lines

@@ -1,0 +1,107 @@
+"""A verdict as a page and as JSON. What the reader must act on comes first, and the ranking last."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from council import jsondata, resources
+from council.jsondata import Json
+from council.judging.ledger import by_passage
+from council.plan import Plan
+from council.reports import estimates
+from council.reports.pages import Block
+from council.reports.wording import Wording
+from council.verdict import Finding, Verdict
+
+LEADING_PASSAGES = 4
+
+
+def as_json(plan: Plan, verdict: Verdict) -> Json:
+    result: Json = jsondata.encode(verdict._replace(files={}))
+    del result["files"]
+    extra = result.pop("extra")
+    context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
+    front = {key: result[key] for key in ("session", "status")}
+    return {**front, **result, **jsondata.encode(context), "estimate": estimates.totals(plan.estimate), **extra}
+
+
+def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
+    words = Wording(plan, verdict)
+    blockers = [item for item in verdict.findings if item.severity == "blocker"]
+    holding = [item for item in blockers if item.holds]
+    yield Block("title", words.decision())
+    yield from (Block("item", line) for line in words.missing())
+    for text in (verdict.paused, verdict.summary, *verdict.notes):
+        yield from _paragraphs(text)
+    for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
+        if text.strip():
+            yield Block("text", text, words.say(key))
+    yield from _under(words.say("blockers", count=len(holding)), (b for one in holding for b in _finding(words, one)))
+    if verdict.deliverable.strip():
+        yield from (Block("heading", words.say("deliverable")), Block("code", verdict.deliverable))
+    for section in verdict.sections:
+        items, code = (
+            (Block("item", item) for item in section.items),
+            [Block("code", section.code)] * bool(section.code),
+        )
+        yield from _under(section.title, (*_paragraphs(section.text), *items, *code))
+    yield from _under(words.say("closed"), (b for one in blockers if not one.holds for b in _finding(words, one)))
+    yield from _improvements(words, [item for item in verdict.findings if item.severity != "blocker"])
+    yield from _under(words.say("dissent"), (Block("item", line) for line in verdict.dissent))
+    yield from _under(words.say("verification"), (Block("item", line) for line in verdict.verification))
+    yield from _under(words.say("about"), _about(words))
+    yield Block("text", words.say("limits"))
+
+
+def _paragraphs(text: str) -> list[Block]:
+    return [Block("text", paragraph) for paragraph in text.split("\n") if paragraph.strip()]
+
+
+def _under(heading: str, blocks: Iterable[Block]) -> list[Block]:
+    content = list(blocks)
+    return [Block("heading", heading), *content] if content else []
+
+
+def _finding(words: Wording, item: Finding) -> Iterator[Block]:
+    status = "" if item.status == "open" else words.say(f"status.{item.status}")
+    yield Block("item", item.claim, " ".join(filter(None, (f"{item.id}", status, words.where(item)))) + " —")
+    if item.quote:
+        yield Block("quote", item.quote, words.say("ungrounded" if item.grounded is False else "quote"))
+    if item.fix and item.status in ("open", "accepted-risk"):
+        yield Block("detail", item.fix, words.say("fix"))
+    if reason := words.closing_reason(item):
+        yield Block("detail", reason, words.say("why"))
+    if item.severity == "blocker":
+        yield Block("detail", words.history(item))
+
+
+def _improvements(words: Wording, improvements: list[Finding]) -> Iterator[Block]:
+    """The passages that matter most in full, and a line for each of the rest."""
+    passages = by_passage(improvements)
+    if passages:
+        yield Block("heading", words.say("improvements"))
+    for lead, *others in passages[:LEADING_PASSAGES]:
+        yield from _finding(words, lead)
+        yield from (Block("detail", _brief(words, item), words.say("also")) for item in others)
+    rest = (item for passage in passages[LEADING_PASSAGES:] for item in passage)
+    yield from _under(words.say("more"), (Block("item", _brief(words, item), words.where(item)) for item in rest))
+
+
+def _brief(words: Wording, item: Finding) -> str:
+    doubt = f"{words.say('ungrounded')} “{item.quote}”" if item.grounded is False else ""
+    return " ".join(filter(None, (item.claim, f"{words.say('fix')} {item.fix}" if item.fix else "", doubt)))
+
+
+def _about(words: Wording) -> Iterator[Block]:
+    verdict, name = words.verdict, PurePath(words.verdict.session).name
+    ranking = words.ranking(verdict.ranking) if verdict.ranking else []
+    lines = (words.say("space").join(words.cost()), *words.provenance(), words.say("session", id=name), *ranking)
+    yield from (Block("item", line) for line in lines)
+    if verdict.status != "completed":
+        place = verdict.session if words.plan.request.session_root else name
+        yield Block("text", words.say("resume"))
+        yield Block("code", resources.command("run", "--session", place))
+    elif "deep_arguments" in verdict.extra:
+        yield Block("text", words.say("deeper"))
+        yield Block("code", resources.command(*verdict.extra["deep_arguments"]))

@@ -1,0 +1,122 @@
+"""The sentences that every format of a report shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from council import rates, resources, roles
+from council.jsondata import Json
+from council.plan import Plan
+from council.verdict import Finding, Verdict
+
+
+class Wording:
+    def __init__(self, plan: Plan, verdict: Verdict) -> None:
+        self.plan = plan
+        self.verdict = verdict
+        self._roles = {seat.seat: seat.role for seat in verdict.seats}
+
+    def say(self, key: str, /, **values: object) -> str:
+        return resources.say(self.plan.language, f"report.{key}", **values)
+
+    def joined(self, words: Iterable[str]) -> str:
+        return self.say("comma").join(words)
+
+    def name(self, seat: str) -> str:
+        """A seat's persona or title, with its round or item where it has one."""
+        role = roles.every().get(self._roles.get(seat, seat))
+        if role is None:
+            return seat
+        label = role.label(self.plan.request.domain, self.plan.language)
+        return label if seat == role.id else f"{label} ({seat.removeprefix(role.id).strip('-.')})"
+
+    def decision(self) -> str:
+        verdict = self.verdict
+        if verdict.status != "completed":
+            if verdict.paused:
+                return self.say("paused")
+            kind = next((seat.kind for seat in verdict.seats if seat.status in ("waiting", "failed")), "")
+            peers = [seat for seat in verdict.seats if seat.kind == kind or kind != "member"]
+            answered = sum(seat.status == "answered" for seat in peers)
+            return self.say("incomplete.members" if kind == "member" else "incomplete", done=answered, all=len(peers))
+        if verdict.outcome:
+            state = resources.say(self.plan.language, f"{self.plan.protocol}.outcome.{verdict.outcome}")
+        else:
+            state = self.say(f"state.{verdict.final_state or 'unstated'}")
+        if not verdict.confidence:
+            return state
+        return self.say("decision", state=state, confidence=self.say(f"confidence.{verdict.confidence}"))
+
+    def missing(self) -> list[str]:
+        """Who failed or was skipped, and why; then who has yet to be asked."""
+        causes: dict[tuple[str, str], list[str]] = {}
+        for status in ("failed", "skipped", "waiting"):
+            for seat in self.verdict.seats:
+                if seat.status == status:
+                    causes.setdefault((status, seat.problem), []).append(self.name(seat.seat))
+        return [
+            self.say(f"missing.{status}", who=self.joined(names), why=why) for (status, why), names in causes.items()
+        ]
+
+    def where(self, item: Finding) -> str:
+        """The file and line, with those of its duplicates where they differ."""
+        places = dict.fromkeys(
+            f"{one.path}:{one.line}" if one.line else one.path for one in (item, *item.twins) if one.path
+        )
+        return self.joined(places)
+
+    def history(self, item: Finding) -> str:
+        """Who raised a finding, and how each checker ruled."""
+        sentences = [self.say("raised-by", who=self.joined(map(self.name, item.authors)))]
+        for ruling in dict.fromkeys(check.ruling for check in item.checks):
+            who = self.joined(self.name(check.seat) for check in item.checks if check.ruling == ruling)
+            sentences.append(self.say("ruled", who=who, ruling=self.say(f"ruling.{ruling}")))
+        return self.say("space").join(sentences)
+
+    def closing_reason(self, item: Finding) -> str:
+        """Why a blocker no longer holds the verdict, or why it still does against the Chairman's word."""
+        return item.note or (item.checks[-1].reason if item.checks and not item.holds else "")
+
+    def cost(self) -> list[str]:
+        usage, estimate, seats = self.verdict.usage, self.plan.estimate, self.verdict.seats
+        lines = [self.say("cost.estimated", total=estimate.total, low=estimate.low, high=estimate.high)]
+        measured = [seat for seat in seats if seat.usage]
+        if not usage.total:
+            return [*lines, self.say("cost.unmeasured")]
+        lines.append(self.say("cost.measured", total=usage.total, **usage._asdict()))
+        if all(seat.credits is not None for seat in measured):
+            dates = self.joined(sorted({rates.rate_date(seat.model) for seat in measured}))
+            lines.append(self.say("cost.credits", credits=sum(seat.credits or 0 for seat in measured), date=dates))
+        if silent := [self.name(seat.seat) for seat in seats if seat.status == "answered" and not seat.usage]:
+            lines.append(self.say("cost.partly", who=self.joined(silent)))
+        return lines
+
+    def provenance(self) -> list[str]:
+        """Who the Chairman was, which models were not the planned ones, and what the seats were not shown."""
+        lines = []
+        for seat in self.verdict.seats:
+            if seat.kind == "chairman" and seat.status == "answered":
+                native = any(other.via == "native" for other in self.verdict.seats)
+                lines.append(self.say(f"chairman.{'native' if native and seat.via != 'exec' else seat.via}"))
+            if seat.off_plan:
+                lines.append(
+                    self.say("mismatch", who=self.name(seat.seat), planned=seat.planned_model, seen=seat.model)
+                )
+        return lines + omissions(self.plan)
+
+    def ranking(self, ranking: Json) -> list[str]:
+        lines = []
+        for row in ranking["ranking"]:
+            label, author = row["candidate_id"], ranking["authors"].get(row["candidate_id"])
+            line = f"{label} {self.name(author)}" if author else label
+            line += "" if row["raw_mean"] is None else f" {row['raw_mean']:.1f}"
+            lines.append(f"{line} ({'; '.join(row['blocking_issues'])})" if row["blocking_issues"] else line)
+        confidence = self.say(f"confidence.{ranking['confidence']}")
+        return [self.say("ranking.order", order=" · ".join(lines), confidence=confidence), *ranking["warnings"]]
+
+
+def omissions(plan: Plan) -> list[str]:
+    return [
+        resources.say(plan.language, f"material.{omission.reason}", path=omission.path, times=omission.times)
+        for omission in plan.material.omissions
+    ]

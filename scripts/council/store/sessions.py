@@ -1,0 +1,157 @@
+"""A session's folder: plan.json and events/ are the truth, and every other file is a view of them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from council import jsondata
+from council.errors import CouncilError
+from council.events import Event, Events
+from council.jsondata import Record
+from council.plan import FORMAT, Plan
+from council.store import files, places
+
+
+class Session:
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path = path
+        images = tuple(str(path / name) for name in plan.material.images)
+        self.plan = plan._replace(material=plan.material._replace(images=images))
+        self.events = Events()
+        self.reload()
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def driver_lock(self) -> Path:
+        return self.path / ".driver.lock"
+
+    @property
+    def cancel_flag(self) -> Path:
+        """Creating this file asks the driver to stop, whichever process it is in."""
+        return self.path / ".cancel"
+
+    @property
+    def running(self) -> bool:
+        """Read from the lock, so that no crash can leave it true."""
+        return files.is_locked(self.driver_lock)
+
+    def reload(self) -> None:
+        """Takes in what other processes have added."""
+        folder = self.path / "events"
+        names = sorted(name for name in os.listdir(folder) if name[0].isdigit()) if folder.is_dir() else []
+        for number, name in enumerate(names, 1):
+            if name != _event_name(number):
+                hint = "Restore it from a backup, or start a new session."
+                raise CouncilError(f"{folder / _event_name(number)} is missing.", hint)
+        added = [_read(Event, folder / name) for name in names[len(self.events.all) :]]
+        self.events = Events([*self.events.all, *added])
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One writer at a time, who sees all that came before."""
+        with places.writing(self.path), files.lock(self.path / ".write.lock"):
+            self.reload()
+            yield
+
+    def add(self, event: Event) -> None:
+        """Only while `changing`."""
+        event = event._replace(at=files.now())
+        files.write_json(self.path / "events" / _event_name(len(self.events.all) + 1), event)
+        self.events = Events([*self.events.all, event])
+
+    def read(self, name: str) -> str:
+        """A file's text; empty if it is not there."""
+        return files.read_text(self.path / name) if (self.path / name).is_file() else ""
+
+    def show(self, name: str, text: str) -> None:
+        """Writes a view, if it has changed."""
+        with suppress(OSError):
+            if (self.path / name).read_bytes() == text.encode("utf-8", "replace"):
+                return
+        files.write(self.path / name, text, durable=False)
+
+
+def create(plan: Plan, furnish: Callable[[Session], None]) -> Session:
+    """A session appears whole, with what `furnish` adds to it, or not at all."""
+    root, moment = places.session_root(plan.request.session_root), time.time()
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(moment))
+    name = f"{stamp}-{int(moment % 1 * 1000):03}{os.urandom(3).hex()}"
+    draft = root / f".{name}" / name
+    with places.writing(root):
+        try:
+            images = {f"images/{n}{Path(image).suffix}": image for n, image in enumerate(plan.material.images, 1)}
+            for copy, original in images.items():
+                files.write(draft / copy, Path(original).read_bytes())
+            plan = plan._replace(material=plan.material._replace(images=tuple(images)))
+            files.write_json(draft / "plan.json", plan)
+            furnish(Session(draft, plan))
+            draft.rename(root / name)
+            draft.parent.rmdir()
+        except BaseException:
+            import shutil
+
+            shutil.rmtree(draft.parent, ignore_errors=True)
+            raise
+    return Session(root / name, plan)
+
+
+def every(root: str = "") -> list[Path]:
+    """All session folders, ours and the upstream's, oldest first."""
+    folder = places.session_root(root)
+    if not folder.is_dir():
+        return []
+    names = [entry.name for entry in os.scandir(folder) if entry.is_dir() and not entry.name.startswith(".")]
+    return [folder / name for name in sorted(names, key=lambda name: ("".join(filter(str.isdigit, name))[:17], name))]
+
+
+def is_session(path: Path) -> bool:
+    return os.path.isfile(path / "plan.json") or os.path.isfile(path / "session.json")
+
+
+def find(name: str, root: str = "") -> Path:
+    """The folder that a path, an id, a unique prefix or `last` names."""
+    given = Path(os.path.abspath(os.path.expanduser(name)))
+    if name and name != "last" and is_session(given):
+        return given
+    known = every(root)
+    if name.lower() == "last":
+        matches = [next((path for path in reversed(known) if is_session(path)), None)]
+    else:
+        matches = [path for path in known if path.name == name]
+        matches = matches or [path for path in known if name and path.name.startswith(name)]
+    if len(matches) > 1:
+        raise CouncilError(f'"{name}" fits {len(matches)} sessions.', "Give more of the id; `dashboard` lists them.")
+    if not matches or not matches[0]:
+        hint = "`dashboard` lists the sessions, and `run` or `init` starts one."
+        raise CouncilError(f'There is no session "{name}" in {places.session_root(root)}.', hint)
+    return matches[0]
+
+
+def load(path: Path) -> Session:
+    if not (path / "plan.json").is_file():
+        hint = "If another council made it, `stats`, `doctor`, `dashboard` and `cells` can still read it."
+        raise CouncilError(f"{path} has no plan.json.", hint)
+    plan = _read(Plan, path / "plan.json")
+    if plan.format > FORMAT:
+        raise CouncilError(f"{path} was made by a newer Codex Council.", "Update this one to open it.")
+    return Session(path, plan)
+
+
+def _event_name(number: int) -> str:
+    return f"{number:05}.json"
+
+
+def _read(kind: type[Record], path: Path) -> Record:
+    try:
+        return jsondata.decode(kind, files.read_json(path))
+    except TypeError as error:
+        raise CouncilError(
+            f"{path} is damaged: {error}.", "Restore it from a backup, or start a new session."
+        ) from None

@@ -1,0 +1,56 @@
+"""Checks a session's files against its plan and events. Reads only."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from council import jsondata, protocols, runner, views
+from council.errors import CouncilError
+from council.jsondata import Json
+from council.judging import reviews
+from council.store import files, sessions
+from council.store.sessions import Session
+
+REBUILD = "`finalize` rebuilds it."
+
+
+def check(path: Path) -> Json:
+    """{ok, problems, status, seats}. An unfinished session can be in order."""
+    try:
+        session = sessions.load(path)
+        verdict = runner.result(session)
+    except CouncilError as error:
+        return {"ok": False, "problems": [str(error)], "status": "unreadable", "seats": []}
+    closed = verdict.status == "completed" and bool(session.events.last("finalized"))
+    problems = [*_missing(session, closed), *_unreadable(session)]
+    if not problems and closed:
+        stated = files.read_json(path / "session.json")
+        if not isinstance(stated, dict) or stated.get("final_state") != verdict.final_state:
+            problems.append(f"session.json does not give the final state on record. {REBUILD}")
+    return {
+        "ok": not problems,
+        "problems": problems,
+        "status": "completed" if closed else "incomplete",
+        "seats": [{"seat": seat.seat, "kind": seat.kind, "status": seat.status} for seat in verdict.seats],
+    }
+
+
+def _missing(session: Session, closed: bool) -> Iterator[str]:
+    forms = [form.path for form in protocols.of(session.plan).forms(session.plan)]
+    scored = [views.REVIEWS] if views.blank_reviews(session.plan) else []
+    for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *scored, *["verdict.md"] * closed):
+        if not (session.path / name).is_file():
+            yield f"{name} is missing. {REBUILD}"
+
+
+def _unreadable(session: Session) -> Iterator[str]:
+    for path in sorted([*session.path.glob("*.json"), *session.path.glob("*.jsonl")]):
+        try:
+            text = files.read_text(path)
+            for entry in filter(None, text.split("\n")) if path.suffix == ".jsonl" else [text]:
+                document = jsondata.parse(entry, path.name)
+                if path.name == views.REVIEWS and not (isinstance(document, dict) and document.get("reviews") == []):
+                    reviews.read(document, path.name)
+        except CouncilError as error:
+            yield str(error)
