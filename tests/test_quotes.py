@@ -38,6 +38,8 @@ class FindTest(unittest.TestCase):
             ('it\'s "not able" to fall -- see the study', 2, "it’s “not able” to\nfall — see [the study"),
             ("We can’t ship before May.", 4, "We can't ship\n> before May."),
             ("预算为 3000 元,包括交通", 6, "预算为３０００元，包括\n交通"),
+            ("> we can't ship\n> before", 4, "We can't ship\n> before"),
+            ("## report", 1, "Report"),
             ("**before May**", 5, "before May"),
             ("预算为……住宿。", 6, "预算为３０００元，包括\n交通和住宿。"),
             ("It was [...] degrees", 3, "It was -5 degrees"),
@@ -50,7 +52,7 @@ class FindTest(unittest.TestCase):
 
     def test_a_changed_number_sign_operator_or_word_is_not(self):
         numbers = ["rose 16%", "5% to $1,200.50", "to $1,200", "$120050", "was 5 degrees", "5 degrees", "预算为300元"]
-        operators = ["Use a b", "a ** b", "x < 10", "when x <", "fee = total - 2", "-total + 2"]
+        operators = ["Use a b", "a ** b", "x < 10", "> 10.", "when x <", "fee = total - 2", "-total + 2"]
         words = ["notable", "We can", "degrees ... Sales rose", "[the study](https://example.com/b)"]
         for quote in (*numbers, *operators, *words):
             with self.subTest(quote):

@@ -37,10 +37,14 @@ def _plain_forms() -> dict[int, int]:
     return table
 
 
-def fold(text: str) -> str:
+def fold(original: str) -> str:
     """The same length, in lower case and plain forms, with spaces for quotation marks and Markdown."""
+    text = original
     if "\n" in text:  # A wrapped block quotation or comment repeats its marker on each line.
         text = re.sub(r"\n[ \t]*(?:>+|#+|//+)(?=\s)", lambda found: " " * len(found[0]), text)
+    # A quote may open with such a marker too, but there a lone ">" could be an operator.
+    if lead := re.match(r"(?:#+|//+|>(?=.*\n>))(?=\s)", original):
+        text = " " * lead.end() + text[lead.end() :]
     if "](" in text:
         text = re.sub(LINK, lambda found: f" {found[1]}".ljust(len(found[0])), text)
     for mark, pattern in _EMPHASIS.items():

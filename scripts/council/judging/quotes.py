@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, Optional
 
-from council import diffs
+from council.diffs import new_lines
 from council.judging import folding
 from council.judging.folding import Folded, Piece, Span
 from council.plan import Material, Source
@@ -62,7 +62,7 @@ class _Text:
 
     @cached_property
     def _new_lines(self) -> list[int | None]:
-        return diffs.new_lines(self.text)
+        return new_lines(self.text)
 
     @cached_property
     def _content(self) -> str:

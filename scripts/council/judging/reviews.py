@@ -21,7 +21,7 @@ MAX_REVIEWS = 200
 _REMARKS = (
     *("topic", "title", "summary", "description", "notes", "note", "comment", "comments", "rationale", "metadata"),
     *("version", "schema_version", "$schema", "session", "session_id", "created_at", "mode", "type", "language"),
-    *("name", "label", "role", "model", "confidence"),
+    *("name", "label", "role", "model", "confidence", "remarks"),
 )
 _LIST: Json = {"type": ["array", "string", "null"], "items": schema.TEXT}
 _ID: Json = {"type": ["string", "integer"]}

@@ -81,7 +81,8 @@ def rubric(domain: str) -> Rubric:
 def rank(candidates: Sequence[str], reviews: Sequence[Review], rubric: Rubric, language: str = "en") -> Json:
     """What `score` prints. Blocked candidates come last; when all are, the confidence is `blocked`."""
     totals = {
-        review.reviewer: {label: rubric.total(scores) for label, scores in review.scores.items()} for review in reviews
+        review.reviewer: {label: rubric.total(scores) for label, scores in sorted(review.scores.items())}
+        for review in reviews
     }
     tallies = {label: _Tally(label, {}, {}, {}) for label in candidates}
     for review in reviews:
