@@ -39,6 +39,7 @@ class FindTest(unittest.TestCase):
             ("We can’t ship before May.", 4, "We can't ship\n> before May."),
             ("预算为 3000 元,包括交通", 6, "预算为３０００元，包括\n交通"),
             ("> we can't ship\n> before", 4, "We can't ship\n> before"),
+            ("rose 15%**", 2, "rose **15%"),
             ("## report", 1, "Report"),
             ("**before May**", 5, "before May"),
             ("预算为……住宿。", 6, "预算为３０００元，包括\n交通和住宿。"),

@@ -131,7 +131,8 @@ class Piece:
 
 
 def pieces(quote: str) -> list[Piece]:
-    parts = map(Piece, re.split(r"[\[(](?:\.{3}|…{1,2})[\])]|\.{3,}|\. \. \.|[…⋯]+", fold(quote)))
+    spaced = re.sub(r"^\*\*(?=\w)|(?<=\S)\*\*$", " ", fold(quote))  # It may start or stop inside bold text.
+    parts = map(Piece, re.split(r"[\[(](?:\.{3}|…{1,2})[\])]|\.{3,}|\. \. \.|[…⋯]+", spaced))
     return [piece for piece in parts if piece.dense]
 
 
