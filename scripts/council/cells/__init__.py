@@ -1,0 +1,1 @@
+"""The parts of the Decision Runtime. Only council_cells.py imports them."""

@@ -1,0 +1,133 @@
+"""A finished session, ours or the upstream's, read into one shape. Nothing here writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from council import resources, risk, roles, runner
+from council.cells.graph import digest
+from council.errors import FAILED, CouncilError
+from council.judging import markdown_forms as md
+from council.protocols.council_forms import COVERAGES, FOLDERS, LEVELS, STANCES, STATES
+from council.store import sessions, upstream
+from council.verdict import FINAL_STATES, Finding, Opinion, Verdict
+
+FINDING_STATES = {
+    "open": "open",
+    "accepted-risk": "accepted",
+    "fixed": "resolved",
+    "downgraded": "resolved",
+    "dismissed": "rejected",
+}
+QUOTE_STATES = {True: "verified", False: "failed", None: "open"}
+OBSERVATION_STATES = {"confirmed": "verified", "refuted": "failed"}
+UPSTREAM_LISTS = {"risks": "risk", "safety": "risk", "constraints": "claim", "evidence": "evidence"}
+
+
+class Remark(NamedTuple):
+    """What a session holds beside its findings, opinions, dissent and verification steps."""
+
+    kind: str
+    text: str
+    seat: str = "chairman"
+    state: str = "open"
+    quote: str = ""  # The passage that an observation is about.
+
+
+class Case(NamedTuple):
+    path: Path
+    salt: str  # Not taken from the folder's name, so that ids survive a move.
+    verdict: Verdict
+    remarks: tuple[Remark, ...]
+    panel: dict[str, str]  # The kind of each role that could be asked again.
+    domain: str
+    risk_flags: tuple[str, ...]
+
+    @property
+    def decision(self) -> str:
+        verdict = self.verdict
+        return ": ".join(filter(None, (verdict.outcome or verdict.final_state, verdict.summary))) or "unstated"
+
+
+def load(path: Path) -> Case:
+    return _theirs(path) if upstream.is_upstream(path) else _ours(path)
+
+
+def _ours(path: Path) -> Case:
+    session = sessions.load(path)
+    plan, verdict = session.plan, runner.result(session)
+    if verdict.status != "completed" or not session.events.last("finalized"):
+        hint = f"Finish it with `{resources.command('finalize', '--session', str(path))}`."
+        raise CouncilError(f"{path.name} is not finished.", hint, FAILED)
+    remarks = [Remark("option", text, state="accepted") for text in (verdict.choice, verdict.deliverable)]
+    remarks += [Remark("counterfactual", text) for text in verdict.extra.get("overturn", ())]
+    for seat, coverage in verdict.evidence.items():
+        for seen in (session.events.answer(seat) or {}).get("observations", ()):
+            state = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")
+            remarks.append(Remark("evidence", f"{seen['saw']} {seen['source']}".strip(), seat, state, seen["quote"]))
+    panel = {seat.role: seat.kind for seat in plan.seats}
+    if plan.protocol == "council":
+        panel = {role.id: role.kind for role in roles.every().values() if role.kind == "member"} | panel
+    else:  # A council's own sections only repeat the remarks above.
+        for section in verdict.sections:
+            remarks += [Remark("claim", f"{section.title}: {text}") for text in (section.text, *section.items) if text]
+    said = tuple(remark for remark in remarks if remark.text.strip())
+    salt = digest([plan.seed, plan.created_at])
+    return Case(path, salt, verdict, said, panel, plan.request.domain, plan.router.risk_flags)
+
+
+def _theirs(path: Path) -> Case:
+    summary, finished, final, seats = upstream.read(path)
+    if not finished:
+        raise CouncilError(f"{path.name} is not finished: final.md is blank.", "Write the verdict there.", FAILED)
+    kinds = {folder: kind for kind, folder in FOLDERS.items()}
+    written = [(_role(seat), kinds[seat.folder], seat.sections) for seat in seats] + [("chairman", "chairman", final)]
+    stated = summary.get("final_state")
+    verdict = Verdict(
+        final_state=stated if stated in FINAL_STATES else md.word(final.get("state", ""), STATES),
+        confidence=md.word(final.get("confidence", ""), LEVELS),
+        summary=_conclusion(final),
+        findings=tuple(
+            Finding(seat, authors=(seat,), **item) for seat, _, parts in written for item in md.findings(parts)
+        ),
+        opinions=tuple(_opinion(seat, parts) for seat, kind, parts in written if parts and kind != "chairman"),
+        dissent=tuple(text for _, _, parts in written for text in md.items(parts.get("dissent", ""))),
+        verification=tuple(text for _, _, parts in written for text in md.items(parts.get("verification", ""))),
+        evidence={
+            seat: md.word(parts.get("coverage", ""), COVERAGES) or "not-verified"
+            for seat, kind, parts in written
+            if kind == "evidence"
+        },
+    )
+    remarks = tuple(remark for seat, _, parts in written for remark in _remarks(seat, parts))
+    salt = digest([summary.get(key) for key in ("created_at", "topic", "workspace_root")])
+    panel = {seat: kind for seat, kind, _ in written}
+    flags = risk.flags([str(summary.get("topic", "")), verdict.summary])
+    return Case(path, salt, verdict, remarks, panel, str(summary.get("domain", "coding")), flags)
+
+
+def _role(seat: upstream.SeatFile) -> str:
+    """The persona in a name such as 01-ada-principal-architect. Other files go by their whole name."""
+    words = seat.name.lower().split("-")
+    named = [word for word in words if word in roles.every() and roles.every()[word].name]
+    return named[0] if named else seat.name
+
+
+def _conclusion(parts: dict[str, str]) -> str:
+    keys = ("recommendation", "result", "convergence", md.OTHER)
+    return next((parts[key] for key in keys if key in parts), "")
+
+
+def _opinion(seat: str, parts: dict[str, str]) -> Opinion:
+    stance, confidence = md.word(parts.get("stance", ""), STANCES), md.word(parts.get("confidence", ""), LEVELS)
+    return Opinion(seat, "", stance, confidence, _conclusion(parts))
+
+
+def _remarks(seat: str, parts: dict[str, str]) -> Iterator[Remark]:
+    for key, kind in UPSTREAM_LISTS.items():
+        for text in md.items(parts.get(key, "")):
+            yield Remark(kind, text, seat)
+    if "deliverable" in parts:
+        yield Remark("option", parts["deliverable"], seat, "accepted")

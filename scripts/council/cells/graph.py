@@ -1,0 +1,137 @@
+"""Cells, the edges between them, and what makes a graph of them sound."""
+
+import hashlib
+import hmac
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from council.errors import CouncilError
+from council.jsondata import Json
+
+KINDS = ("decision", "blocker", "dissent", "risk", "verification", "option", "counterfactual", "claim", "evidence")
+STATES = ("open", "accepted", "rejected", "verified", "failed", "resolved", "superseded")
+RELATIONS = ("supports", "contradicts", "depends_on", "supersedes", "verifies", "derived_from")
+ACYCLIC = ("depends_on", "supersedes")
+LEANING = ("depends_on", "derived_from")  # Here the first cell rests on the second; elsewhere it bears on it.
+MAX_CELLS = 10_000
+MAX_EDGES = 25_000
+
+
+class Cell(NamedTuple):
+    cid: str
+    kind: str
+    state: str
+    text: str
+    source_refs: tuple[str, ...]  # Its place in the session or in a patch, and then "seat:ROLE" for each author.
+    confidence: str = "unknown"
+    sensitivity: str = "internal"
+    domains: tuple[str, ...] = ()
+    risk_flags: tuple[str, ...] = ()
+
+    @property
+    def seats(self) -> list[str]:
+        return [ref.removeprefix("seat:") for ref in self.source_refs if ref.startswith("seat:")]
+
+
+class Edge(NamedTuple):
+    start: str
+    relation: str
+    end: str
+
+    def as_json(self) -> Json:
+        return {"from": self.start, "relation": self.relation, "to": self.end}
+
+
+class Fact(NamedTuple):
+    """A line of the frontier."""
+
+    kind: str
+    state: str
+    text: str
+    ref: str
+    event: str = "observed"  # Or "superseded".
+
+
+class Graph(NamedTuple):
+    cells: dict[str, Cell]
+    edges: tuple[Edge, ...]
+    frontier: tuple[Fact, ...] = ()
+    patches: tuple[Json, ...] = ()
+    source: str = ""  # A digest of the projection that the patches were applied to.
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def cell_id(salt: str, *identity: str) -> str:
+    return "c" + hmac.new(salt.encode(), json.dumps(identity).encode(), "sha256").hexdigest()[:16]
+
+
+def check(graph: Graph, source: str) -> None:
+    for name, count, limit in (("cells", len(graph.cells), MAX_CELLS), ("edges", len(graph.edges), MAX_EDGES)):
+        if count > limit:
+            raise CouncilError(f"{source} makes {count:,} {name}, and the limit is {limit:,}.", "Add fewer.")
+    for edge in graph.edges:
+        if edge.start == edge.end or edge.start not in graph.cells or edge.end not in graph.cells:
+            raise CouncilError(f"{source}: the edge {' '.join(edge)} does not join two cells.")
+    if loop := cycle(graph.edges):
+        raise CouncilError(f"{source}: the edge {' '.join(loop[0])} is part of a cycle.")
+
+
+def cycle(edges: tuple[Edge, ...]) -> list[Edge]:
+    """The edges of one cycle in a relation that allows none, if there is any."""
+    for relation in ACYCLIC:
+        arriving = defaultdict(list)
+        leaving: Counter[str] = Counter()
+        for edge in edges:
+            if edge.relation == relation:
+                arriving[edge.end].append(edge)
+                leaving[edge.start] += 1
+        dead_ends = [cid for cid in arriving if not leaving[cid]]
+        while dead_ends:
+            for edge in arriving.pop(dead_ends.pop(), ()):
+                leaving[edge.start] -= 1
+                if not leaving[edge.start]:
+                    dead_ends.append(edge.start)
+        # Every cell that is left leads on to another, so any walk among them comes round.
+        if onward := {edge.start: edge for group in arriving.values() for edge in group}:
+            walked: dict[str, Edge] = {}
+            cid = next(iter(onward))
+            while cid not in walked:
+                walked[cid] = onward[cid]
+                cid = onward[cid].end
+            return list(walked.values())[list(walked).index(cid) :]
+    return []
+
+
+def affected(graph: Graph, changed: Iterable[str]) -> set[str]:
+    """These cells, and all that rest on them."""
+    return _reach(changed, _bearings(graph))
+
+
+def grounds(graph: Graph, conclusions: Iterable[str]) -> set[str]:
+    """These cells, and all that they rest on."""
+    return _reach(conclusions, ((upper, lower) for lower, upper in _bearings(graph)))
+
+
+def decisions(graph: Graph) -> list[str]:
+    return [cell.cid for cell in graph.cells.values() if cell.kind == "decision"]
+
+
+def _bearings(graph: Graph) -> Iterable[tuple[str, str]]:
+    return ((end, start) if relation in LEANING else (start, end) for start, relation, end in graph.edges)
+
+
+def _reach(origins: Iterable[str], steps: Iterable[tuple[str, str]]) -> set[str]:
+    onward = defaultdict(list)
+    for here, there in steps:
+        onward[here].append(there)
+    waiting = list(origins)
+    reached = set()
+    while waiting:
+        reached.add(cid := waiting.pop())
+        waiting += onward.pop(cid, ())
+    return reached

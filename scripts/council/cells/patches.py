@@ -1,0 +1,106 @@
+"""Typed patches. One is applied whole or not at all, and prose is never taken for one."""
+
+from __future__ import annotations
+
+from council import jsondata
+from council.cells.graph import KINDS, RELATIONS, STATES, Cell, Edge, Fact, Graph, cell_id, check, cycle, digest
+from council.errors import CouncilError
+from council.jsondata import Json
+from council.schema import array, closed, one_of
+from council.schema import check as fit
+from council.verdict import CONFIDENCES
+
+MAX_BYTES = 1024 * 1024
+MAX_OPERATIONS = 256
+MAX_TEXT = 8000
+
+_NAME = {"type": "string", "pattern": r"\S", "maxLength": 256}
+_NAMES = {**array(_NAME), "maxItems": 32}
+_OPTIONAL = {
+    "state": one_of(*(state for state in STATES if state != "superseded")),
+    "confidence": one_of(*CONFIDENCES, "unknown"),
+    "sensitivity": one_of("public", "internal", "confidential", "restricted"),
+    **dict.fromkeys(("domains", "risk_flags", "source_refs"), _NAMES),
+}
+_CELL = closed({"kind": one_of(*KINDS), "text": {**_NAME, "maxLength": MAX_TEXT}, **_OPTIONAL}, optional=_OPTIONAL)
+_FIELDS = {
+    "add_cell": {"local_id": _NAME, "cell": _CELL},
+    "supersede_cell": {"target": _NAME, "local_id": _NAME, "cell": _CELL},
+    "add_edge": {"relation": one_of(*RELATIONS), "from": _NAME, "to": _NAME},
+}
+_OPERATION = {"type": "object", "properties": {"op": one_of(*_FIELDS)}, "required": ["op"]}
+_PATCH = closed(
+    {
+        "schema_version": {"type": "integer", "enum": [1]},
+        **dict.fromkeys(("session_id", "base_generation", "source_ref", "patch_id"), _NAME),
+        "operations": {**array(_OPERATION), "minItems": 1, "maxItems": MAX_OPERATIONS},
+    },
+    optional=["patch_id"],
+)
+
+
+def read(document: object, source: str) -> Json:
+    """A checked patch, with its `patch_id` filled in."""
+    patch = fit(document, _PATCH, source)
+    patch["operations"] = [
+        fit(operation, closed({"op": _NAME, **_FIELDS[operation["op"]]}), source, f"operations[{number}]")
+        for number, operation in enumerate(patch["operations"])
+    ]
+    return {"patch_id": digest(_content(patch))[:16], **patch}
+
+
+def is_applied(graph: Graph, patch: Json, source: str) -> bool:
+    earlier = next((one for one in graph.patches if one["patch_id"] == patch["patch_id"]), None)
+    if earlier and _content(earlier) != _content(patch):
+        raise CouncilError(f'{source}: patch_id "{patch["patch_id"]}" names another patch.', "Choose a new one.")
+    return earlier is not None
+
+
+def _content(patch: Json) -> list[object]:
+    return [patch["source_ref"], patch["operations"]]
+
+
+def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
+    cells, facts = dict(graph.cells), list(graph.frontier)
+    operations = {f"{source}: operations[{number}]": one for number, one in enumerate(patch["operations"])}
+    local: dict[str, str] = {}
+    for place, operation in operations.items():
+        if "cell" in operation:
+            name, given = operation["local_id"], {"state": "open", **operation["cell"]}
+            if f"${name}" in local:
+                raise CouncilError(f'{place}.local_id "{name}" is used twice.', "Give each new cell its own.")
+            ref = f"patch:{patch['patch_id']}:{name}"
+            cid = local[f"${name}"] = cell_id(salt, patch["patch_id"], name)
+            refs = [ref, patch["source_ref"], *given.get("source_refs", ())]
+            cells[cid] = jsondata.decode(Cell, {**given, "cid": cid, "source_refs": refs})
+            facts.append(Fact(given["kind"], given["state"], given["text"], ref))
+
+    def find(place: str, key: str) -> Cell:
+        name = operations[place][key]
+        if local.get(name, name) not in cells:
+            hint = "Give an id that `cells show` lists, or $ and a local_id of this patch."
+            raise CouncilError(f'{place}.{key} is "{name}", which is no cell.', hint)
+        return cells[local.get(name, name)]
+
+    drawn: dict[Edge, str] = {}
+    for place, operation in operations.items():
+        if operation["op"] == "add_edge":
+            drawn[Edge(find(place, "from").cid, operation["relation"], find(place, "to").cid)] = place
+        elif operation["op"] == "supersede_cell":
+            old = find(place, "target")
+            if old.state == "superseded":
+                raise CouncilError(f"{place}.target is already superseded.", "Supersede the cell that replaced it.")
+            cells[old.cid] = old._replace(state="superseded")
+            facts.append(Fact(old.kind, old.state, old.text, old.source_refs[0], "superseded"))
+            drawn[Edge(local[f"${operation['local_id']}"], "supersedes", old.cid)] = place
+    edges = tuple(dict.fromkeys([*graph.edges, *drawn]))
+    for edge, place in drawn.items():
+        if edge.start == edge.end:
+            raise CouncilError(f"{place} joins a cell to itself.", "Name two cells.")
+    loop = set(cycle(edges))
+    for edge in reversed(drawn):
+        if edge in loop:
+            raise CouncilError(f"{drawn[edge]} closes a cycle of {edge.relation} edges.", "Leave one of them out.")
+    patched = Graph(cells, edges, tuple(facts), (*graph.patches, patch), graph.source)
+    check(patched, source)
+    return patched
