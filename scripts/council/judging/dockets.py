@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from council import resources, roles
+from council import jsondata, resources, roles
 from council.events import Event, Events
 from council.jsondata import Json
 from council.judging import quotes, scores
 from council.judging.anonymiser import Anonymiser
-from council.plan import Material, Plan
+from council.plan import Plan
 from council.verdict import Check, Finding
 
 MEMBER_LABELS = "ABCDEF"
@@ -100,7 +100,7 @@ def read_findings(
     plan: Plan, seat: str, prefix: str, raised: list[Json], clean: Callable[[str], str] = str
 ) -> list[Finding]:
     """A seat's findings, numbered from `prefix`, each with the place of its quote in the plan's material."""
-    finder = _finder(plan.material, (plan.request.topic, *plan.request.constraints))
+    finder = _finder(plan)
     findings = []
     for number, item in enumerate(raised, 1):
         place = finder.find(item["quote"], item.get("path", ""))
@@ -121,9 +121,21 @@ def read_findings(
     return findings
 
 
-@lru_cache(maxsize=2)
-def _finder(material: Material, others: tuple[str, ...]) -> quotes.Finder:
-    return quotes.Finder(material, others)
+def place_of(item: Finding) -> quotes.Place:
+    return quotes.Place(item.grounded, item.path, item.line, item.span)
+
+
+def relocated(plan: Plan, item: Finding) -> Finding:
+    """A finding from another version of the material, with its quote looked up in this one."""
+    twins = tuple(jsondata.encode(relocated(plan, twin)) for twin in item.twins)
+    return item._replace(duplicates=twins, **_finder(plan).find(item.quote, item.path or "")._asdict())
+
+
+def _finder(plan: Plan) -> quotes.Finder:
+    return _cached_finder(plan.material, (plan.request.topic, *plan.request.constraints))
+
+
+_cached_finder = lru_cache(maxsize=2)(quotes.Finder)
 
 
 def _anonymiser(plan: Plan) -> Anonymiser:
@@ -171,6 +183,6 @@ def _ranking(plan: Plan, events: Events, candidates: list[str], reviews: dict[st
     if declared := events.last("reviews"):
         from council.judging.reviews import read
 
-        return scores.rank(*read(declared.data["document"], "reviews.json"))
+        return scores.rank(*read(declared.data["document"], "reviews.json"), language=plan.language)
     graded = [scores.Review(seat, review["scores"]) for seat, review in reviews.items() if review["scores"]]
-    return scores.rank(candidates, graded, scores.rubric(plan.request.domain)) if graded else None
+    return scores.rank(candidates, graded, scores.rubric(plan.request.domain), plan.language) if graded else None

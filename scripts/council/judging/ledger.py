@@ -106,10 +106,12 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     return merged
 
 
+def overlaps(item: Finding, path: str | None, start: int, end: int) -> bool:
+    return bool(item.span) and item.path == path and item.span[0] < end and start < item.span[1]
+
+
 def same_passage(one: Finding, other: Finding) -> bool:
-    if not one.span or not other.span or one.path != other.path:
-        return False
-    return one.span[0] < other.span[1] and other.span[0] < one.span[1]
+    return bool(other.span) and overlaps(one, other.path, *other.span)
 
 
 def by_passage(findings: Iterable[Finding]) -> list[list[Finding]]:

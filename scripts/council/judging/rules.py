@@ -31,7 +31,7 @@ def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
         next_step=chairman.get("next_step", ""),
         deliverable=chairman.get("deliverable", ""),
         choice=chairman.get("choice", ""),
-        notes=tuple(_notes(plan, events, docket, chairman)),
+        notes=tuple(_notes(plan, docket, chairman)),
         sections=tuple(_sections(plan, docket, chairman)),
         opinions=tuple(
             Opinion(one.seat, one.label, one.stance, one.confidence, one.recommendation) for one in docket.candidates
@@ -141,7 +141,8 @@ def _verification(chairman: Json, docket: Docket) -> tuple[str, ...]:
     return tuple(dict.fromkeys(step for step in steps if step.strip()))
 
 
-def _notes(plan: Plan, events: Events, docket: Docket, chairman: Json) -> Iterable[str]:
+def _notes(plan: Plan, docket: Docket, chairman: Json) -> Iterable[str]:
+    yield from plan.details.get("notes", ())
     if chairman.get("deliverable", "").strip() and task_of(plan)["shape"] == "produce":
         yield say(plan.language, "verdict.deliverable-unreviewed")
     for evidence in docket.evidence:

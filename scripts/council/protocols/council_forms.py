@@ -117,7 +117,7 @@ def _reviewer(parts: Parts) -> Json:
 def _evidence(parts: Parts) -> Json:
     declared, _, more = parts.get("coverage", "").partition("\n")
     entries = md.items(f"{_prose(parts, 'evidence', 'recommendation', 'notes')}\n\n{more}")
-    bulleted = [entry.partition(":")[2] for entry in entries if entry.lower().startswith("coverage:")]
+    bulleted = [entry.partition(":")[2] for entry in entries if entry.lower().lstrip("*").startswith("coverage")]
     coverage = next(iter(bulleted), declared)
     return {
         "observations": [{"quote": "", "saw": entry, "source": "", "result": ""} for entry in entries],

@@ -8,7 +8,7 @@ from council import resources, roles
 from council.errors import CouncilError
 from council.jsondata import Json
 from council.judging import ledger, quotes, scores
-from council.judging.dockets import Candidate, Docket, task_of
+from council.judging.dockets import Candidate, Docket, place_of, task_of
 from council.plan import Job, Plan, Seat
 from council.protocols.prompting import (
     bar,
@@ -123,7 +123,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     length = sum(len(source.text) for source in plan.material.sources)
     if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
         return full
-    places = [quotes.Place(item.grounded, item.path, item.line, item.span) for item in docket.findings if item.span]
+    places = [place_of(item) for item in docket.findings if item.span]
     excerpts = brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
     return full._replace(caller_parts=(excerpts, line("passages"), *full.parts[1:]))
 

@@ -1,0 +1,77 @@
+from council import runner
+from council.errors import CouncilError
+from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, ruled
+from tests.support import fill
+
+LONG = ARTICLE + "".join(f"\nShelf {number} holds the atlases of region {number}.\n" for number in range(120))
+FIXED = LONG.replace("40%", "20%")
+FREE = "Opening late costs nothing"
+
+
+class Rereview(CouncilTest):
+    def setUp(self):
+        super().setUp()
+
+        def chairman(job):
+            rulings = job.schema["properties"]["rulings"]["properties"]
+            return {
+                "rulings": {id: fill(rulings[id], ruling="upheld" if id[1] == "1" else "dismissed") for id in rulings}
+            }
+
+        findings = [blocker(), blocker(FREE, "Heating costs money.")]
+        self.first = self.judge(
+            {"grace": {"findings": findings}, "reviewer": ruled("unsure"), "chairman": chairman}, text=LONG
+        )
+        self.id = self.first.findings[0].id
+
+    def again(self, text, script=(), **request):
+        return self.judge(script, text=text, delta_from=self.session.id, **request)
+
+    def test_two_seats_see_the_change_and_a_fix_keeps_its_id(self):
+        verdict = self.again(FIXED, {"verifier": chaired("fixed")})
+        self.assertEqual([seat.seat for seat in verdict.seats], ["verifier", "fresh-reader"])
+        self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "fixed")])
+        self.assertEqual(verdict[:2], ("approved", "medium"))
+        for seat in ("verifier", "fresh-reader"):
+            self.assertRegex(self.jobs[seat].prompt(), "(?s)rose by 40%.*rose by 20%.*twelve weeks")
+            self.assertNotIn("Shelf 99", self.jobs[seat].prompt())
+
+    def test_a_blocker_whose_quote_has_gone_stays_open_through_later_rereviews(self):
+        for wording in ("Visits climbed by two fifths", "Visits went up two fifths"):
+            verdict = self.again(LONG.replace(RISE, wording), {"verifier": chaired("open")})
+            self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "open")])
+            self.assertEqual(verdict[:2], ("needs-revision", "blocked"))
+
+    def test_a_skipped_verifier_fixes_nothing(self):
+        session = self.start(FIXED, delta_from="last")
+        runner.skip(session, ["verifier"])
+        self.assertEqual(runner.finalize(self.answer(session)).findings[0].status, "open")
+
+    def test_a_dismissed_blocker_returns_only_if_its_passage_changed(self):
+        script = {"verifier": chaired("fixed"), "fresh-reader": {"findings": [blocker(FREE, "It is not free.")]}}
+        self.assertEqual(self.again(FIXED, script).final_state, "approved")
+        verdict = self.again(FIXED.replace("because volunteers will", "although we hire people to"), script)
+        self.assertEqual([(item.id, item.status) for item in verdict.findings], [("X2", "open")])
+
+    def test_a_large_rewrite_a_new_risk_or_a_new_request_gets_a_full_council(self):
+        first = self.session
+        for text, request, why in (
+            (LONG.replace("atlases", "maps"), {}, "rewritten"),
+            (f"{FIXED}We will publish each reader's home address and passport number.\n", {}, "privacy"),
+            (FIXED, {"constraints": ("Under 100 words",)}, "constraints changed"),
+        ):
+            self.session = first
+            verdict = self.again(text, **request)
+            self.assertEqual(len(verdict.seats), 9)
+            self.assertIn(why, verdict.notes[0])
+            self.assertIn(why, self.session.plan.estimate.notes[0])
+
+    def test_it_reads_the_same_files_again_and_refuses_when_nothing_changed(self):
+        self.assertIn("Nothing has changed", self.refused("estimate", "--delta-from", "last"))
+        self.write("draft.md", FIXED)
+        self.assertEqual(len(self.json("estimate", "--delta-from", "last")["seats"]), 2)
+
+    def test_an_unfinished_session_cannot_be_rereviewed(self):
+        self.session = self.start(LONG)
+        with self.assertRaisesRegex(CouncilError, "not finished"):
+            self.again(FIXED)
