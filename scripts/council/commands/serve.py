@@ -1,0 +1,39 @@
+"""`mcp`: serves the tools until the client leaves."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+from contextlib import suppress
+from typing import BinaryIO
+
+from council.commands import Reply
+from council.mcp.server import Server
+
+
+def mcp_flags(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Codex starts this itself. It speaks JSON-RPC on standard input and output."
+
+
+def mcp(args: argparse.Namespace) -> Reply:
+    incoming, outgoing = _private_streams()
+    server = Server(outgoing, args.shadow)
+    heeded = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    with suppress(KeyboardInterrupt):
+        for number in heeded:
+            signal.signal(number, signal.default_int_handler)
+        server.read(incoming)
+    for number in heeded:  # Codex closes the input and then signals, which must not cut the ending short.
+        signal.signal(number, lambda *_: None)
+    server.close()
+    return Reply(None, "")
+
+
+def _private_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the protocol to descriptors that no child inherits and no stray `print` reaches."""
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing

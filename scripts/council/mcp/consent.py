@@ -1,0 +1,159 @@
+"""`estimate`, and the `accept` object that ties a run to the cost and the material that the user was shown.
+
+An estimate writes nothing, so its plan waits in memory. A server that has started since (a resumed thread gets a new
+one) plans again from the request inside `accept`, and goes on only if that gives the very same object.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import tempfile
+import threading
+from pathlib import Path
+
+from council import jsondata, runner, schema
+from council.codex import binary
+from council.errors import FAILED, CouncilError
+from council.jsondata import Json
+from council.mcp import definitions, reading
+from council.mcp.calls import Call
+from council.mcp.wording import advice, fitted, without_flags
+from council.plan import Plan, Request
+from council.planning import estimates as costs
+from council.planning import planner
+from council.reports import estimates
+from council.resources import say
+from council.store import files, places
+from council.store.sessions import Session
+
+ACCEPT_KEYS = ("cost", "tokens", "request", "id")
+NEED_WORKSPACE = ("files", "diff", "read_repo", "workflow", "delta_from")
+MAX_ECHOED = 1000  # The thread retypes `accept`, so a request of more characters stays out of it.
+MAX_HELD = 16
+MAX_NAMED = 8
+AGAIN = "Call estimate again, show the user any change in cost, and pass its accept to run unchanged."
+
+_held: dict[str, tuple[Plan, Json]] = {}
+_holding = threading.Lock()
+
+
+def estimate(call: Call) -> Json:
+    plan = _plan(call, call.arguments)
+    accept = _accept(plan, call.arguments)
+    with _holding:
+        _held[accept["id"]] = (plan, call.arguments)
+        for old in list(_held)[:-MAX_HELD]:
+            del _held[old]
+    full = estimates.as_json(plan)
+    sources = [source.path for source in plan.material.sources]
+    shown, too_long = fitted(
+        {
+            **estimates.totals(plan.estimate),
+            "thread_tokens": sum(c.input_tokens + c.output_tokens for c in plan.estimate.costs if c.kind == "thread"),
+            **{key: full[key] for key in ("protocol", "domain", "type", "mode")},
+            "seats": _seats_by_route(plan),
+            "material": [*sources[:MAX_NAMED], *[f"+{len(sources) - MAX_NAMED}"] * (len(sources) > MAX_NAMED)],
+            "cost": estimates.summary(plan),
+            "notes": [without_flags(note) for note in full["notes"]],
+            **plan.details.get("shown", {}),
+            "accept": accept,
+        }
+    )
+    steps = advice("ask", "expanded" * full["expanded_confirmation_required"], "exec" * call.from_codex)
+    return {**shown, **({"too_long_to_show": too_long} if too_long else {}), "next": steps}
+
+
+def accepted(call: Call) -> Session:
+    """The session of this `accept`, which the first call creates and every later one finds."""
+    accept = call.arguments["accept"]
+    if not re.fullmatch(r"[0-9a-f]{1,16}-[0-9a-f]{12}", str(accept.get("id"))):
+        raise _altered()
+    receipt = places.state_root() / "accepted" / f"{accept['id']}.json"
+    plan = None if receipt.exists() else _consented_plan(call)
+    with places.writing(receipt.parent):
+        files.make_folder(receipt.parent)
+        with files.lock(receipt.parent / ".lock"):
+            if plan and not receipt.exists():
+                session = runner.start(plan, consented=True)
+                files.write_json(receipt, {"format": 1, "session": session.id, "accept": accept})
+    shape = {"type": "object", "required": ["session", "accept"], "properties": {"session": schema.TEXT}}
+    stored = schema.check(files.read_json(receipt), shape, str(receipt))
+    if stored["accept"] != accept:
+        raise _altered()
+    return reading.open_session(stored["session"])
+
+
+def _consented_plan(call: Call) -> Plan:
+    accept = call.arguments["accept"]
+    if held := _held.get(accept["id"]):
+        plan, arguments = held
+    elif "request" in accept:
+        arguments = schema.check(accept["request"], definitions.every()["estimate"]["inputSchema"], "accept.request")
+        plan = _reseeded(_plan(call, arguments), int(accept["id"].partition("-")[0], 16))
+    else:
+        raise CouncilError("Nothing was started: this server does not hold that estimate.", AGAIN, FAILED)
+    expected = _accept(plan, arguments)
+    if expected["id"] != accept["id"]:
+        cause = "Nothing was started: the request, its material or the settings have changed since the estimate."
+        raise CouncilError(cause, AGAIN, FAILED)
+    if expected != accept:
+        raise _altered()
+    if plan.request.token_budget == "expanded" and not call.arguments.get("confirm_expanded"):
+        hint = "Ask the user about it. If they agree, add confirm_expanded: true."
+        raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
+    runner.check_skips(plan, [seat.lower() for seat in call.arguments.get("skip", ())])
+    binary.require()
+    return plan
+
+
+def _altered() -> CouncilError:
+    return CouncilError("Nothing was started: accept differs from the estimate's, in its cost or elsewhere.", AGAIN)
+
+
+def _plan(call: Call, arguments: Json) -> Plan:
+    root = call.workspace()
+    request = jsondata.decode(Request, arguments)
+    for field in () if root else NEED_WORKSPACE:
+        if getattr(request, field) != Request._field_defaults[field]:
+            cause = f"This client names no workspace, so `{field}` cannot be used."
+            raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
+    if request.delta_from:
+        request = request._replace(delta_from=str(reading.locate(request.delta_from)))
+    place = root or tempfile.gettempdir()
+    return planner.make(request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id))
+
+
+def _reseeded(plan: Plan, seed: int) -> Plan:
+    """The seed is in the prompts' fences, so it can move the count by a few tokens."""
+    plan = plan._replace(seed=seed)
+    return plan._replace(estimate=costs.make(plan)._replace(notes=plan.estimate.notes))
+
+
+def _accept(plan: Plan, arguments: Json) -> Json:
+    """Codex shows this to the user when it asks whether `run` may go ahead."""
+    frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.estimate.costs)
+    digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
+    for image in plan.material.images:  # A plan holds only their paths.
+        digest.update(Path(image).read_bytes())
+    echoed = {"request": arguments} if len(jsondata.dumps(arguments, compact=True)) <= MAX_ECHOED else {}
+    name = f"{plan.seed:x}-{digest.hexdigest()[:12]}"
+    return {"cost": _cost(plan), "tokens": plan.estimate.total, **echoed, "id": name}
+
+
+def _cost(plan: Plan) -> str:
+    estimate, language = plan.estimate, plan.language
+    priced = sum(cost.credits or 0 for cost in estimate.costs)
+    credits = say(language, "mcp.credits" if estimate.credits is None else "mcp.all-credits", credits=priced)
+    words = [say(language, "mcp.cost", total=estimate.total, credits=credits if priced else "", cap=estimate.cap)]
+    words += [say(language, "mcp.expanded")] * (plan.request.token_budget == "expanded")
+    words += [say(language, f"mcp.tool.{tool}") for tool in sorted({t for seat in plan.seats for t in seat.tools})]
+    return "".join(words)
+
+
+def _seats_by_route(plan: Plan) -> dict[str, str]:
+    roles: dict[str, dict[str, None]] = {}
+    for cost in plan.estimate.costs:
+        if cost.kind != "thread":
+            roles.setdefault(f"{cost.model}/{cost.reasoning_effort}", {})[cost.role] = None
+    return {route: " ".join(names) for route, names in roles.items()}

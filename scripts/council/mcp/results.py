@@ -1,0 +1,83 @@
+"""What `run` and `record` return. A thread rereads a result with every later request, so each holds only what it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from council import jsondata, runner
+from council.jsondata import Json
+from council.judging.ledger import by_passage
+from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, paged, weight, without_flags
+from council.plan import Job
+from council.reports.verdicts import LEADING_PASSAGES
+from council.reports.wording import Wording
+from council.store.sessions import Session
+from council.verdict import Finding, Verdict
+
+FINDING_KEYS = ("id", "severity", "status", "claim", "quote", "grounded", "path", "line")
+SEAT_KEYS = ("seat", "kind", "status", "model", "reasoning_effort")
+VERDICT_KEYS = ("session", "status", "final_state", "confidence", "summary", "dissent", "verification", "evidence")
+
+
+def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
+    """The jobs for the thread's subagents, and the first of its own: `record` brings the next."""
+    spawned = [runner.describe(session, job) for job in waiting if not job.for_caller]
+    own = [_own_job(job) for job in waiting if job.for_caller][:1]
+    steps = advice("spawn" * bool(spawned), "answer" * bool(own), "prompt-pages" * any("pages" in job for job in own))
+    return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
+
+
+def _own_job(job: Job) -> Json:
+    first, *rest = paged(job.prompt(caller=True))
+    entry = {"seat": job.seat, "kind": job.holder.kind, "prompt": first, **({"pages": len(rest) + 1} if rest else {})}
+    whole = {**entry, "schema": job.schema}
+    return whole if weight(whole) <= RESULT_BYTES - 2 * PIECE else entry  # The prompt states the shape too.
+
+
+def verdict(session: Session, found: Verdict) -> Json:
+    """Every blocker and all dissent, with the leading improvements. `report` has the rest."""
+    words = Wording(session.plan, found)
+    blockers = [item for item in found.findings if item.severity == "blocker"]
+    improvements = [item for item in found.findings if item.severity != "blocker"]
+    leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
+    report = session.path / "verdict.md"
+    where_present = {
+        "missing": [without_flags(line) for line in words.missing()],
+        "paused": without_flags(found.paused),
+        **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
+        "sections": [{key: part for key, part in one._asdict().items() if part} for one in found.sections],
+        "more_improvements": len(improvements) - len(leading),
+        "report": str(report) if report.is_file() else "",
+    }
+    result, too_long = fitted(
+        {
+            "decision": words.decision(),
+            **{key: getattr(found, key) for key in VERDICT_KEYS},
+            "open_blockers": sum(item.holds for item in blockers),
+            "findings": [_finding(words, item) for item in (*blockers, *leading)],
+            **{key: jsondata.encode(value) for key, value in where_present.items() if value},
+            "seats": [{key: getattr(seat, key) for key in SEAT_KEYS} for seat in found.seats],
+            "usage": jsondata.encode(found.usage),
+            "cost": words.say("space").join(words.cost()),
+        }
+    )
+    steps = advice("long" * bool(too_long), next_step(found))
+    return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
+
+
+def next_step(found: Verdict) -> str:
+    """The name of the advice that fits."""
+    if found.status == "completed":
+        return "tell"
+    if found.paused:
+        return "paused"
+    return "failed" if any(seat.status == "failed" for seat in found.seats) else "resume"
+
+
+def _finding(words: Wording, item: Finding) -> Json:
+    where_present = {
+        "fix": item.fix if item.status in ("open", "accepted-risk") else "",
+        "why": words.closing_reason(item),
+        "option": item.option,
+    }
+    return {**{key: getattr(item, key) for key in FINDING_KEYS}, **{k: v for k, v in where_present.items() if v}}

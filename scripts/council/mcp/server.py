@@ -1,0 +1,173 @@
+"""JSON-RPC, a message to a line. Each tool call has a thread of its own, so pings and cancellations get through."""
+
+from __future__ import annotations
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from council import __version__, jsondata, resources
+from council.errors import CouncilError, unknown
+from council.jsondata import Json
+from council.mcp.calls import SANDBOX_STATE, Call
+
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
+ROOTS_SECONDS = 10
+CLOSING_SECONDS = 15
+
+
+class Running(NamedTuple):
+    worker: threading.Thread
+    stop: threading.Event
+
+
+class Server:
+    def __init__(self, outgoing: BinaryIO, shadow: Callable[[Path], None]) -> None:
+        self._outgoing = outgoing
+        self._shadow = shadow
+        self._writing = threading.Lock()
+        self._running: dict[str | int, Running] = {}
+        self._cancelled: set[str | int] = set()
+        self._offers_roots = False
+        self._asking = threading.Lock()
+        self._answered = threading.Event()
+        self._asked = 0
+        self._answer: Any = None
+
+    def read(self, incoming: BinaryIO) -> None:
+        """Returns at the end of the input."""
+        while line := incoming.readline(jsondata.MAX_BYTES + 1):
+            if len(line) > jsondata.MAX_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = incoming.readline(jsondata.MAX_BYTES)
+                self._refuse(None, INVALID_REQUEST, f"A message may hold {jsondata.MAX_BYTES:,} bytes at most.")
+            elif line.strip():
+                try:
+                    message = jsondata.parse(line.decode("utf-8-sig"), "The message")
+                except (CouncilError, UnicodeDecodeError) as error:
+                    self._refuse(None, PARSE_ERROR, str(error))
+                else:
+                    self._receive(message)
+
+    def close(self) -> None:
+        """Stops every call, and gives each the time to end its seats and store what they cost."""
+        calls, deadline = list(self._running.values()), time.monotonic() + CLOSING_SECONDS
+        for call in calls:
+            call.stop.set()
+        self._answered.set()
+        for call in calls:
+            if call.worker.is_alive():
+                call.worker.join(deadline - time.monotonic())
+        self._writing.acquire(timeout=1)  # A last reply may be on its way out.
+
+    def _receive(self, message: Any) -> None:
+        fields = message if isinstance(message, dict) else {}
+        number, method, params = fields.get("id"), fields.get("method"), fields.get("params")
+        if "method" not in fields and ("result" in fields or "error" in fields):
+            if number == f"roots-{self._asked}":
+                self._answer = fields.get("result")
+                self._answered.set()
+        elif fields.get("jsonrpc") != "2.0" or not isinstance(method, str) or ("id" in fields and not _is_id(number)):
+            shape = 'A request is one object with jsonrpc "2.0", a method, and a string or integer id.'
+            self._refuse(number if _is_id(number) else None, INVALID_REQUEST, shape)
+        elif number is None:
+            if method == "notifications/cancelled" and isinstance(params, dict):
+                self._cancel(params.get("requestId"))
+        elif params is not None and not isinstance(params, dict):
+            self._refuse(number, INVALID_PARAMS, "params must be an object.")
+        else:
+            self._request(number, method, params or {})
+
+    def _request(self, number: str | int, method: str, params: Json) -> None:
+        if method == "initialize":
+            self._send({"id": number, "result": self._greet(params)})
+        elif method == "ping":
+            self._send({"id": number, "result": {}})
+        elif method == "tools/list":
+            from council.mcp import definitions
+
+            self._send({"id": number, "result": {"tools": list(definitions.every().values())}})
+        elif method == "tools/call":
+            self._start(number, params)
+        else:
+            self._refuse(number, NO_METHOD, f'There is no method "{method[:100]}".')
+
+    def _greet(self, params: Json) -> Json:
+        capabilities, version = params.get("capabilities"), params.get("protocolVersion")
+        self._offers_roots = isinstance(capabilities, dict) and "roots" in capabilities
+        return {
+            "protocolVersion": version if version in VERSIONS else VERSIONS[0],
+            "capabilities": {"tools": {}, "experimental": {SANDBOX_STATE: {}}},
+            "serverInfo": {"name": "council", "title": "Codex Council", "version": __version__},
+            "instructions": resources.table("tools")["instructions"],
+        }
+
+    def _start(self, number: str | int, params: Json) -> None:
+        name, known = params.get("name"), resources.table("tools")["tools"]
+        arguments, meta = ({} if params.get(key) is None else params[key] for key in ("arguments", "_meta"))
+        if not (isinstance(name, str) and isinstance(arguments, dict) and isinstance(meta, dict)):
+            self._refuse(number, INVALID_PARAMS, "A call has a tool's name, and its arguments as an object.")
+        elif name not in known:
+            self._refuse(number, INVALID_PARAMS, str(unknown("tool", name[:100], known)))
+        elif number in self._running:
+            self._refuse(number, INVALID_REQUEST, "A call with this id is still running.")
+        else:
+            call = Call(name, arguments, meta, threading.Event(), self._roots, self._shadow)
+            worker = threading.Thread(target=self._work, args=(number, call), daemon=True)
+            self._cancelled.discard(number)
+            self._running[number] = Running(worker, call.stop)
+            worker.start()
+
+    def _work(self, number: str | int, call: Call) -> None:
+        try:
+            from council.mcp import tools
+
+            reply: Json = {"result": tools.answer(call)}
+        except Exception as error:  # The client would otherwise wait for ever.
+            import traceback
+
+            traceback.print_exc()
+            cause = f"Codex Council has a fault ({error!r:.300}). Finished answers are kept; please report it."
+            reply = {"error": {"code": INTERNAL_ERROR, "message": cause}}
+        if number not in self._cancelled:
+            self._send({"id": number, **reply}, finished=number)
+        else:
+            del self._running[number]
+
+    def _cancel(self, number: Any) -> None:
+        if _is_id(number) and (call := self._running.get(number)):
+            self._cancelled.add(number)
+            call.stop.set()
+
+    def _roots(self) -> Any:
+        """The client's answer to roots/list. None if it offers no roots, or does not answer."""
+        if not self._offers_roots:
+            return None
+        with self._asking:
+            self._asked += 1
+            self._answer = None
+            self._answered.clear()
+            self._send({"id": f"roots-{self._asked}", "method": "roots/list"})
+            self._answered.wait(ROOTS_SECONDS)
+            return self._answer
+
+    def _refuse(self, number: str | int | None, code: int, message: str) -> None:
+        self._send({"id": number, "error": {"code": code, "message": message}})
+
+    def _send(self, message: Json, finished: str | int | None = None) -> None:
+        """A `finished` call's id is free again before the client can hear of it."""
+        line = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False) + "\n"
+        with self._writing, suppress(OSError):  # The client has left, and the end of the input follows.
+            if finished is not None:
+                del self._running[finished]
+            self._outgoing.write(line.encode("utf-8", "replace"))
+            self._outgoing.flush()
+
+
+def _is_id(value: Any) -> bool:
+    return type(value) in (str, int)

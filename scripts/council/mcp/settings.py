@@ -1,0 +1,53 @@
+"""`models` and `alters`."""
+
+from __future__ import annotations
+
+from council.errors import CouncilError
+from council.jsondata import Json
+from council.mcp.calls import Call
+from council.planning import alters as tuning
+from council.planning import routing
+
+ROUTE_KEYS = ("role", "model", "reasoning_effort", "source", "replaces", "advisory", "problem")
+
+
+def models(call: Call) -> Json:
+    given = call.arguments
+    one, some = ("role",), ("role", "all")
+    action = _action(given, {"list": (), "show": one, "set": (*some, "model", "reasoning"), "reset": some})
+    role, every = given.get("role", ""), given.get("all", False)
+    if action == "show":
+        return routing.show(role)
+    if action == "set":
+        data = routing.set_route(role, given.get("model", ""), given.get("reasoning", ""), every)
+    else:
+        data = routing.list_routes() if action == "list" else routing.reset(role, every)
+    routes = [{key: route[key] for key in ROUTE_KEYS if route[key]} for route in data["routes"]]
+    return {**{key: value for key, value in data.items() if value and key != "models"}, "routes": routes}
+
+
+def alters(call: Call) -> Json:
+    given = call.arguments
+    change = ("role", *tuning.LIMITS)
+    takes = {"list": (), "show": ("role",), "preview": change, "configure": change, "reset": ("role", "all")}
+    action, role = _action(given, takes), given.get("role", "")
+    if action == "list":
+        return tuning.list_alters()
+    if action == "show":
+        return tuning.show(role)
+    if action == "reset":
+        return tuning.reset(role, given.get("all", False))
+    fields = {field: given[field] for field in tuning.LIMITS if field in given}
+    return tuning.preview(role, fields) if action == "preview" else tuning.configure(role, fields)
+
+
+def _action(given: Json, takes: dict[str, tuple[str, ...]]) -> str:
+    """The action, once it is known to use every argument that came with it."""
+    action: str = given.get("action", "list")
+    for key in given:
+        if key not in ("action", *takes[action]):
+            fitting = " or ".join(name for name, keys in takes.items() if key in keys)
+            raise CouncilError(f"The action {action} does not take `{key}`.", f"Leave it out, or use {fitting}.")
+    if "role" in takes[action] and "all" not in takes[action] and "role" not in given:
+        raise CouncilError(f"The action {action} needs `role`.", "The action list names the roles.")
+    return action

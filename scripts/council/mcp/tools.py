@@ -1,0 +1,52 @@
+"""Checks a call's arguments, hands it to its tool, and wraps the result or the error as one JSON text."""
+
+from __future__ import annotations
+
+import os
+
+from council import errors, jsondata, schema
+from council.errors import CouncilError
+from council.jsondata import Json
+from council.mcp import consent, convening, definitions, reading, settings
+from council.mcp.calls import LAUNCHER, Call
+from council.mcp.wording import without_flags
+
+TOOLS = {
+    "estimate": consent.estimate,
+    "run": convening.run,
+    "record": convening.record,
+    "status": reading.status,
+    "report": reading.report,
+    "models": settings.models,
+    "alters": settings.alters,
+}
+
+
+def answer(call: Call) -> Json:
+    try:
+        _use_own_codex(call)
+        return _text(TOOLS[call.tool](call._replace(arguments=_checked(call))), failed=False)
+    except (CouncilError, OSError) as raised:
+        error = errors.from_os(raised) if isinstance(raised, OSError) else raised
+        cause, hint = (without_flags(text[:4000]) for text in (error.cause, error.hint))
+        return _text({"ok": False, "error": cause, "hint": hint}, failed=True)
+
+
+def _checked(call: Call) -> Json:
+    """Models write null for an argument that they mean to leave out, and pass `accept` bare as well as by name."""
+    given = {key: value for key, value in call.arguments.items() if value is not None}
+    if call.tool == "run" and "accept" not in given and "cost" in given:
+        accept = {key: given.pop(key) for key in consent.ACCEPT_KEYS if key in given}
+        given["accept"] = accept
+    checked: Json = schema.check(given, definitions.every()[call.tool]["inputSchema"], f"The call of {call.tool}")
+    return checked
+
+
+def _use_own_codex(call: Call) -> None:
+    """The thread's own Codex answers the seats: an app or an editor may have put none on the PATH."""
+    if os.path.isfile(program := call.told(LAUNCHER, "codexExecutable")):
+        os.environ.setdefault("CODEX_COUNCIL_CODEX", program)
+
+
+def _text(result: Json, failed: bool) -> Json:
+    return {"content": [{"type": "text", "text": jsondata.dumps(result, compact=True)}], "isError": failed}
