@@ -88,6 +88,7 @@ def _theirs(path: Path) -> Case:
     verdict = Verdict(
         final_state=stated if stated in FINAL_STATES else md.word(final.get("state", ""), STATES),
         confidence=md.word(final.get("confidence", ""), LEVELS),
+        outcome=md.word(final.get("convergence", ""), {word: word for word in ("converged", "nonconverged")}),
         summary=_conclusion(final),
         findings=tuple(
             Finding(seat, authors=(seat,), **item) for seat, _, parts in written for item in md.findings(parts)

@@ -96,7 +96,8 @@ class Sidecar:
         return name
 
     def _point(self, name: str) -> None:
-        trail = _names_in(self.trail)
+        # A crash between these two writes leaves the trail one step behind.
+        trail = list(dict.fromkeys(_names_in(self.trail) + _names_in(self.pointer)))
         before = trail[: trail.index(name)] if name in trail else trail
         files.write(self.pointer, f"{name}\n")
         files.write(self.trail, "".join(f"{one}\n" for one in [*before, name]))

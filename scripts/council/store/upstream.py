@@ -13,6 +13,7 @@ from council.store import files
 
 FOLDERS = ("members", "reviews", "evidence-runners")
 STAND_INS = ("", "todo", "tbd", "tba", "pending", "placeholder", "fillin", "tobefilledin", "待填写", "待补充", "待定")
+LABEL_WORDS = 3
 BRACKETS = ("<>", "[]", "{}", "()", "（）", "【】")
 
 
@@ -48,10 +49,12 @@ def read(path: Path) -> Upstream:
 def _sections(path: Path) -> dict[str, str]:
     """The sections that somebody has filled in."""
     text = files.read_text(path) if path.is_file() else ""
-    written = {key: body for key, body in md.sections(text).items() if not all(map(_is_blank, body.split("\n")))}
-    if list(written) == [md.OTHER] and _has_headings(text):
-        return {}  # A form's own preamble, above headings that are all empty.
-    return written
+    parts = md.sections(text)
+    written = [key for key, body in parts.items() if not all(map(_is_blank, body.split("\n")))]
+    if not written or (written == [md.OTHER] and _has_headings(text)):
+        return {}  # At most a form's own preamble, above headings that are all empty.
+    # In a file that was filled in, a blocker that looks like a stand-in may be real.
+    return {key: body for key, body in parts.items() if key in written or key == "blockers"}
 
 
 def _has_headings(text: str) -> bool:
@@ -60,15 +63,15 @@ def _has_headings(text: str) -> bool:
 
 
 def _is_blank(line: str) -> bool:
-    """Whether a line is a heading, a label without a value, a list of choices or a stand-in such as "TODO"."""
-    label, colon, value = line.replace("：", ":").strip("-*_`> \t").partition(":")
-    value = (value if colon else label).strip("*_` .")
-    if label.startswith("#") or value[:1] + value[-1:] in BRACKETS:
+    """Whether a line is a short heading or label without a value, a list of choices or a stand-in such as "TODO"."""
+    label, colon, value = line.replace("：", ":").strip("-*_` \t").partition(":")
+    if _letters(label) == "todo" or (label.startswith("#") and len(label.split()) <= 1 + LABEL_WORDS):
+        return True
+    value = (value if colon and len(label.split()) <= LABEL_WORDS else label + value).strip("*_` .")
+    if value[:1] + value[-1:] in BRACKETS and value.count(value[0]) == 1:
         return True
     choices = value.replace("|", "/").split("/")
-    if len(choices) > 2 and all(len(choice.split()) == 1 for choice in choices):
-        return True
-    return _letters(value) in STAND_INS or _letters(label) in STAND_INS[1:]
+    return _letters(value) in STAND_INS or (len(choices) > 2 and all(len(one.split()) == 1 for one in choices))
 
 
 def _letters(text: str) -> str:
