@@ -1,0 +1,28 @@
+"""`forge-convergence`: Forge's own rule, on a file of scores."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from council import jsondata
+from council.commands import Reply, read_json_input, write_output
+from council.errors import CouncilError
+from council.judging import convergence
+
+
+def forge_convergence_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--input", required=True, metavar="FILE", help="the creators' scores; - for standard input")
+    parser.add_argument("--output", metavar="FILE", help="also write the result to this file")
+    parser.add_argument("--compact", action="store_true", help="put the JSON on one line")
+
+
+def forge_convergence(args: argparse.Namespace) -> Reply:
+    piped = args.input == "-"
+    ballots, dissent = convergence.read(read_json_input(args.input), "Standard input" if piped else args.input)
+    text = jsondata.dumps(convergence.measure(ballots, dissent).as_json(), args.compact)
+    if args.output not in (None, "", "-"):
+        if not piped and Path(args.output).is_file() and Path(args.output).samefile(args.input):
+            raise CouncilError(f"--output would overwrite the scores in {args.input}.", "Name another file.")
+        write_output(args.output, f"{text}\n")
+    return Reply(None, text)

@@ -1,0 +1,25 @@
+"""Who sits in a Mind: Forge's creators, then a full council, since nobody yet knows what the proposal will risk."""
+
+from __future__ import annotations
+
+from council.errors import CouncilError
+from council.plan import Plan, Request
+from council.planning.casts import council, forge
+from council.planning.requests import with_notes
+from council.resources import say
+
+MAX_ROUNDS = 2  # A third needs the user's word, and here that word calls the Council.
+
+
+def prepare(request: Request) -> Request:
+    if request.mode == "fast":
+        raise CouncilError("Mind always seats the full council.", "Use --mode standard or deep.")
+    return forge.checked(request, "Mind", MAX_ROUNDS)
+
+
+def cast(plan: Plan) -> Plan:
+    creators = forge.seats(plan)
+    plan = council.cast(plan)
+    plan = forge.priced(plan._replace(seats=(*creators, *plan.seats)))
+    withheld = bool(plan.request.topic and plan.material.sources)
+    return with_notes(plan, [say(plan.language, key) for key in ("mind.stages", *["mind.withheld"] * withheld)])

@@ -1,0 +1,73 @@
+"""Forge: creators propose alone, one proposal is made of their ideas, and they score that proposal.
+
+A further round revises the proposal from their objections, and they score it again.
+"""
+
+from __future__ import annotations
+
+from council.events import Events
+from council.judging import rules
+from council.judging.convergence import QUORUM
+from council.plan import DONE, Job, Plan, Step
+from council.protocols import forge_jobs, forge_report, forge_rounds
+from council.protocols.forge_forms import forms
+from council.protocols.forge_rounds import SYNTHESISER, Round, present, score_seat, synthesis_seat
+from council.verdict import Verdict
+
+__all__ = ["forecast", "forms", "step", "verdict"]
+
+
+def step(plan: Plan, events: Events) -> Step:
+    creators = plan.of_kind("creator")
+    if waiting := [seat for seat in creators if not events.settled(seat.role)]:
+        return Step("jobs", tuple(forge_jobs.idea_job(plan, seat) for seat in waiting))
+    if not events.settled(SYNTHESISER):
+        ideas = {seat.role: idea for seat in creators if (idea := events.answer(seat.role))}
+        return Step("jobs", (forge_jobs.synthesis_job(plan, ideas),))
+    rounds = forge_rounds.read(plan, events)
+    if not rounds or not rounds[-1].proposal:
+        return DONE
+    last = rounds[-1]
+    if scoring := _scoring(plan, events, last):
+        if last.by_hand and not events.last("proceed", "scoring"):
+            return Step("done", gate="scoring")
+        return Step("jobs", scoring)
+    news, following = forge_report.news(plan, last), last.number + 1
+    if last.result.converged or not _may_follow(plan, events, following):
+        return Step("done", news=news)
+    gate = f"round-{following}"
+    if (following == 2 and last.result.strong_discord) or events.last("proceed", gate):
+        return Step("jobs", (forge_jobs.revision_job(plan, last),), news=news)
+    # Done, and not paused: stopping with an honest `nonconverged` is as good an end as going on.
+    return Step("done", gate=gate, news=news)
+
+
+def _scoring(plan: Plan, events: Events, last: Round) -> tuple[Job, ...]:
+    return tuple(
+        forge_jobs.score_job(
+            plan, seat, last.number, last.proposal, forge_rounds.open_blockers(seat.role, last.findings)
+        )
+        for seat in present(plan, events, last.number)
+        if not events.settled(score_seat(seat.role, last.number))
+    )
+
+
+def _may_follow(plan: Plan, events: Events, number: int) -> bool:
+    """Whether that round is allowed, and could converge."""
+    allowed = number <= plan.request.max_rounds and not events.settled(synthesis_seat(number))
+    return allowed and len(present(plan, events, number)) >= QUORUM
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    wanted = step(plan, events)
+    found = forge_report.verdict(plan, events, finished=wanted.state == "done")
+    if wanted.gate:
+        found = forge_report.with_offer(plan, events, found, wanted.gate)
+    if events.of("decision"):  # Forge approves nothing itself, but its caller may put a decision on record.
+        return rules.conclude(plan, events, found, reviewed=False)._replace(confidence=None)
+    return found
+
+
+def forecast(plan: Plan) -> list[Job]:
+    """The usual case. The plan's notes give the cost of a second round, which the default cap covers."""
+    return forge_jobs.expected(plan, 1)

@@ -1,0 +1,100 @@
+"""Mind: Forge makes a proposal, and the Council judges it, in one session under one consent and one cap."""
+
+from __future__ import annotations
+
+from council import risk
+from council.events import Events
+from council.plan import DONE, Form, Job, Material, Plan, Source, Step
+from council.protocols import council, forge, forge_forms, forge_jobs, forge_report, forge_rounds
+from council.protocols.forge_rounds import PROPOSAL
+from council.resources import say
+from council.verdict import Section, Verdict
+
+GATE = "council"
+GO_AHEAD = {"writing": "publish", "daily": "execute", "coding": "build"}
+
+
+def step(plan: Plan, events: Events) -> Step:
+    forging = forge.step(plan, events)
+    if forging.jobs:
+        return forging
+    rounds = forge_rounds.read(plan, events)
+    if not rounds or not rounds[-1].proposal:
+        return DONE
+    last = rounds[-1]
+    if not last.result.converged and not events.last("proceed", GATE):
+        sentences = [say(plan.language, "mind.paused", cost=forge_report.price(plan, plan.details["costs"]["council"]))]
+        sentences += [say(plan.language, "mind.paused-blockers")] * any(item.holds for item in last.findings)
+        return Step("paused", reason=say(plan.language, "report.space").join(sentences), gate=GATE, news=forging.news)
+    return council.step(council_plan(plan, last.proposal), events)._replace(news=forging.news)
+
+
+def council_plan(plan: Plan, proposal: str) -> Plan:
+    """The Council sees the request and the proposal, and nothing that a creator said.
+
+    Where there is no topic, the user's material is the request.
+    """
+    request = () if plan.request.topic else plan.material.sources
+    seats = plan.of_kind("member", "reviewer", "evidence", "chairman")
+    return plan._replace(material=Material((Source(PROPOSAL, proposal), *request)), seats=seats)
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    finished = not forge.step(plan, events).jobs
+    forged = forge_report.verdict(plan, events, finished)
+    forged = forged._replace(extra={**forged.extra, "forge_outcome": forged.outcome})
+    if not finished or not forged.deliverable:
+        return forged._replace(outcome="stop" if finished else None)
+    flags = risk.flags([forged.deliverable])
+    named = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in flags)
+    risks = (say(plan.language, "mind.risks", risks=named),) if flags else ()
+    forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
+    if forged.outcome != "converged" and not events.last("proceed", GATE):
+        offer = {"gate": GATE, **plan.details["costs"]["council"]}
+        return forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
+    judged = _joined(plan, forged, council.verdict(council_plan(plan, forged.deliverable), events))
+    outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
+    return judged._replace(notes=(*judged.notes, *risks), outcome=outcome)
+
+
+def _joined(plan: Plan, forged: Verdict, judged: Verdict) -> Verdict:
+    """The Council's verdict, with the proposal and what Forge left unsettled.
+
+    The Council never saw a creator's blocker, so it cannot close one: the user took those on by going past the pause.
+    """
+    note = say(plan.language, "mind.accepted")
+    accepted = [item._replace(status="accepted-risk", note=note) for item in forged.findings if item.holds]
+    closed = [item for item in forged.findings if item.severity == "blocker" and not item.holds]
+    blockers = [item for item in judged.findings if item.severity == "blocker"]
+    if accepted and judged.final_state == "approved":
+        judged = judged._replace(final_state="approved-with-risk")
+    if forged.outcome != "converged":
+        ceiling = "low" if accepted else "medium"
+        confidence = ceiling if judged.confidence in ("high", "medium") else judged.confidence
+        judged = judged._replace(confidence=confidence, notes=(*judged.notes, say(plan.language, "mind.went-on")))
+    return judged._replace(
+        findings=(*blockers, *accepted, *closed, *judged.findings[len(blockers) :]),
+        dissent=(*judged.dissent, *forged.dissent),
+        deliverable=forged.deliverable,
+        sections=(Section(say(plan.language, "mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
+        rounds=forged.rounds,
+        # The Council's command for a deeper look would name the user's files, and not the proposal.
+        extra={key: value for key, value in (judged.extra | forged.extra).items() if key != "deep_arguments"},
+        files=judged.files | forged.files,
+    )
+
+
+def _outcome(plan: Plan, judged: Verdict) -> str:
+    if judged.final_state in ("approved", "approved-with-risk"):
+        return GO_AHEAD[plan.request.domain]
+    return "stop" if judged.final_state == "rejected" else "revise"
+
+
+def forecast(plan: Plan) -> list[Job]:
+    size = forge_jobs.proposal_tokens(plan)
+    judging = [job._replace(unseen_tokens=job.unseen_tokens + size) for job in council.forecast(council_plan(plan, ""))]
+    return [*forge.forecast(plan), *judging]
+
+
+def forms(plan: Plan) -> list[Form]:
+    return [*forge_forms.forms(plan, "forge/"), *council.forms(council_plan(plan, ""))]
