@@ -1,4 +1,4 @@
-"""Answers a session's jobs through Codex: several at once, within the cap, retrying by kind of failure."""
+"""Answers a session's jobs through Codex: several at once, within the caps, retrying by kind of failure."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from council import rates, resources, runner
+from council import caps, rates, resources, runner
 from council.codex.exec import Host
 from council.codex.outcome import Attempt
 from council.errors import FAILED, CouncilError
@@ -64,7 +64,7 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             raise CouncilError(f"Session {session.id} is already running.", hint, FAILED) from None
         stack.callback(runner.refresh, session)
         host: Host | None = None
-        at_once, news = options.jobs, ""
+        at_once, news = caps.at_once(session.plan, options.jobs), ""
         session.cancel_flag.unlink(missing_ok=True)
         while not stop.is_set():
             step = runner.advance(session, "tools" if options.in_thread else "terminal")
@@ -99,6 +99,7 @@ class _Stage:
         self.running: dict[str, Turn] = {}
         self.results: queue.SimpleQueue[tuple[Turn, Attempt]] = queue.SimpleQueue()
         self.halted = False
+        self.clocked = time.monotonic()
 
     def run(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
@@ -110,14 +111,31 @@ class _Stage:
                 self._settle(*self.results.get(timeout=TICK))
             except queue.Empty:
                 self.progress.tick()
+            else:
+                # Time that has run out pauses the session, which must first take in the answers on their way.
+                if not self._out_of_time():
+                    self._clock()
+        self._clock()
+
+    def _out_of_time(self) -> bool:
+        left = caps.seconds_left(self.session.plan, self.session.events)
+        return left is not None and time.monotonic() - self.clocked >= left
+
+    def _clock(self) -> None:
+        """Puts the time since the last call on record, where the plan caps it."""
+        if caps.seconds_left(self.session.plan, self.session.events) is not None:
+            before, self.clocked = self.clocked, time.monotonic()
+            with self.session.changing():
+                self.session.add(Event("clock", data={"seconds": self.clocked - before}))
 
     def _launch(self) -> bool:
         """Starts what may start now. Returns whether there is anything left to wait for."""
         if self.session.cancel_flag.exists():
             self.stop.set()
-        if self.stop.is_set():
+        if self.stop.is_set() or self._out_of_time():
+            self.halted = True
             self.host.stop()
-        if self.stop.is_set() or self.halted:
+        if self.halted:
             return bool(self.running)
         for turn in list(self.queued):
             if turn.not_before <= time.monotonic() and self._has_room(turn) and self._affordable(turn):
