@@ -100,8 +100,8 @@ def _advice(case: Case, seen: View, changed: list[str]) -> tuple[Json, str]:
     trusted = seen.status == "healthy" or seen.reason == runtime.UNCOMMITTED
     plan = impact.plan(case, seen.graph, changed, trusted)
     why = f" ({', '.join(plan['fallback_reasons']).replace('_', ' ')})" if plan["forced_full"] else ""
-    seats = ", ".join(plan["members"] + plan["reviewers"] + plan["evidence_runners"] + ["chairman"])
-    return plan, f"Advice: {plan['coverage']} coverage{why}. Ask again: {seats}."
+    seats = ", ".join(plan["members"] + plan["reviewers"] + plan["evidence_runners"])
+    return plan, f"Advice: {plan['coverage']} coverage{why}. Ask again, before a new synthesis: {seats or 'nobody'}."
 
 
 def _plan(args: argparse.Namespace) -> Reply:

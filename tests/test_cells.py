@@ -126,6 +126,10 @@ class Advice(CellsTest):
                 plan = impact.plan(case, patched, list(patched.cells)[-1:] if changed is None else changed)
                 self.assertEqual((plan["fallback_reasons"], plan["members"]), ([reason], EVERYONE))
 
+    def test_a_changed_idea_goes_back_to_every_creator(self):
+        self.open("forge-newsletter")
+        self.assertIn("not_a_council", self.cells("plan", "--changed", self.cid("Shopkeepers"))["fallback_reasons"])
+
     def test_a_patch_cannot_close_the_sessions_own_blocker(self):
         self.open("writing-sources")
         targets = [cell.cid for cell in self.view().graph.cells.values() if cell.kind == "blocker"]

@@ -23,7 +23,7 @@ FINDING_STATES = {
 }
 QUOTE_STATES = {True: "verified", False: "failed", None: "open"}
 OBSERVATION_STATES = {"confirmed": "verified", "refuted": "failed"}
-UPSTREAM_LISTS = {"risks": "risk", "safety": "risk", "constraints": "claim", "evidence": "evidence"}
+LISTS = {"risks": "risk", "safety": "risk", "constraints": "claim", "evidence": "evidence"}
 
 
 class Remark(NamedTuple):
@@ -31,7 +31,7 @@ class Remark(NamedTuple):
 
     kind: str
     text: str
-    seat: str = "chairman"
+    seat: str = ""  # Empty for what the verdict itself says.
     state: str = "open"
     quote: str = ""  # The passage that an observation is about.
 
@@ -44,6 +44,7 @@ class Case(NamedTuple):
     panel: dict[str, str]  # The kind of each role that could be asked again.
     domain: str
     risk_flags: tuple[str, ...]
+    protocol: str
 
     @property
     def decision(self) -> str:
@@ -67,6 +68,10 @@ def _ours(path: Path) -> Case:
         for seen in (session.events.answer(seat) or {}).get("observations", ()):
             state = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")
             remarks.append(Remark("evidence", f"{seen['saw']} {seen['source']}".strip(), seat, state, seen["quote"]))
+    for creator in plan.of_kind("creator"):
+        if idea := session.events.answer(creator.role):
+            remarks.append(Remark("option", idea["proposal"], creator.role))
+            remarks += [Remark(LISTS[key], text, creator.role) for key in LISTS for text in idea.get(key, ())]
     panel = {seat.role: seat.kind for seat in plan.seats}
     if plan.protocol == "council":
         panel = {role.id: role.kind for role in roles.every().values() if role.kind == "member"} | panel
@@ -75,7 +80,7 @@ def _ours(path: Path) -> Case:
             remarks += [Remark("claim", f"{section.title}: {text}") for text in (section.text, *section.items) if text]
     said = tuple(remark for remark in remarks if remark.text.strip())
     salt = digest([plan.seed, plan.created_at])
-    return Case(path, salt, verdict, said, panel, plan.request.domain, plan.router.risk_flags)
+    return Case(path, salt, verdict, said, panel, plan.request.domain, plan.router.risk_flags, plan.protocol)
 
 
 def _theirs(path: Path) -> Case:
@@ -106,7 +111,8 @@ def _theirs(path: Path) -> Case:
     salt = digest([summary.get(key) for key in ("created_at", "topic", "workspace_root")])
     panel = {seat: kind for seat, kind, _ in written}
     flags = risk.flags([str(summary.get("topic", "")), verdict.summary])
-    return Case(path, salt, verdict, remarks, panel, str(summary.get("domain", "coding")), flags)
+    protocol = "forge" if summary.get("session_type") == "forge" else "council"
+    return Case(path, salt, verdict, remarks, panel, str(summary.get("domain", "coding")), flags, protocol)
 
 
 def _role(seat: upstream.SeatFile) -> str:
@@ -127,7 +133,7 @@ def _opinion(seat: str, parts: dict[str, str]) -> Opinion:
 
 
 def _remarks(seat: str, parts: dict[str, str]) -> Iterator[Remark]:
-    for key, kind in UPSTREAM_LISTS.items():
+    for key, kind in LISTS.items():
         for text in md.items(parts.get(key, "")):
             yield Remark(kind, text, seat)
     if "deliverable" in parts:

@@ -10,6 +10,7 @@ from council.cells.graph import Graph, affected, decisions, grounds
 from council.jsondata import Json
 
 ALWAYS_ASKED = "coverage-integrator"
+NOT_MEMBERS = ("reviewer", "evidence", "chairman", "synthesiser")
 
 
 def plan(case: Case, graph: Graph, changed: Sequence[str], trusted: bool = True) -> Json:
@@ -18,7 +19,7 @@ def plan(case: Case, graph: Graph, changed: Sequence[str], trusted: bool = True)
     reached = affected(graph, known)
     closure = [cell for cell in graph.cells.values() if cell.cid in reached]
     authors = {seat for cell in closure for seat in cell.seats}
-    members = [role for role, kind in case.panel.items() if kind not in ("reviewer", "evidence", "chairman")]
+    members = [role for role, kind in case.panel.items() if kind not in NOT_MEMBERS]
     by_members = [cell.cid for cell in closure if set(cell.seats).intersection(members)]
     # The session's own blockers and dissent count too: a patch cannot overrule the verdict.
     unsettled = {cell.kind for cell in graph.cells.values() if cell.state == "open"}
@@ -27,6 +28,7 @@ def plan(case: Case, graph: Graph, changed: Sequence[str], trusted: bool = True)
         "no_changed_cells": not changed,
         "unknown_cell": len(known) < len(changed),
         "unusable_sidecar": not trusted,
+        "not_a_council": case.protocol != "council",  # Elsewhere, seats build on each other's answers.
         "hard_risk": flagged or risk.flags(cell.text for cell in closure),
         "open_blocker": "blocker" in unsettled or any(item.holds for item in case.verdict.findings),
         "open_dissent": "dissent" in unsettled or case.verdict.dissent,

@@ -11,8 +11,8 @@ from council.judging.rules import AGREEING_STANCE
 from council.verdict import Finding, Opinion
 
 RULINGS = {
-    **dict.fromkeys(("blocking", "upheld"), "supports"),
-    **dict.fromkeys(("refuted", "dismissed", "minor", "downgraded"), "contradicts"),
+    **dict.fromkeys(("blocking", "upheld", "open"), "supports"),
+    **dict.fromkeys(("refuted", "dismissed", "minor", "downgraded", "fixed"), "contradicts"),
 }
 
 
@@ -49,7 +49,7 @@ class _Draft:
         self.edges: dict[Edge, None] = {}
         # Its id ignores its words, so that a patch's edges to it outlive a rewording.
         self.decision = cell_id(case.salt, "decision")
-        decision = Cell(self.decision, "decision", "accepted", case.decision, ("decision", "seat:chairman"))
+        decision = Cell(self.decision, "decision", "accepted", case.decision, ("decision",))
         confidence = case.verdict.confidence or "unknown"
         self.cells = {
             self.decision: decision._replace(confidence=confidence, domains=(case.domain,), risk_flags=case.risk_flags)
@@ -59,7 +59,7 @@ class _Draft:
         if not text:
             return ""
         cid = cell_id(self.case.salt, kind, ref, text)
-        refs = dict.fromkeys([ref, *(f"seat:{self.roles.get(seat, seat)}" for seat in seats)])
+        refs = dict.fromkeys([ref, *(f"seat:{self.roles.get(seat, seat)}" for seat in seats if seat)])
         self.cells[cid] = Cell(cid, kind, state, text, (*refs,), confidence or "unknown", domains=(self.case.domain,))
         return cid
 
@@ -85,7 +85,7 @@ class _Draft:
         kind = "blocker" if item.severity == "blocker" else "claim"
         cid = self.add(kind, FINDING_STATES[item.status], item.claim or item.id, f"finding:{item.id}", *item.authors)
         self.findings[item.id] = cid
-        for seat in item.authors or ("chairman",):
+        for seat in item.authors or ("",):
             self.rests_on(seat, cid)
         quote = self.add(
             "evidence", QUOTE_STATES[item.grounded], item.quote, f"quote:{item.path or ''}:{item.line or 0}"
