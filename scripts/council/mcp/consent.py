@@ -1,6 +1,6 @@
 """`estimate`, and the `accept` object that ties a run to the cost and the material that the user was shown.
 
-An estimate writes nothing, so its plan waits in memory. A server that has started since (a resumed thread gets a new
+An estimate is not stored, so its plan waits in memory. A server that has started since (a resumed thread gets a new
 one) plans again from the request inside `accept`, and goes on only if that gives the very same object.
 """
 
@@ -103,7 +103,8 @@ def _consented_plan(call: Call) -> Plan:
         hint = "Ask the user about it. If they agree, add confirm_expanded: true."
         raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
     runner.check_skips(plan, [seat.lower() for seat in call.arguments.get("skip", ())])
-    binary.require()
+    if any(seat.kind != "chairman" for seat in plan.seats):
+        binary.require()
     return plan
 
 

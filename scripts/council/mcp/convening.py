@@ -82,7 +82,9 @@ def _record_subagents(session: Session, call: Call) -> None:
 
     if not call.thread_id:
         raise CouncilError("Only a Codex thread has subagents with logs.", "Give seat and answer instead.")
-    native.record_from_logs(session, call.thread_id)
+    if not native.record_from_logs(session, call.thread_id):
+        hint = "Wait for the subagent, whose task_name must be its seat, and call record again."
+        raise CouncilError("Codex's logs hold no new answer from this thread's subagents.", hint, FAILED)
 
 
 @contextmanager

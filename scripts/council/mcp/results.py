@@ -1,4 +1,4 @@
-"""What `run` and `record` return. A thread rereads a result with every later request, so each holds only what it needs."""
+"""What `run` and `record` return. A thread rereads a result with every later request, so each is kept small."""
 
 from __future__ import annotations
 

@@ -109,7 +109,8 @@ class Server:
 
     def _start(self, number: str | int, params: Json) -> None:
         name, known = params.get("name"), resources.table("tools")["tools"]
-        arguments, meta = ({} if params.get(key) is None else params[key] for key in ("arguments", "_meta"))
+        given = {key: value for key, value in params.items() if value is not None}
+        arguments, meta = given.get("arguments", {}), given.get("_meta", {})
         if not (isinstance(name, str) and isinstance(arguments, dict) and isinstance(meta, dict)):
             self._refuse(number, INVALID_PARAMS, "A call has a tool's name, and its arguments as an object.")
         elif name not in known:

@@ -30,10 +30,11 @@ def without_flags(message: str) -> str:
     """The engine's messages name the command line's flags."""
 
     def argument(flag: re.Match[str]) -> str:
-        name = _ARGUMENTS.get(flag[1].replace("-", "_"))
+        name = _ARGUMENTS.get((flag[1] or flag[2] or "").replace("-", "_"))
         return f"`{name}`" if name else flag[0]
 
-    return re.sub(r"(?<![a-z/-])`?--([a-z][a-z-]{1,30})`?", argument, message)
+    # A whole command line in backticks stays as it is.
+    return re.sub(r"`--([a-z-]{1,30})`|`[^`]{1,200}`|(?<![a-z/-])--([a-z-]{1,30})", argument, message)
 
 
 def weight(value: object) -> int:

@@ -1,0 +1,197 @@
+"""The tools on the real Codex CLI: from a scripted thread with the installed plugin, and from a bare client."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from tests import ROOT, support
+from tests.host.harness import HostTest
+from tests.host.server import HANG, Delay, HttpError
+from tests.host.thread_script import ThreadScript, convene, install
+from tests.mcp_client import Client
+
+# A council of the same shape that is run from prose, with native subagents, reads 390,000 tokens.
+MOST_TOKENS = 390_000 / 4.5
+# Past Codex's 30 s yield, a call that was polled would show as further requests. Set this to 31 or more to see that.
+SEAT_SECONDS = float(os.environ.get("COUNCIL_TESTS_SEAT_SECONDS", "0"))
+COUNT = "const t=require('gpt-tokenizer');console.log(t.countTokens(require('fs').readFileSync(0,'utf8')))"
+ARTICLE = (ROOT / "tests" / "bench" / "pieces" / "four-day-week.md").read_text(encoding="utf-8")
+SENTENCES = [line[:60] for line in ARTICLE.split("\n") if len(line) > 100]
+CLAIM = "The figure in this passage does not follow from the numbers given earlier, and a careful reader will notice."
+FIX = "Work the figure out again from the source, and state the period that it covers."
+
+
+def true_count(text):
+    node = support.require(shutil.which("node"), "Node.js")
+    done = subprocess.run([node, "-e", COUNT], input=text, capture_output=True, encoding="utf-8")
+    return int(support.require(done.stdout, "gpt-tokenizer on NODE_PATH"))
+
+
+def is_member(request):
+    return "stance" in request.schema["properties"]
+
+
+def finding(number, severity):
+    return {"quote": SENTENCES[number % len(SENTENCES)], "claim": CLAIM, "fix": FIX, "severity": severity}
+
+
+def rulings(schema, ruling):
+    return {id: {"reason": CLAIM, "same_as": None, "ruling": ruling} for id in schema["properties"]}
+
+
+class InAThread(HostTest):
+    plugins = True
+
+    def setUp(self):
+        super().setUp()
+        self.write("draft.md", ARTICLE)
+
+    def test_a_council_takes_five_requests_and_few_tokens_and_hides_no_blocker(self):
+        def seats(request):
+            if not is_member(request):
+                checks = rulings(request.schema["properties"]["checks"], "blocking")
+                return Delay(SEAT_SECONDS, support.fill(request.schema, checks=checks))
+            number = self.server.requests.index(request)
+            findings = [finding(number, "blocker"), finding(number + 6, "improvement")]
+            answer = {"findings": findings, "recommendation": f"{CLAIM} {FIX}", "verification": [FIX]}
+            return Delay(
+                SEAT_SECONDS, {**answer, "stance": "revise" if number % 2 else "approve", "confidence": "high"}
+            )
+
+        def chair(job):
+            ruled = rulings(job["schema"]["properties"]["rulings"], "dismissed")
+            return support.fill(job["schema"], rulings=ruled, summary=CLAIM * 3)
+
+        install(self.codex)
+        script = ThreadScript({"files": ["draft.md"], "topic": "Can I publish this?"}, seats, chair)
+        result = script.play(self.codex, self.work)
+        self.assertEqual((len(script.requests), len(self.server.requests)), (5, 13))
+        self.assertEqual((result["final_state"], result["open_blockers"]), ("needs-revision", 6))
+        full = self.json("report", "--session", result["session"])
+        self.assertEqual(result["dissent"], full["dissent"])
+        self.assertEqual(result["seats"][-1]["model"], script.requests[0].model)
+        self.assertEqual(full["seats"][-1]["via"], "thread")
+        self.assertNotRegex(script.results[1]["jobs"][0]["prompt"], "(?i)lovelace|hopper|hypatia|turing|seymour")
+        self.assertLess(true_count("\n".join(request.text for request in self.server.requests)), MOST_TOKENS)
+        self.assertEqual([path.name for path in self.work.iterdir()], ["draft.md"])
+
+    def test_nothing_runs_unless_the_user_approves_the_tool(self):
+        install(self.codex, approve=())
+        script = ThreadScript({"files": ["draft.md"]})
+        self.assertIs(script.play(self.codex, self.work)["ok"], False)
+        self.assertEqual(script.requests, self.server.requests)
+        self.assertFalse((self.state / "sessions").exists())
+
+    def test_files_are_those_of_the_threads_workspace_alone(self):
+        install(self.codex)
+        (self.tmp / "private.md").write_text("Private.")
+        for name, cause in (("../private.md", "outside the workspace"), ("LICENSE", "no file")):
+            self.assertIn(cause, convene(self.codex, self.work, {"files": [name]})["error"])
+
+    def test_a_repositorys_settings_run_no_program(self):
+        self.git("init")
+        self.write(".gitattributes", "*.md diff=own filter=own\n")
+        self.git("add", ".")
+        self.git("commit", "-m", "First")
+        self.write("draft.md", ARTICLE + "One more line.\n")
+        marker, program = self.tmp / "ran", self.tmp / "program"
+        program.write_text(f'#!/bin/sh\ntouch "{marker}"\n')
+        program.chmod(0o755)
+        for key in ("diff.external", "diff.own.textconv", "diff.own.command", "filter.own.clean", "core.fsmonitor"):
+            self.git("config", key, program)
+        plain = {"diff": "", "mode": "fast"}
+        client = Client(self, self.work)  # Codex runs git in a thread's folder too, so ours is watched on its own.
+        waiting = client.call("run", accept=client.call("estimate", **plain)["accept"])
+        self.assertIn("+One more line.", waiting["jobs"][0]["prompt"])
+        self.assertFalse(marker.exists())
+
+
+class Seats(HostTest):
+    def setUp(self):
+        super().setUp()
+        self.write("draft.md", "We open late on Thursdays.")
+        self.client = Client(self, self.work)
+
+    def accept(self, **more):
+        return self.client.call("estimate", files=["draft.md"], **{"max_agents": 2, **more})["accept"]
+
+    def descendants(self, pid):
+        table = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True).stdout
+        pairs, found = [tuple(map(int, row.split())) for row in table.splitlines()], [pid]
+        for parent in found:
+            found += [child for child, its_parent in pairs if its_parent == parent]
+        return found[1:]
+
+    def wait_until(self, holds):
+        for _ in range(600):
+            if holds():
+                return
+            time.sleep(0.05)
+        self.fail("It never came to pass.")
+
+    def test_cancelling_leaving_and_a_signal_each_end_the_seats_and_the_session_resumes(self):
+        support.require(shutil.which("ps"), "ps")
+        accept = self.accept()
+        self.server.script = lambda request: None if request is self.server.requests[0] else HANG
+        for asked, way in enumerate(("cancel", "leave", "signal"), 2):
+            client = Client(self, self.work)
+            number = client.begin("run", accept=accept)
+            self.server.wait_for(asked)
+            self.wait_until(lambda: self.client.call("status").get("answered"))
+            self.assertEqual(client.request("ping")["result"], {})
+            children = ",".join(map(str, self.descendants(client.process.pid)))
+            self.assertTrue(children)
+            if way == "cancel":
+                client.write({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}})
+                self.wait_until(lambda client=client: not self.descendants(client.process.pid))
+                self.assertEqual(client.request("ping")["result"], {})
+            elif way == "signal":
+                client.process.send_signal(signal.SIGTERM)
+                self.assertEqual(client.process.wait(30), 0)
+            self.assertEqual(client.close(), 0)
+            states = subprocess.run(["ps", "-o", "stat=", "-p", children], capture_output=True, text=True).stdout
+            self.assertEqual([state for state in states.split() if not state.startswith("Z")], [], way)
+            self.assertFalse(self.client.call("status")["running"])
+        self.server.script = lambda request: None
+        self.assertEqual(self.client.call("run", session="last")["jobs"][0]["seat"], "chairman")
+        self.assertEqual(len(self.server.requests), 4 + 2)
+
+    def test_two_calls_at_once_pay_for_each_seat_once(self):
+        accept = self.accept()
+        for _ in range(2):
+            self.client.begin("run", accept=accept)
+        first, second = (self.client.receive()["result"] for _ in range(2))
+        self.assertEqual((first, first["isError"], len(self.server.requests)), (second, False, 3))
+
+    def test_a_failed_seat_comes_first_and_can_be_skipped(self):
+        self.server.script = lambda request: HttpError(400) if request is self.server.requests[0] else None
+        result = self.client.call("run", accept=self.accept())
+        self.assertEqual(result["status"], "incomplete")
+        self.assertIn("Scripted refusal", result["missing"][0])
+        failed = self.client.call("status")["failed"]
+        waiting = self.client.call("run", session=result["session"], skip=failed)
+        answer = json.dumps(support.fill(waiting["jobs"][0]["schema"]))
+        result = self.client.call("record", session=result["session"], seat="chairman", answer=answer)
+        self.assertEqual((result["final_state"], result["confidence"]), ("needs-revision", "low"))
+
+    def test_only_run_raises_the_cap(self):
+        result = self.client.call("run", accept=self.accept(max_tokens=100))
+        self.assertIn("`max_tokens`", result["paused"])
+        self.assertIn("unknown key", self.client.refused("record", session="last", max_tokens=10**6))
+        self.assertEqual(self.server.requests, [])
+        self.assertTrue(self.client.call("run", session="last", max_tokens=10**6)["jobs"])
+
+    def test_bob_is_left_to_the_thread_and_its_own_word_verifies_nothing(self):
+        waiting = self.client.call("run", accept=self.accept(max_agents=1, frontend_review=True))
+        (bob,) = waiting["jobs"]
+        self.assertEqual((bob["seat"], set(bob["spawn_override"])), ("bob", {"model", "reasoning_effort"}))
+        self.assertTrue(Path(bob["prompt_file"]).is_file())
+        self.assertIn("subagent", self.client.refused("record", session="last", from_codex=True))
+        answer = support.fill(json.loads(Path(bob["schema_file"]).read_text(encoding="utf-8")))
+        (chairman,) = self.client.call("record", session="last", seat="bob", answer=answer)["jobs"]
+        result = self.client.call("record", session="last", seat="chairman", answer=support.fill(chairman["schema"]))
+        self.assertEqual(result["evidence"], {"bob": "not-verified"})
