@@ -78,6 +78,17 @@ class Consent(ToolTest):
         self.client.call("run", accept=self.accept())
         self.assertEqual(len(self.sessions()), 2)
 
+    def test_every_protocols_accept_outlives_the_server_unless_its_template_changed(self):
+        other = Client(self, self.work)
+        template = self.json("workflow", "show", "pipeline")
+        self.write("own.json", jsondata.dumps(template))
+        for more in ({}, {"type": "forge"}, {"type": "mind"}, {"type": "challenge"}, {"workflow": "own.json"}):
+            for _ in range(8):
+                accept = self.accept(mode="standard", **more)
+                self.assertIn("Codex CLI was not found", other.refused("run", accept=accept))
+        self.write("own.json", jsondata.dumps({**template, "name": "another"}))
+        self.assertIn("changed since the estimate", other.refused("run", accept=accept))
+
     def test_long_text_stays_out_of_accept(self):
         accept = self.accept(text=DRAFT * 100)
         self.assertLess(len(jsondata.dumps(accept)), 300)

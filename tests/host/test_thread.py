@@ -11,7 +11,7 @@ from pathlib import Path
 from tests import ROOT, support
 from tests.host.harness import HostTest
 from tests.host.server import HANG, Delay, HttpError
-from tests.host.thread_script import ThreadScript, convene, install
+from tests.host.thread_script import ASKING, YES, ThreadScript, convene, install
 from tests.mcp_client import Client
 
 # A council of the same shape that is run from prose, with native subagents, reads 390,000 tokens.
@@ -41,6 +41,32 @@ def finding(number, severity):
 
 def rulings(schema, ruling):
     return {id: {"reason": CLAIM, "same_as": None, "ruling": ruling} for id in schema["properties"]}
+
+
+def processes():
+    """Each living process, with its parent."""
+    command = [support.require(shutil.which("ps"), "ps"), "-A", "-o", "pid=,ppid=,stat="]
+    rows = map(str.split, subprocess.run(command, capture_output=True, text=True).stdout.splitlines())
+    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
+
+
+def descendants(pid):
+    parents, found = processes(), [pid]
+    for parent in found:
+        found += [child for child in parents if parents[child] == parent]
+    return found[1:]
+
+
+def living(pids):
+    return processes().keys() & pids
+
+
+def wait_until(holds):
+    for _ in range(600):
+        if holds():
+            return
+        time.sleep(0.05)
+    raise AssertionError("The awaited state never came.")
 
 
 class InAThread(HostTest):
@@ -103,11 +129,26 @@ class InAThread(HostTest):
         program.chmod(0o755)
         for key in ("diff.external", "diff.own.textconv", "diff.own.command", "filter.own.clean", "core.fsmonitor"):
             self.git("config", key, program)
-        plain = {"diff": "", "mode": "fast"}
-        client = Client(self, self.work)  # Codex runs git in a thread's folder too, so ours is watched on its own.
-        waiting = client.call("run", accept=client.call("estimate", **plain)["accept"])
-        self.assertIn("+One more line.", waiting["jobs"][0]["prompt"])
+        install(self.codex)
+        script = ThreadScript({"diff": "", "mode": "fast"})
+        self.assertEqual(script.play(self.codex, self.work)["status"], "completed")
+        self.assertIn("+One more line.", script.results[1]["jobs"][0]["prompt"])
         self.assertFalse(marker.exists())
+
+    def test_interrupting_codex_ends_the_seats_and_leaves_the_session_resumable(self):
+        install(self.codex)
+        self.server.script = ThreadScript({"files": ["draft.md"]}, seats=lambda request: HANG)
+        command = [self.codex.binary, "exec", "--skip-git-repo-check", "resume", self.thread(ASKING).id, YES]
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with subprocess.Popen(command, cwd=self.work, env=self.env, **quiet) as codex:
+            try:
+                self.server.wait_for(3 + 6)
+                children = descendants(codex.pid)
+            finally:
+                codex.send_signal(signal.SIGINT)
+        wait_until(lambda: not living(children))
+        self.server.script = lambda request: None
+        self.assertEqual(Client(self, self.work).call("run", session="last")["jobs"][0]["seat"], "chairman")
 
 
 class Seats(HostTest):
@@ -119,42 +160,26 @@ class Seats(HostTest):
     def accept(self, **more):
         return self.client.call("estimate", files=["draft.md"], **{"max_agents": 2, **more})["accept"]
 
-    def descendants(self, pid):
-        table = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True).stdout
-        pairs, found = [tuple(map(int, row.split())) for row in table.splitlines()], [pid]
-        for parent in found:
-            found += [child for child, its_parent in pairs if its_parent == parent]
-        return found[1:]
-
-    def wait_until(self, holds):
-        for _ in range(600):
-            if holds():
-                return
-            time.sleep(0.05)
-        self.fail("It never came to pass.")
-
     def test_cancelling_leaving_and_a_signal_each_end_the_seats_and_the_session_resumes(self):
-        support.require(shutil.which("ps"), "ps")
         accept = self.accept()
         self.server.script = lambda request: None if request is self.server.requests[0] else HANG
         for asked, way in enumerate(("cancel", "leave", "signal"), 2):
             client = Client(self, self.work)
             number = client.begin("run", accept=accept)
             self.server.wait_for(asked)
-            self.wait_until(lambda: self.client.call("status").get("answered"))
+            wait_until(lambda: self.client.call("status").get("answered"))
             self.assertEqual(client.request("ping")["result"], {})
-            children = ",".join(map(str, self.descendants(client.process.pid)))
+            children = descendants(client.process.pid)
             self.assertTrue(children)
             if way == "cancel":
                 client.write({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}})
-                self.wait_until(lambda client=client: not self.descendants(client.process.pid))
+                wait_until(lambda children=children: not living(children))
                 self.assertEqual(client.request("ping")["result"], {})
             elif way == "signal":
                 client.process.send_signal(signal.SIGTERM)
                 self.assertEqual(client.process.wait(30), 0)
             self.assertEqual(client.close(), 0)
-            states = subprocess.run(["ps", "-o", "stat=", "-p", children], capture_output=True, text=True).stdout
-            self.assertEqual([state for state in states.split() if not state.startswith("Z")], [], way)
+            self.assertFalse(living(children), way)
             self.assertFalse(self.client.call("status")["running"])
         self.server.script = lambda request: None
         self.assertEqual(self.client.call("run", session="last")["jobs"][0]["seat"], "chairman")

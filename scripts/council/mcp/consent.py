@@ -20,7 +20,6 @@ from council.mcp import definitions, reading
 from council.mcp.calls import Call
 from council.mcp.wording import advice, fitted, without_flags
 from council.plan import Plan, Request
-from council.planning import estimates as costs
 from council.planning import planner
 from council.reports import estimates
 from council.resources import say
@@ -47,6 +46,8 @@ def estimate(call: Call) -> Json:
             del _held[old]
     full = estimates.as_json(plan)
     sources = [source.path for source in plan.material.sources]
+    # The notes say in words what a protocol's larger details hold.
+    figures = {key: value for key, value in plan.details.get("shown", {}).items() if not isinstance(value, dict)}
     shown, too_long = fitted(
         {
             **estimates.totals(plan.estimate),
@@ -56,7 +57,7 @@ def estimate(call: Call) -> Json:
             "material": [*sources[:MAX_NAMED], *[f"+{len(sources) - MAX_NAMED}"] * (len(sources) > MAX_NAMED)],
             "cost": estimates.summary(plan),
             "notes": [without_flags(note) for note in full["notes"]],
-            **plan.details.get("shown", {}),
+            **figures,
             "accept": accept,
         }
     )
@@ -90,7 +91,7 @@ def _consented_plan(call: Call) -> Plan:
         plan, arguments = held
     elif "request" in accept:
         arguments = schema.check(accept["request"], definitions.every()["estimate"]["inputSchema"], "accept.request")
-        plan = _reseeded(_plan(call, arguments), int(accept["id"].partition("-")[0], 16))
+        plan = _plan(call, arguments)._replace(seed=int(accept["id"].partition("-")[0], 16))
     else:
         raise CouncilError("Nothing was started: this server does not hold that estimate.", AGAIN, FAILED)
     expected = _accept(plan, arguments)
@@ -122,18 +123,16 @@ def _plan(call: Call, arguments: Json) -> Plan:
     if request.delta_from:
         request = request._replace(delta_from=str(reading.locate(request.delta_from)))
     place = root or tempfile.gettempdir()
-    return planner.make(request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id))
-
-
-def _reseeded(plan: Plan, seed: int) -> Plan:
-    """The seed is in the prompts' fences, so it can move the count by a few tokens."""
-    plan = plan._replace(seed=seed)
-    return plan._replace(estimate=costs.make(plan)._replace(notes=plan.estimate.notes))
+    request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)
+    # The fences carry the seed's last three digits. With fewer, the same request would cost a few tokens less.
+    while (plan := planner.make(request)).seed % 1000 < 100:
+        continue
+    return plan
 
 
 def _accept(plan: Plan, arguments: Json) -> Json:
     """Codex shows this to the user when it asks whether `run` may go ahead."""
-    frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.estimate.costs)
+    frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.details, plan.estimate.costs)
     digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
     for image in plan.material.images:  # A plan holds only their paths.
         digest.update(Path(image).read_bytes())

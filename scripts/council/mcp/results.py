@@ -40,12 +40,13 @@ def verdict(session: Session, found: Verdict) -> Json:
     blockers = [item for item in found.findings if item.severity == "blocker"]
     improvements = [item for item in found.findings if item.severity != "blocker"]
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
+    sections = [one for one in found.sections if one.text or one.items or one.code]
     report = session.path / "verdict.md"
     where_present = {
         "missing": [without_flags(line) for line in words.missing()],
         "paused": without_flags(found.paused),
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
-        "sections": [{key: part for key, part in one._asdict().items() if part} for one in found.sections],
+        "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
         "more_improvements": len(improvements) - len(leading),
         "report": str(report) if report.is_file() else "",
     }
