@@ -73,6 +73,12 @@ class Forms(CouncilTest):
                 (item,) = runner.finalize(self.fill_in({"grace": text})).findings
                 self.assertEqual((item.severity, item.claim, item.quote), ("blocker", "The rise is 20%.", RISE))
 
+    def test_a_label_among_the_blockers_does_not_end_them_and_no_section_is_dropped(self):
+        text = "## Risks\nThe board may object.\n## Blocking Issues\n- One\n\nRisks:\n- Two\n### Evidence\n- Three\n"
+        verdict = runner.finalize(self.fill_in({"grace": text}))
+        self.assertLessEqual({"One", "Two", "Three"}, {item.claim for item in verdict.findings if item.holds})
+        self.assertIn("The board may object.", [opinion.recommendation for opinion in verdict.opinions])
+
     def test_what_a_file_lacks_is_unknown(self):
         verdict = runner.finalize(self.fill_in({"chairman": "## Council Result\nNot approved yet."}))
         self.assertEqual((verdict.status, verdict.final_state, verdict.ranking), ("completed", None, None))

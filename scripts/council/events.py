@@ -5,6 +5,9 @@ from typing import NamedTuple, Optional
 
 from council.jsondata import Json
 
+# The kinds of event that leave a verdict as it is.
+ASIDES = ("consent", "route", "receipt", "written", "delivery")
+
 
 class Usage(NamedTuple):
     input_tokens: int = 0
@@ -80,6 +83,12 @@ class Events:
             if self.last(kind, seat):
                 return status
         return "waiting"
+
+    @property
+    def finalized(self) -> bool:
+        """Whether the session was closed, and nothing that could change its verdict has happened since."""
+        weighed = (event for event in reversed(self.all) if event.kind not in ASIDES)
+        return next(weighed, Event("")).kind == "finalized"
 
     @property
     def usage(self) -> Usage:

@@ -164,7 +164,7 @@ def finalize(session: Session, final_state: str = "", manifest: Json | None = No
         if step(session).state == "done":
             if final_state:
                 _decide(session, final_state)
-            if session.events.all[-1].kind != "finalized":
+            if not session.events.finalized:
                 session.add(Event("finalized"))
                 invocations.note(session, "finalize", result(session).final_state)
                 _remember(session)

@@ -22,7 +22,7 @@ def check(path: Path) -> Json:
         verdict = runner.result(session)
     except CouncilError as error:
         return {"ok": False, "problems": [str(error)], "status": "unreadable", "seats": []}
-    closed = verdict.status == "completed" and bool(session.events.last("finalized"))
+    closed = verdict.status == "completed" and session.events.finalized
     problems = [*_missing(session, closed), *_unreadable(session)]
     if not problems and closed:
         stated = files.read_json(path / "session.json")

@@ -68,7 +68,7 @@ def write_prompts(session: Session, jobs: Iterable[Job], caller: bool) -> None:
 def write_state(session: Session, verdict: Verdict) -> None:
     """What depends on the events."""
     plan, events = session.plan, session.events
-    closed = verdict.status == "completed" and events.all[-1].kind == "finalized"
+    closed = verdict.status == "completed" and events.finalized
     decisions = [event for event in events.all if event.kind in ("decision", "skip", "proceed", "waiver")]
     documents: dict[str, object] = {
         "session.json": _summary(session, verdict, closed),

@@ -21,7 +21,7 @@ def drive(session: Session, args: argparse.Namespace) -> None:
     progress = Progress(sys.stderr, session.plan.language)
     progress.tell(resources.say(session.plan.language, "report.session", id=session.id))
     try:
-        driver.drive(session, driver.Options(args.timeout, args.jobs), progress, stop)
+        driver.drive(session, driver.Options(args.timeout, args.jobs, args.as_author), progress, stop)
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from council import resources
 from council.commands import Reply, for_terminal, positive, requests
 from council.errors import FAILED, CouncilError
-from council.plan import Plan
+from council.plan import Plan, Request
 from council.planning import planner
 from council.planning.requests import flag
 from council.reports import estimates
@@ -81,6 +81,7 @@ def run_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--jobs", type=positive, default=6, metavar="N", help="seats at once (default 6)")
     steps.add_steering(group)
     steps.add_closing(group)
+    group.add_argument("--as-author", action="store_true", help="in a plan challenge, leave the author's turns to you")
     group.add_argument("--background", action="store_true", help="return at once; `status` collects the result")
 
 
@@ -90,6 +91,7 @@ def run(args: argparse.Namespace) -> Reply:
     from council.commands import running, steps
 
     binary.refuse_nesting()
+    args.session = args.session or _unfinished_challenge(args)
     session = _resumed(args) if args.session else _started(args)
     steps.steer(session, args)
     if args.background:
@@ -97,7 +99,33 @@ def run(args: argparse.Namespace) -> Reply:
 
         return background.detach(session, args)
     running.drive(session, args)
+    if args.as_author and any(job.for_caller for job in runner.step(session).jobs):
+        args.session = str(session.path)
+        return steps.next_(args)
     return steps.closed(session, runner.finalize(session, via="terminal"), args)
+
+
+def _unfinished_challenge(args: argparse.Namespace) -> str:
+    """`--type challenge` with no plan resumes the latest one, if it stopped halfway."""
+    if (args.type or "").lower() != "challenge" or args.files or args.topic:
+        return ""
+    from council import runner
+    from council.planning.casts import challenge
+
+    session = challenge.latest(Request(**requests.given(args)))
+    if runner.step(session).state == "done":
+        return ""
+    args.type = args.root = None
+    return str(session.path)
+
+
+def _check_challenge_flags(plan: Plan, args: argparse.Namespace) -> None:
+    if args.as_author and (plan.protocol != "challenge" or args.background):
+        raise CouncilError("--as-author is for a plan challenge, in the foreground.", "Leave it out.")
+    if args.write:
+        from council import challenges
+
+        challenges.target(plan)
 
 
 def _started(args: argparse.Namespace) -> Session:
@@ -108,6 +136,7 @@ def _started(args: argparse.Namespace) -> Session:
         raise CouncilError("--continue goes on from a pause.", "Name the paused session with --session.")
     plan = planner.make(requests.read(args, dispatching=True))
     runner.check_skips(plan, args.skip)
+    _check_challenge_flags(plan, args)
     binary.require()
     _ask(plan, args, show=True)
     return runner.start(plan, consented=True)
@@ -121,6 +150,7 @@ def _resumed(args: argparse.Namespace) -> Session:
         what = {"files": "new material", "constraints": "--constraint"}.get(frozen[0], flag(frozen[0]))
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
     session = sessions.load(sessions.find(args.session, args.session_root))
+    _check_challenge_flags(session.plan, args)
     if not session.events.last("consent"):
         _ask(session.plan, args, show=True)
         runner.consent(session)

@@ -9,6 +9,7 @@ from council import resources
 from council.jsondata import Json
 
 OTHER = "other"
+AFTER_BLOCKERS = ("blockers", "improvements", "stance", "confidence", "state", "coverage")
 
 
 def blank(title: str, headings: Mapping[str, str]) -> str:
@@ -33,6 +34,8 @@ def sections(text: str) -> dict[str, str]:
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         depth = 0 if fenced else len(line.lstrip()) - len(line.lstrip().lstrip("#"))
         key, rest = ("", "") if fenced else _heading(line, depth, nested=depth > level)
+        if key and current == "blockers" and key not in AFTER_BLOCKERS and level < 6 and not 0 < depth <= level:
+            key = ""  # "Risks:" or "### Evidence" among the blockers is part of them.
         if key:
             current, level = key, depth or level
             line = rest

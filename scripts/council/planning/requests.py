@@ -11,6 +11,11 @@ from council.plan import DOMAINS, Material, Plan, Request
 from council.planning.casts import PROTOCOL_TYPES
 
 MAX_REQUEST_CHARACTERS = 20_000
+# The fields that say who sits on a council, and mean nothing to a protocol with a cast of its own.
+COUNCIL_FLAGS = (
+    *("mode", "router", "panel", "max_agents", "skill_review"),
+    *("frontend_review", "source_evidence", "browser_server", "url"),
+)
 
 
 def choices() -> dict[str, tuple[str, ...]]:

@@ -78,14 +78,15 @@ def _kind(seat: Seat) -> tuple[Parts, Callable[[Parts], Json], Callable[[Json], 
     return headings, _chairman, lambda answer: {"Recommendation": answer["summary"]}
 
 
-def _prose(parts: Parts, *keys: str) -> str:
-    return "\n\n".join(parts[key] for key in (*keys, md.OTHER) if key in parts)
+def _prose(parts: Parts, *used: str) -> str:
+    """All that is not a finding, and is not `used` for a field of its own."""
+    return "\n\n".join(text for key, text in parts.items() if key not in ("blockers", "improvements", *used))
 
 
 def _member(parts: Parts) -> Json:
     return {
         "findings": md.findings(parts),
-        "recommendation": _prose(parts, "recommendation", "rationale", "result", "evidence", "dissent", "notes"),
+        "recommendation": _prose(parts, "verification", "stance", "confidence"),
         "verification": md.items(parts.get("verification", "")),
         "stance": md.word(parts.get("stance", ""), STANCES) or _opening_stance(parts.get("recommendation", "")),
         "confidence": md.word(parts.get("confidence", ""), LEVELS),
@@ -110,13 +111,13 @@ def _rulings(text: str, words: str) -> tuple[Json, list[str]]:
 
 def _reviewer(parts: Parts) -> Json:
     checks, rest = _rulings(parts.get("rulings", ""), "blocking|minor|refuted|unsure")
-    notes = "\n".join([_prose(parts, "recommendation", "rationale", "coverage", "dissent", "notes"), *rest])
+    notes = "\n".join([_prose(parts, "rulings"), *rest])
     return {"checks": checks, "findings": md.findings(parts), "scores": {}, "notes": notes.strip()}
 
 
 def _evidence(parts: Parts) -> Json:
     declared, _, more = parts.get("coverage", "").partition("\n")
-    entries = md.items(f"{_prose(parts, 'evidence', 'recommendation', 'notes')}\n\n{more}")
+    entries = md.items(f"{_prose(parts, 'coverage')}\n\n{more}")
     bulleted = [entry.partition(":")[2] for entry in entries if entry.lower().lstrip("*").startswith("coverage")]
     coverage = next(iter(bulleted), declared)
     return {
@@ -136,7 +137,7 @@ def _chairman(parts: Parts) -> Json:
     return {
         "rulings": {**rulings, **_rulings(parts.get("rulings", ""), words)[0]},
         "findings": md.findings({**parts, "blockers": blockers}),
-        "summary": _prose(parts, "recommendation", "rationale", "result"),
+        "summary": _prose(parts, "rulings", "deliverable", "dissent", "verification", "state", "confidence", "notes"),
         "deliverable": parts.get("deliverable", ""),
         "dissent": md.items(parts.get("dissent", "")),
         "verification": md.items(parts.get("verification", "")),

@@ -47,7 +47,9 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
         )
         yield from _under(section.title, (*_paragraphs(section.text), *items, *code))
     yield from _under(words.say("closed"), (b for one in blockers if not one.holds for b in _finding(words, one)))
-    yield from _improvements(words, [item for item in verdict.findings if item.severity != "blocker"])
+    yield from _improvements(
+        words, [one for one in verdict.findings if one.severity != "blocker" and one.status != "fixed"]
+    )
     yield from _under(words.say("dissent"), (Block("item", line) for line in verdict.dissent))
     yield from _under(words.say("verification"), (Block("item", line) for line in verdict.verification))
     yield from _under(words.say("about"), _about(words))

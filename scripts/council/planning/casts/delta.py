@@ -11,7 +11,7 @@ from council.judging.dockets import relocated, task_of
 from council.plan import Plan, Request, Seat
 from council.planning import revisions
 from council.planning.casts import PROTOCOL_TYPES, council
-from council.planning.requests import refuse_flags, with_notes
+from council.planning.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.resources import say
 from council.store import sessions
 from council.store.sessions import Session
@@ -31,8 +31,7 @@ def _earlier(request: Request) -> Session:
 
 
 def prepare(request: Request) -> Request:
-    refuse_flags(request, "a re-review", "mode", "router", "panel", "max_agents", "skill_review", "frontend_review")
-    refuse_flags(request, "a re-review", "source_evidence", "read_repo")
+    refuse_flags(request, "a re-review", *COUNCIL_FLAGS, "read_repo")
     if request.type in PROTOCOL_TYPES:
         raise CouncilError(f"--type {request.type} cannot go with --delta-from.", "Leave one of them out.")
     session = _earlier(request)

@@ -1,0 +1,58 @@
+"""Writes a challenged plan back to the user's file: the only place where a session changes the workspace."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+
+from council.errors import FAILED, CouncilError
+from council.events import Event
+from council.judging import debate
+from council.plan import Plan
+from council.planning import material, secrets
+from council.planning.casts.challenge import digest
+from council.resources import say
+from council.store import files
+from council.store.sessions import Session
+from council.verdict import Verdict
+
+
+def target(plan: Plan) -> Path:
+    if plan.protocol != "challenge" or "file" not in plan.details:
+        raise CouncilError(
+            "--write needs a plan challenge on a text file.", "Leave it out; the session keeps the result."
+        )
+    return Path(plan.details["file"]).resolve()
+
+
+def write_back(session: Session, verdict: Verdict) -> Verdict:
+    path = target(session.plan)
+    if verdict.status != "completed":
+        return verdict
+    kept = f"The revised plan is {session.path / verdict.extra['plan_file']}."
+    written = session.events.last("written")
+    if not path.is_file() or digest(str(path)) != (written.data if written else session.plan.details)["sha256"]:
+        raise CouncilError(f"{path} has changed since it was read, so it was left alone.", kept, FAILED)
+    if not written:
+        try:
+            revised = _revised(session, path.read_bytes())
+        except (CouncilError, UnicodeError):
+            cause = f"{path} was left alone: an edit touches a masked secret, or cannot be saved in its encoding."
+            raise CouncilError(cause, kept, FAILED) from None
+        files.write(path, revised, mode=path.stat().st_mode & 0o777)
+        with session.changing():
+            session.add(Event("written", data={"sha256": digest(str(path))}))
+    return verdict._replace(notes=(*verdict.notes, say(session.plan.language, "challenge.written", path=path)))
+
+
+def _revised(session: Session, original: bytes) -> bytes:
+    """The edits are made again on the file itself, so that its secrets, line ends and encoding survive."""
+    state, encoding = debate.replay(session.plan, session.events), session.plan.request.encoding
+    text = material.decode(original, "The plan", encoding)
+    for one in state.rounds:
+        text = debate.edited(text, one.edits)
+    if secrets.mask(text)[0] != secrets.mask(state.versions[-1])[0]:
+        raise CouncilError("The file would not be the plan that was agreed on.")
+    if "\r\n" in original.decode(encoding):
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else encoding)

@@ -1,0 +1,119 @@
+"""The plan challenge: a critic attacks, the author answers and revises, and code says when to stop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council import resources
+from council.errors import CouncilError
+from council.events import Events
+from council.jsondata import Json
+from council.judging import debate
+from council.judging.debate import DRAFT, Debate, Round
+from council.plan import DONE, Form, Job, Plan, Source, Step
+from council.protocols import prompting
+from council.protocols.challenge_verdict import news, verdict
+from council.schema import FLAG, TEXT, array, closed, nullable, one_of
+
+__all__ = ["forecast", "forms", "step", "verdict"]
+
+DRAFT_TOKENS = 1200
+
+
+def step(plan: Plan, events: Events) -> Step:
+    state = debate.replay(plan, events)
+    latest = news(plan, state)
+    if state.outcome or events.settled(state.waiting):  # With either side skipped there is no debate.
+        return DONE._replace(news=latest)
+    if state.waiting == DRAFT:
+        return Step("jobs", (_draft_job(plan),))
+    ask = _critic_job if state.waiting.startswith("critic") else _author_job
+    return Step("jobs", (ask(plan, state),), news=latest)
+
+
+def forecast(plan: Plan) -> list[Job]:
+    """The worst case: every round is used."""
+    drafted = not plan.material.sources
+    text = "" if drafted else plan.material.sources[0].text
+    size = 2 * prompting.budget(plan)["answer_tokens"]
+    jobs = [_draft_job(plan)] if drafted else []
+    for number in range(1, plan.request.max_rounds + 1):
+        for ask, seat in ((_critic_job, "critic"), (_author_job, "author")):
+            job = ask(plan, Debate((text,), (Round(number, {}, (), False),), f"{seat}-{number}"))
+            jobs.append(job._replace(unseen_tokens=DRAFT_TOKENS * drafted + size * (number - (seat == "critic"))))
+    return jobs
+
+
+def forms(plan: Plan) -> list[Form]:
+    return []
+
+
+def _brief(plan: Plan, state: Debate) -> str:
+    """Further files are context. They come first, since they do not change from round to round."""
+    return prompting.brief(plan, (*plan.material.sources[1:], Source("the plan", state.versions[-1])))
+
+
+def _draft_job(plan: Plan) -> Job:
+    seat = plan.seat("author")
+    parts = (prompting.brief(plan), resources.prompt("challenge-draft"), prompting.role_brief(plan, seat))
+    job = prompting.job(plan, seat, parts, closed({"plan": TEXT}), DRAFT_TOKENS, DRAFT, terse=False)
+    return job._replace(for_caller=True, check=lambda answer: _applies("", [{"old": "", "new": answer["plan"]}]))
+
+
+def _critic_job(plan: Plan, state: Debate) -> Job:
+    seat, limits = plan.seat("critic"), prompting.budget(plan)
+    history = "\n".join(line for one in state.rounds for line in _entries(one))
+    fields = {"quote": TEXT, "path": TEXT, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
+    answer = {"findings": array(closed({**fields, "priority": one_of("high", "medium", "low")})), "lgtm": FLAG}
+    parts = (
+        _brief(plan, state),
+        prompting.fence("earlier challenges, and the author's answers", history, plan.seed) if history else "",
+        resources.prompt(
+            "challenge-critic",
+            bar=prompting.bar(plan),
+            low=limits["improvements"],
+            shell=prompting.shell_line(plan, seat),
+        ),
+        prompting.role_brief(plan, seat),
+    )
+    return prompting.job(plan, seat, parts, closed(answer), 2 * limits["answer_tokens"], state.waiting)
+
+
+def _author_job(plan: Plan, state: Debate) -> Job:
+    seat, latest = plan.seat("author"), state.rounds[-1]
+
+    def check(answer: Json) -> None:
+        for key, response in answer["responses"].items():
+            if not response["reason"].strip():
+                raise CouncilError(f"responses.{key} has no reason.", "Say why you accept or reject it.")
+            if response["decision"] == "accept" and not answer["edits"]:
+                raise CouncilError(f"{key} is accepted, but there are no edits.", "Revise the plan, or reject it.")
+        _applies(state.versions[-1], answer["edits"])
+
+    response = closed({"reason": TEXT, "decision": one_of("accept", "reject")})
+    answer = {
+        "responses": closed(dict.fromkeys(latest.challenges, response)),
+        "edits": array(closed({"old": TEXT, "new": TEXT})),
+    }
+    parts = (
+        _brief(plan, state),
+        prompting.fence("challenges", "\n".join(_entries(latest)), plan.seed),
+        resources.prompt("challenge-author"),
+        prompting.role_brief(plan, seat),
+    )
+    size = 2 * prompting.budget(plan)["answer_tokens"]
+    job = prompting.job(plan, seat, parts, closed(answer), size, state.waiting, terse=False)
+    return job._replace(for_caller=True, check=check)
+
+
+def _applies(text: str, edits: Sequence[Json]) -> None:
+    debate.edited(text, edits)
+
+
+def _entries(one: Round) -> Iterator[str]:
+    for key, item in one.challenges.items():
+        source = f" ({item['path']})" if item.get("line") else ""
+        entry = f'- {key} {item["priority"]} "{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}'
+        yield prompting.one_line(entry)
+        if one.responses:
+            yield "  > " + prompting.one_line(f"{one.responses[key]['decision']}ed: {one.responses[key]['reason']}")

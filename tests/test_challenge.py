@@ -1,0 +1,101 @@
+from council import runner
+from council.errors import CouncilError
+from tests.councils import CouncilTest
+
+PLAN = "# Move the orders table\n\n1. Copy the rows.\n2. Drop the old table.\n"
+TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def challenge(claim, priority="high", repeats=None):
+    fields = {"quote": "Drop the old table", "path": "", "fix": "Check first.", "repeats": repeats}
+    return {**fields, "claim": claim, "priority": priority}
+
+
+def answers(decision, schema, edits=None):
+    """The author decides every challenge alike, and adds a line for what is accepted."""
+    ids = list(schema["properties"]["responses"]["properties"])
+    added = [{"old": "", "new": f"Check for {' '.join(ids)}."}] * (decision == "accept")
+    responses = {id: {"reason": "I weighed it.", "decision": decision} for id in ids}
+    return {"responses": responses, "edits": added if edits is None else edits}
+
+
+class Challenge(CouncilTest):
+    def debate(self, script, decision="accept", text=PLAN, **request):
+        script = {"author": lambda job: answers(decision, job.schema), "critic": {"lgtm": True}, **script}
+        return self.judge(script, text=text, name="plan.md", type="challenge", **request)
+
+    def test_an_accepted_challenge_is_fixed_once_the_critic_has_seen_both_lists(self):
+        verdict = self.debate({"critic-1": {"findings": [challenge("Nothing checks the copy; not LGTM yet.")]}})
+        self.assertEqual((verdict.outcome, verdict.rounds, verdict.final_state), ("lgtm", 2, "approved"))
+        self.assertEqual([(item.id, item.status, item.line) for item in verdict.findings], [("C1", "fixed", 4)])
+        self.assertRegex(self.jobs["critic-2"].prompt(), "(?s)Check for C1.*C1 high.*accepted: I weighed it")
+        self.assertIn("+Check for C1.", verdict.extra["diff"])
+        self.assertEqual(self.session.read("versions/plan-1.md"), PLAN)
+        self.assertEqual((self.work / "plan.md").read_text(), PLAN)
+
+    def test_a_critic_with_always_one_more_nit_stops_at_the_cap(self):
+        nits = {"critic": lambda job: {"findings": [challenge(job.seat, "low")], "lgtm": True}}
+        verdict = self.debate(nits, max_rounds=3)
+        self.assertEqual((verdict.outcome, verdict.rounds), ("round-cap", 3))
+        self.assertEqual([item.id for item in verdict.findings if item.status == "open"], ["C3"])
+        self.assertIn("critic-3", self.cli("report", "--session", "last").stdout)
+
+    def test_two_rounds_of_rejections_are_a_deadlock_with_the_disputes_listed(self):
+        verdict = self.debate({"critic": lambda job: {"findings": [challenge(job.seat)]}}, "reject")
+        self.assertEqual((verdict.outcome, len(verdict.dissent), verdict.confidence), ("deadlock", 2, "blocked"))
+
+    def test_a_repeat_is_nothing_new_and_stays_open(self):
+        for repeat in (challenge("No check."), challenge("Still no check.", repeats="c1")):
+            script = {"critic-1": {"findings": [challenge("No check.")]}, "critic-2": {"findings": [repeat]}}
+            verdict = self.debate(script)
+            self.assertEqual((verdict.outcome, [item.status for item in verdict.findings]), ("nothing-new", ["open"]))
+
+    def test_a_faulty_answer_is_refused_and_the_last_good_plan_stays(self):
+        for fault, cause in (
+            (lambda job: {"responses": {}}, "lacks C1"),
+            (lambda job: answers("accept", job.schema, []), "no edits"),
+            (lambda job: answers("accept", job.schema, [{"old": "Not there", "new": "x"}]), "0 times"),
+            (lambda job: answers("accept", job.schema, [{"old": "the", "new": "x"}]), "3 times"),
+        ):
+            session = self.start(PLAN, type="challenge")
+            with self.assertRaisesRegex(CouncilError, cause):
+                self.answer(session, {"critic": {"findings": [challenge("No check.")]}, "author": fault})
+            self.assertEqual(list(runner.result(session).files.values()), [PLAN])
+
+    def test_a_topic_is_drafted_first_in_its_language_and_can_be_continued(self):
+        verdict = self.debate({"author-draft": {"plan": "1. 复制数据。"}}, text="", topic="迁移订单表")
+        self.assertEqual((verdict.outcome, verdict.deliverable), ("lgtm", "1. 复制数据。\n"))
+        self.assertIn("质疑者已无异议", self.cli("report", "--session", "last").stdout)
+        self.debate({}, text="")
+        self.assertRegex(self.jobs["critic-1"].prompt(), "(?s)迁移订单表.*复制数据")
+
+    def test_write_keeps_secrets_line_ends_and_the_byte_order_mark(self):
+        original = "\ufeff" + f"{PLAN}Log in with {TOKEN}.\n".replace("\n", "\r\n")
+        self.debate({"critic-1": {"findings": [challenge("No check.")]}}, text=original)
+        self.assertNotIn(TOKEN, self.jobs["critic-2"].prompt())
+        for _ in range(2):
+            self.cli("finalize", "--session", "last", "--write")
+            self.assertEqual((self.work / "plan.md").read_bytes().decode(), f"{original}\r\nCheck for C1.\r\n")
+
+    def test_write_leaves_alone_a_file_that_changed_meanwhile(self):
+        self.debate({"critic-1": {"findings": [challenge("No check.")]}})
+        self.write("plan.md", "My own edit.")
+        self.assertIn("plan-2.md", self.refused("finalize", "--session", "last", "--write", code=1))
+        self.assertEqual((self.work / "plan.md").read_text(), "My own edit.")
+
+    def test_flags_that_would_do_nothing_are_refused_before_spending(self):
+        self.write("plan.md", PLAN)
+        for flags, cause in (
+            ("--type challenge", "no challenge to continue"),
+            ("plan.md --type challenge --mode deep", "--mode"),
+            ("--topic T --type challenge --write", "--write"),
+            ("plan.md --write", "--write"),
+            ("plan.md --as-author", "--as-author"),
+        ):
+            self.assertIn(cause, self.refused("run", *flags.split(), "--confirm-estimate"))
+
+    def test_a_skipped_critic_approves_nothing(self):
+        session = self.start(PLAN, type="challenge")
+        runner.skip(session, ["critic-1"])
+        verdict = runner.finalize(session)
+        self.assertEqual((verdict.outcome, verdict.final_state), (None, "needs-revision"))
