@@ -29,6 +29,12 @@ FINAL = {
     "Verification": LIST_HINT,
     "Next Prompt": "",
 }
+TITLES = {
+    "deliverable": "Implementation Shape",
+    "safety": "Safety And Performance Notes",
+    "risks": "Risks",
+    "constraints": "Constraints",
+}
 FINDINGS = ("blockers", "improvements")
 
 
@@ -55,7 +61,8 @@ def _form(
 
 def _rest(parts: Parts, *taken: str) -> str:
     """All that has no field of its own, so that nothing is dropped for its heading."""
-    return "\n\n".join(text for key, text in parts.items() if key not in (*taken, *FINDINGS))
+    kept = {key: text for key, text in parts.items() if key not in (*taken, *FINDINGS)}
+    return "\n\n".join(f"## {TITLES[key]}\n\n{text}" if key in TITLES else text for key, text in kept.items())
 
 
 def _idea(parts: Parts) -> Json:

@@ -38,6 +38,10 @@ class Round(NamedTuple):
         return convergence.measure(self.ballots, self.dissent)
 
 
+def old_version(number: int) -> str:
+    return f"proposal-{number}.md"
+
+
 def synthesis_seat(number: int) -> str:
     return SYNTHESISER if number == 1 else f"{SYNTHESISER}-{number}"
 
@@ -71,11 +75,11 @@ def read(plan: Plan, events: Events) -> list[Round]:
     rounds: list[Round] = []
     standing: dict[str, Json] = {}
     for number, event in enumerate(written, 1):
-        path = PROPOSAL if number == len(written) else f"proposal-{number}.md"
+        path = PROPOSAL if number == len(written) else old_version(number)
         answers = {role: answer for role in creators if (answer := events.answer(score_seat(role, number)))}
         current = Round(number, event.data, path, event.observed.via == "form", answers, (), {}, ())
         material = Material((Source(path, current.proposal), *plan.material.sources))
-        findings = [_ruled(item, answers) for item in findings if item.severity == "blocker"]
+        findings = [_ruled(item, answers) for item in findings if item.severity == "blocker" or number == 1]
         findings += _raised(plan._replace(material=material), number, answers)
         # Support was for an older text, and lapses. An objection stands until its author has scored again.
         standing = {role: answer for role, answer in standing.items() if _objects(role, answer, findings)} | answers

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from council import risk
 from council.events import Events
+from council.judging import rules
 from council.plan import DONE, Form, Job, Material, Plan, Source, Step
 from council.protocols import council, forge, forge_forms, forge_jobs, forge_report, forge_rounds
 from council.protocols.forge_rounds import PROPOSAL
@@ -52,28 +53,28 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if forged.outcome != "converged" and not events.last("proceed", GATE):
         offer = {"gate": GATE, **plan.details["costs"]["council"]}
         return forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
-    judged = _joined(plan, forged, council.verdict(council_plan(plan, forged.deliverable), events))
+    judged = _joined(plan, events, forged, council.verdict(council_plan(plan, forged.deliverable), events))
     outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
     return judged._replace(notes=(*judged.notes, *risks), outcome=outcome)
 
 
-def _joined(plan: Plan, forged: Verdict, judged: Verdict) -> Verdict:
+def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Verdict:
     """The Council's verdict, with the proposal and what Forge left unsettled.
 
-    The Council never saw a creator's blocker, so it cannot close one: the user took those on by going past the pause.
+    The Council never saw a creator's blocker, so it cannot close one: only the caller's own decision does.
     """
-    note = say(plan.language, "mind.accepted")
-    accepted = [item._replace(status="accepted-risk", note=note) for item in forged.findings if item.holds]
-    closed = [item for item in forged.findings if item.severity == "blocker" and not item.holds]
-    blockers = [item for item in judged.findings if item.severity == "blocker"]
-    if accepted and judged.final_state == "approved":
-        judged = judged._replace(final_state="approved-with-risk")
-    if forged.outcome != "converged":
-        ceiling = "low" if accepted else "medium"
-        confidence = ceiling if judged.confidence in ("high", "medium") else judged.confidence
-        judged = judged._replace(confidence=confidence, notes=(*judged.notes, say(plan.language, "mind.went-on")))
+    note = say(plan.language, "mind.unseen")
+    raised = [
+        item._replace(note=note) if item.holds else item for item in forged.findings if item.severity == "blocker"
+    ]
+    findings = sorted((*judged.findings, *raised), key=lambda item: (item.severity != "blocker", not item.holds))
+    judged = judged._replace(findings=tuple(findings))
+    if events.settled("chairman") and any(item.holds for item in raised):
+        judged = rules.conclude(plan, events, judged, reviewed=True)
+    went_on = [say(plan.language, "mind.went-on")] * (forged.outcome != "converged")
     return judged._replace(
-        findings=(*blockers, *accepted, *closed, *judged.findings[len(blockers) :]),
+        confidence="medium" if went_on and judged.confidence == "high" else judged.confidence,
+        notes=tuple(dict.fromkeys((*judged.notes, *went_on))),
         dissent=(*judged.dissent, *forged.dissent),
         deliverable=forged.deliverable,
         sections=(Section(say(plan.language, "mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
@@ -85,7 +86,7 @@ def _joined(plan: Plan, forged: Verdict, judged: Verdict) -> Verdict:
 
 
 def _outcome(plan: Plan, judged: Verdict) -> str:
-    if judged.final_state in ("approved", "approved-with-risk"):
+    if judged.final_state in rules.APPROVALS:
         return GO_AHEAD[plan.request.domain]
     return "stop" if judged.final_state == "rejected" else "revise"
 

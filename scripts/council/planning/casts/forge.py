@@ -34,15 +34,23 @@ def checked(request: Request, what: str, max_rounds: int) -> Request:
 
 
 def cast(plan: Plan) -> Plan:
-    return priced(plan._replace(seats=seats(plan)))
+    return priced(seated(plan))
 
 
-def seats(plan: Plan) -> tuple[Seat, ...]:
+def seated(plan: Plan) -> Plan:
+    """Seats the creators and the synthesiser, and keeps the proposal's file names for the proposal."""
     if plan.material.images:
         raise CouncilError("Forge's creators do not look at images.", "Describe them, or leave them out.")
     tools = ("shell",) if plan.request.read_repo else ()
     creators = [Seat(role.id, role.kind, tools) for role in roles.every().values() if role.kind == "creator"]
-    return (*creators, Seat(forge_rounds.SYNTHESISER, "synthesiser"))
+    ours = (forge_rounds.PROPOSAL, *map(forge_rounds.old_version, range(1, MAX_ROUNDS)))
+    sources = [
+        one._replace(path=f"{one.path} (original)") if one.path in ours else one for one in plan.material.sources
+    ]
+    return plan._replace(
+        seats=(*creators, Seat(forge_rounds.SYNTHESISER, "synthesiser")),
+        material=plan.material._replace(sources=tuple(sources)),
+    )
 
 
 def priced(plan: Plan) -> Plan:

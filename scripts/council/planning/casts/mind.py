@@ -18,8 +18,8 @@ def prepare(request: Request) -> Request:
 
 
 def cast(plan: Plan) -> Plan:
-    creators = forge.seats(plan)
-    plan = council.cast(plan)
-    plan = forge.priced(plan._replace(seats=(*creators, *plan.seats)))
+    forging = forge.seated(plan)
+    judging = council.cast(forging)
+    plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)))
     withheld = bool(plan.request.topic and plan.material.sources)
     return with_notes(plan, [say(plan.language, key) for key in ("mind.stages", *["mind.withheld"] * withheld)])
