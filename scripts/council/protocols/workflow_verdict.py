@@ -34,7 +34,7 @@ def ask_to_write(plan: Plan, proposal: Proposal) -> str:
 
 def ask_to_waive(plan: Plan, holding: Sequence[Finding]) -> str:
     ids = resources.say(plan.language, "report.comma").join(item.id for item in holding)
-    command = resources.command("waive", "--session", SESSION, "--finding", holding[0].id, "--reason", "WHY")
+    command = resources.command("waive", "--session", SESSION, "--finding", holding[0].id, "--reason", "")
     return f"{_say(plan, 'pause.held', ids=ids)}\n{command}"
 
 

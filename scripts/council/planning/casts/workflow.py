@@ -38,7 +38,7 @@ def cast(plan: Plan) -> Plan:
         role = ROLES[phase.shape]
         reads[role] = reads.get(role, False) or any(worker.shell for worker in phase.workers)
     plan = plan._replace(
-        seats=tuple(Seat(role, role.removeprefix("workflow-"), ("shell",) * shell) for role, shell in reads.items()),
+        seats=tuple(Seat(role, role, ("shell",) * shell) for role, shell in reads.items()),
         router=RouterDecision("workflow"),
         details=details,
     )
@@ -81,7 +81,8 @@ def _template(request: Request) -> Template:
 def _usual_cap(plan: Plan) -> int:
     """What any session of this size would be capped at. A template can only lower that."""
     routes = routing.resolve([seat.role for seat in plan.seats], plan.request.config_root, plan.request.model)
-    return estimates.make(plan._replace(seats=tuple(seat._replace(route=routes[seat.role]) for seat in plan.seats))).cap
+    seats = tuple(seat._replace(route=routes[seat.role]) for seat in plan.seats)
+    return estimates.make(plan._replace(seats=seats, seed=0)).cap  # The same request must always get the same cap.
 
 
 def _check_input(plan: Plan, template: Template) -> None:
