@@ -18,9 +18,9 @@ from council.templates import VERIFIER, Template, Worker
 from council.verdict import Finding
 
 ROLES = {
-    **dict.fromkeys(templates.SHAPES, "worker"),
-    "pairwise": "judge",
-    VERIFIER: "verifier",
+    **dict.fromkeys(templates.SHAPES, "workflow-worker"),
+    "pairwise": "workflow-judge",
+    VERIFIER: "workflow-verifier",
 }
 STATUSES = ("pass", "advisory", "needs-waiver", "blocked")
 # Shapes whose answer is the work itself, which the budget's words do not limit, with its size in usual answers.

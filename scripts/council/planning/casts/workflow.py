@@ -38,7 +38,7 @@ def cast(plan: Plan) -> Plan:
         role = ROLES[phase.shape]
         reads[role] = reads.get(role, False) or any(worker.shell for worker in phase.workers)
     plan = plan._replace(
-        seats=tuple(Seat(role, role, ("shell",) * shell) for role, shell in reads.items()),
+        seats=tuple(Seat(role, role.removeprefix("workflow-"), ("shell",) * shell) for role, shell in reads.items()),
         router=RouterDecision("workflow"),
         details=details,
     )
