@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tests import ROOT, support
 from tests.host.harness import HostTest
-from tests.host.server import HANG, Delay, HttpError
-from tests.host.thread_script import ASKING, YES, ThreadScript, convene, install
+from tests.host.server import HANG, Delay, HttpError, spawn_agent, wait_agent
+from tests.host.thread_script import ASKING, YES, ThreadScript, call, convene, install, results
 from tests.mcp_client import Client
 
 # A council of the same shape that is run from prose, with native subagents, reads 390,000 tokens.
@@ -134,6 +134,27 @@ class InAThread(HostTest):
         self.assertEqual(script.play(self.codex, self.work)["status"], "completed")
         self.assertIn("+One more line.", script.results[1]["jobs"][0]["prompt"])
         self.assertFalse(marker.exists())
+
+    def test_bob_answers_as_the_threads_subagent_and_nothing_is_retyped(self):
+        def seats(request):
+            return None if request.schema else {"observations": [], "findings": [], "coverage": "complete"}
+
+        def thread(request):
+            if request.thread_id != script.thread_id or request.turn not in (3, 4, 5):
+                return script(request)
+            waiting = results(request)[1]
+            bob = waiting["jobs"][0]
+            spawn = spawn_agent(bob["task_name"], bob["message"], **bob["spawn_override"])
+            record = call("record", {"session": waiting["session"], "from_codex": True})
+            return (spawn, wait_agent(), record)[request.turn - 3]
+
+        install(self.codex)
+        script = ThreadScript({"files": ["draft.md"], "frontend_review": True}, seats)
+        self.server.script = thread
+        self.thread(YES, "resume", self.thread(ASKING).id)
+        seats = {seat["seat"]: seat for seat in self.json("report", "--session", "last")["seats"]}
+        self.assertEqual((seats["bob"]["via"], script.results[-1]["status"]), ("native", "completed"))
+        self.assertEqual(script.results[-1]["evidence"], {"bob": "not-verified"})
 
     def test_interrupting_codex_ends_the_seats_and_leaves_the_session_resumable(self):
         install(self.codex)

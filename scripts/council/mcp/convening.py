@@ -6,13 +6,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from council import driver, jsondata, runner
+from council import driver, jsondata, native, runner
 from council.codex import binary
 from council.errors import FAILED, CouncilError
 from council.events import Observed
 from council.jsondata import Json
 from council.mcp import consent, reading, results
 from council.mcp.calls import TURN, Call
+from council.mcp.wording import advice
 from council.reports.progress import Progress
 from council.resources import say
 from council.store.sessions import Session
@@ -78,13 +79,14 @@ def _record_own(session: Session, call: Call) -> None:
 
 
 def _record_subagents(session: Session, call: Call) -> None:
-    from council import native
-
     if not call.thread_id:
         raise CouncilError("Only a Codex thread has subagents with logs.", "Give seat and answer instead.")
-    if not native.record_from_logs(session, call.thread_id):
-        hint = "Wait for the subagent, whose task_name must be its seat, and call record again."
-        raise CouncilError("Codex's logs hold no new answer from this thread's subagents.", hint, FAILED)
+    if native.record_from_logs(session, call.thread_id):
+        return
+    pending = native.collect(session, call.thread_id).pending
+    cause = " ".join(["No subagent of this thread has a new, usable answer.", *(one.problem for one in pending)])
+    steps = [advice(f"subagent.{one.action}").format(**one._asdict()) for one in pending] or [advice("subagent.none")]
+    raise CouncilError(cause.strip(), " ".join(steps), FAILED)
 
 
 @contextmanager

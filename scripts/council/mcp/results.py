@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from council import jsondata, runner
+from council import jsondata, native
 from council.jsondata import Json
 from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, paged, weight, without_flags
@@ -21,7 +21,7 @@ VERDICT_KEYS = ("session", "status", "final_state", "confidence", "summary", "di
 
 def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
     """The jobs for the thread's subagents, and the first of its own: `record` brings the next."""
-    spawned = [runner.describe(session, job) for job in waiting if not job.for_caller]
+    spawned = [native.describe(session, job) for job in waiting if not job.for_caller]
     own = [_own_job(job) for job in waiting if job.for_caller][:1]
     steps = advice("spawn" * bool(spawned), "answer" * bool(own), "prompt-pages" * any("pages" in job for job in own))
     return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
