@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import argparse
+import os
 
-from council import runner
+from council import native, runner
 from council.commands import Reply, add_session, positive, read_input, read_json_input, results
 from council.errors import CouncilError
 from council.events import Observed
 from council.resources import say
 from council.store.sessions import Session
 from council.verdict import FINAL_STATES, Verdict
+
+PENDING = {
+    "wait": "Wait for {seat}: its subagent {target} has not finished.",
+    "ask": "Ask {seat} again, through its subagent {target}. {problem}",
+    "spawn": "Spawn {seat} again. {problem}",
+}
 
 
 def add_steering(parser: argparse._ActionsContainer) -> None:
@@ -54,9 +61,9 @@ def next_(args: argparse.Namespace) -> Reply:
     return _waiting(session)
 
 
-def _waiting(session: Session, **more: object) -> Reply:
+def _waiting(session: Session, taken: set[str] | None = None, **more: object) -> Reply:
     step = runner.advance(session)
-    jobs = [runner.describe(session, job) for job in step.jobs]
+    jobs = [native.describe(session, job, taken) for job in step.jobs]
     lines = [f"{job['seat']} ({job['kind']}): {job['prompt_file']}" for job in jobs]
     text = "\n".join(lines) or step.reason or "Every seat has answered. Close the session with `finalize`."
     if step.news:
@@ -69,15 +76,34 @@ def record_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
     parser.add_argument("--seat", help="whose answer it is")
     parser.add_argument("--file", help="the answer, as JSON; - for standard input")
+    parser.add_argument("--from-codex", action="store_true", help="take the subagents' answers from Codex's logs")
 
 
 def record(args: argparse.Namespace) -> Reply:
-    if not (args.seat and args.file):
-        raise CouncilError("There is no answer to record.", "Give --seat and --file.")
+    if args.from_codex and (args.seat or args.file):
+        raise CouncilError("--from-codex finds the seats and their answers itself.", "Leave --seat and --file out.")
+    if not (args.from_codex or (args.seat and args.file)):
+        raise CouncilError("There is no answer to record.", "Give --seat and --file, or --from-codex.")
     session = results.open_session(args)
+    if args.from_codex:
+        return _record_subagents(session)
     runner.record(session, args.seat, read_input(args.file), Observed("record"))
     runner.refresh(session)
     return _waiting(session, recorded=[args.seat])
+
+
+def _record_subagents(session: Session) -> Reply:
+    thread_id = os.environ.get("CODEX_THREAD_ID") or session.plan.request.thread_id
+    if not thread_id:
+        hint = "Run this in the thread that spawned the subagents, or set CODEX_THREAD_ID to its id."
+        raise CouncilError("No Codex thread is known for this session.", hint)
+    found = native.collect(session, thread_id)
+    runner.refresh(session)
+    reply = _waiting(session, found.taken, recorded=found.recorded, pending=found.pending)
+    nothing = f"Codex's logs hold no new answer from the subagents of thread {thread_id}."
+    lines = [f"Recorded: {', '.join(found.recorded)}." if found.recorded else nothing]
+    lines += [PENDING[seat.action].format(**seat._asdict()) for seat in found.pending]
+    return reply._replace(text="\n".join([*lines, reply.text]))
 
 
 def finalize_flags(parser: argparse.ArgumentParser) -> None:
