@@ -149,6 +149,7 @@ def skip(session: Session, seats: Sequence[str]) -> None:
 def proceed(session: Session) -> None:
     """The user's word to go on from a protocol's pause."""
     with session.changing():
+        intake.take_forms(session)
         wanted = step(session)
         if not wanted.gate:
             raise CouncilError("This session is not waiting for your word.", wanted.reason or "Leave --continue out.")
@@ -167,25 +168,26 @@ def finalize(session: Session, final_state: str = "", manifest: Json | None = No
             if not session.events.finalized:
                 session.add(Event("finalized"))
                 invocations.note(session, "finalize", result(session).final_state)
-                _remember(session)
+                with suppress(CouncilError):  # The next estimate names a damaged profile; a verdict does not need it.
+                    remember(session)
         verdict = result(session, via)
         views.write_plan(session)
         views.write_state(session, verdict)
     return verdict
 
 
-def _remember(session: Session) -> None:
+def remember(session: Session) -> bool:
     """Teaches the user's profile, if they keep one, how much the seats wrote against how much we guessed."""
     estimate = session.plan.estimate
     used = {event.seat: event.observed.usage for event in session.events.of("answer") if event.observed.usage}
     measured = [cost for cost in estimate.costs if cost.seat in used]
-    if measured:
-        from council.planning import profile
+    if not measured:
+        return False
+    from council.planning import profile
 
-        guessed = round(sum(cost.output_tokens for cost in measured) / estimate.calibration)
-        with suppress(CouncilError):  # The next estimate names a damaged profile; this verdict does not depend on it.
-            usage = add_up(used[cost.seat] for cost in measured)
-            profile.remember(session.plan.request.config_root, session.id, guessed, usage)
+    guessed = round(sum(cost.output_tokens for cost in measured) / estimate.calibration)
+    usage = add_up(used[cost.seat] for cost in measured)
+    return profile.remember(session.plan.request.config_root, session.id, guessed, usage)
 
 
 def _decide(session: Session, state: str) -> None:

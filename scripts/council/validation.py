@@ -11,6 +11,8 @@ from council.jsondata import Json
 from council.judging import reviews
 from council.store import files, sessions
 from council.store.sessions import Session
+from council.store.upstream import Upstream
+from council.verdict import Verdict
 
 REBUILD = "`finalize` rebuilds it."
 
@@ -34,6 +36,20 @@ def check(path: Path) -> Json:
         "status": "completed" if closed else "incomplete",
         "seats": [{"seat": seat.seat, "kind": seat.kind, "status": seat.status} for seat in verdict.seats],
     }
+
+
+def unfinished(session: Session, verdict: Verdict) -> list[str]:
+    """What a session still lacks."""
+    gaps = [
+        f"{seat.seat} is {seat.status}. {seat.problem}".strip() for seat in verdict.seats if seat.status != "answered"
+    ]
+    gaps += [verdict.paused] if verdict.paused else []
+    return gaps if session.events.finalized else [*gaps, "It has not been finalized."]
+
+
+def unfinished_upstream(found: Upstream) -> list[str]:
+    blank = [f"{seat.folder}/{seat.name}.md" for seat in found.seats if not seat.sections]
+    return [f"{name} is blank." for name in (*blank, *["final.md"] * (not found.finished))]
 
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:

@@ -108,8 +108,16 @@ def write_state(session: Session, verdict: Verdict) -> None:
     report = ""
     if closed or (events.of("answer") and (session.path / "verdict.md").exists()):
         report = pages.markdown(verdicts.page(plan, verdict))
+        if _is_our_report(session):
+            session.show(FINAL, report)
         session.show("verdict.md", report)
     _fill_forms(session, verdict, report if closed else "")
+
+
+def _is_our_report(session: Session) -> bool:
+    """Whether final.md is still the copy of verdict.md that we put there."""
+    final, report = session.path / FINAL, session.path / "verdict.md"
+    return final.is_file() and report.is_file() and final.read_bytes() == report.read_bytes()
 
 
 def _write_documents(session: Session, documents: Mapping[str, object]) -> None:

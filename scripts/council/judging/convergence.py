@@ -99,7 +99,7 @@ def document(ballots: Mapping[str, Ballot], dissent: Sequence[str]) -> Json:
 
 def read(given: Any, source: str) -> tuple[dict[str, Ballot], tuple[str, ...]]:
     """The ballots and the dissent in a file of scores. A misspelt key is an error, so no objection is dropped."""
-    reader = reviews._Reader(source)
+    reader = reviews.Reader(source)
     texts = {"type": ["array", "string", "null"], "items": schema.TEXT}
     top = reader.fields(given, "", {"agents": {"type": "object"}, "persistent_dissent": texts}, "agents")
     if not 0 < len(top["agents"]) <= MAX_CREATORS:
@@ -111,8 +111,8 @@ def read(given: Any, source: str) -> tuple[dict[str, Ballot], tuple[str, ...]]:
             raise reader.fault(f"agents.{name}", f'repeats the creator "{creator}"', "Give each creator one entry.")
         seen.add(creator)
         fields = reader.fields(entry, f"agents.{name}", shapes, *DIMENSIONS)
-        ballots[name] = Ballot({key: fields[key] for key in DIMENSIONS}, reader._real(fields.get("blockers")))
-    return ballots, reader._real(top.get("persistent_dissent"))
+        ballots[name] = Ballot({key: fields[key] for key in DIMENSIONS}, reader.real_entries(fields.get("blockers")))
+    return ballots, reader.real_entries(top.get("persistent_dissent"))
 
 
 def _creator(name: str) -> str:

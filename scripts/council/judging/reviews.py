@@ -44,7 +44,7 @@ class Reviews(NamedTuple):
 
 def read(document: Any, source: str, domain: str = "") -> Reviews:
     """With no domain here or in the file, the rubric is the one whose dimensions the file uses."""
-    reader = _Reader(source)
+    reader = Reader(source)
     top = reader.fields(document, "", _DOCUMENT, "candidates", "reviews")
     for key, limit in (("candidates", MAX_CANDIDATES), ("reviews", MAX_REVIEWS)):
         if not 0 < len(top[key]) <= limit:
@@ -96,7 +96,7 @@ def _is_evidence_runner(reviewer: str) -> bool:
     return any(role.id in words or any(alias in reviewer for alias in role.aliases) for role in runners)
 
 
-class _Reader:
+class Reader:
     def __init__(self, source: str) -> None:
         self.source = source
         self.labels: dict[str, str] = {}
@@ -180,13 +180,13 @@ class _Reader:
 
     def issues(self, given: Any, place: str) -> dict[str, tuple[str, ...]]:
         if not isinstance(given, dict):
-            if self._real(schema.check(given, _LIST, self.source, place)):
+            if self.real_entries(schema.check(given, _LIST, self.source, place)):
                 raise self.fault(place, "does not say which candidate it blocks", 'Write it as {"A": ["the issue"]}.')
             return {}
-        listed = zip(self.resolve(given, place), map(self._real, given.values()))
+        listed = zip(self.resolve(given, place), map(self.real_entries, given.values()))
         return {label: texts for label, texts in listed if texts}
 
     @staticmethod
-    def _real(texts: list[str] | str | None) -> tuple[str, ...]:
+    def real_entries(texts: list[str] | str | None) -> tuple[str, ...]:
         items = [texts] if isinstance(texts, str) else texts or []
         return tuple(text.strip() for text in items if not is_nothing(text))

@@ -124,10 +124,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
         request = request._replace(delta_from=str(reading.locate(request.delta_from)))
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)
-    # The fences carry the seed's last three digits. With fewer, the same request would cost a few tokens less.
-    while (plan := planner.make(request)).seed % 1000 < 100:
-        continue
-    return plan
+    return planner.make(request)
 
 
 def _accept(plan: Plan, arguments: Json) -> Json:

@@ -25,7 +25,7 @@ def make(request: Request) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(protocol, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    plan = _routed(cast.cast(plan))
+    plan = routed(cast.cast(plan))
     return plan._replace(estimate=estimates.make(plan))
 
 
@@ -39,7 +39,7 @@ def _masked(request: Request, gathered: Material) -> tuple[Request, Material]:
     return request._replace(topic=topic, constraints=context.unique(constraints), text=""), gathered
 
 
-def _routed(plan: Plan) -> Plan:
+def routed(plan: Plan) -> Plan:
     seated = [seat.role for seat in plan.seats]
     routes = routing.resolve(seated, plan.request.config_root, plan.request.model)
     tuned = alters.instructions(seated, plan.request.config_root)

@@ -32,7 +32,7 @@ def one_line(text: str) -> str:
 def fence(title: str, text: str, seed: int) -> str:
     """Text as data, between marks that do not occur in it, so that it cannot close its own fence."""
     number = seed
-    while (mark := f"data{number % 1000 if number == seed else number}") in text:
+    while (mark := f"data{100 + seed % 900 if number == seed else number}") in text:
         number = (number * 6364136223846793005 + 1442695040888963407) % 2**64
     return f"<{mark} {one_line(title).replace('>', '')}>\n{text.rstrip()}\n</{mark}>"
 

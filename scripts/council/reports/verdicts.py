@@ -103,7 +103,7 @@ def _about(words: Wording) -> Iterator[Block]:
     if verdict.status != "completed":
         place = verdict.session if words.plan.request.session_root else name
         yield Block("text", words.say("resume"))
-        yield Block("code", resources.command("run", "--session", place))
+        yield Block("code", resources.command("run", "--session", place, *["--continue"] * ("offer" in verdict.extra)))
     elif "deep_arguments" in verdict.extra:
         yield Block("text", words.say("deeper"))
         yield Block("code", resources.command(*verdict.extra["deep_arguments"]))

@@ -34,6 +34,10 @@ def is_upstream(path: Path) -> bool:
     return os.path.isfile(path / "session.json") and not os.path.isfile(path / "plan.json")
 
 
+def finished(path: Path) -> bool:
+    return bool(_sections(path / "final.md"))
+
+
 def read(path: Path) -> Upstream:
     summary = schema.check(files.read_json(path / "session.json"), {"type": "object"}, str(path / "session.json"))
     final = _sections(path / "final.md")

@@ -9,12 +9,12 @@ from council.errors import CouncilError
 from council.jsondata import Json
 from council.plan import Cost, Estimate, Plan, Request, Seat
 from council.planning import estimates, planner
-from council.planning.requests import refuse_flags, with_notes
+from council.planning.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.protocols import forge_jobs, forge_report, forge_rounds
 from council.resources import say
 
 MAX_ROUNDS = 3
-COUNCIL_FLAGS = ("panel", "router", "max_agents", "skill_review", "frontend_review", "browser_server", "url")
+PANEL_FLAGS = tuple(flag for flag in COUNCIL_FLAGS if flag not in ("mode", "source_evidence"))  # Mind takes those two.
 
 
 def prepare(request: Request) -> Request:
@@ -24,7 +24,7 @@ def prepare(request: Request) -> Request:
 
 def checked(request: Request, what: str, max_rounds: int) -> Request:
     """What Forge and Mind both require."""
-    refuse_flags(request, what, *COUNCIL_FLAGS, "max_items")
+    refuse_flags(request, what, *PANEL_FLAGS, "max_items")
     if request.max_rounds > max_rounds:
         raise CouncilError(f"{what} takes at most {max_rounds} rounds.", "Lower --max-rounds.")
     if not (request.topic or request.files or request.text.strip() or request.diff is not None):
@@ -55,7 +55,7 @@ def seated(plan: Plan) -> Plan:
 
 def priced(plan: Plan) -> Plan:
     """Freezes the cost of each thing that the user may be asked about, and states the worst case."""
-    routed = planner._routed(plan)
+    routed = planner.routed(plan)
     routed = routed._replace(estimate=estimates.make(routed))
     usual = routed.estimate.costs
     further = [estimates.cost(routed, job, plan.request.via) for job in forge_jobs.expected(routed, 2)]
