@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from council import resources
 from council.errors import CouncilError
 from council.store import files, places
 
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
-DEMO = "To see a verdict without it, run `python3 scripts/codex_council.py demo`."
+DEMO = f"To see a verdict without it, run `{resources.command('demo')}`."
 QUERY_SECONDS = 30
 
 

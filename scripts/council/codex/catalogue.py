@@ -22,6 +22,8 @@ WITHOUT_TOOLS: Json = {
     "supports_search_tool": False,
 }
 
+_may_write_cache = True
+
 
 class Offered(NamedTuple):
     slug: str
@@ -36,7 +38,13 @@ class _Cache(NamedTuple):
     models: tuple[Offered, ...]
 
 
-def offered(write_cache: bool = True) -> Optional[dict[str, Offered]]:
+def leave_cache_alone() -> None:
+    """For a command that promises to write nothing: from now on, this process only reads the cache."""
+    global _may_write_cache
+    _may_write_cache = False
+
+
+def offered() -> Optional[dict[str, Offered]]:
     """The models in Codex's own picker, in its order. None without a working Codex."""
     path = binary.find()
     if not path:
@@ -45,7 +53,7 @@ def offered(write_cache: bool = True) -> Optional[dict[str, Offered]]:
     models = _recall(cache, _key(path))
     if not models:
         models = _listed(entries(path))
-        if models and write_cache:
+        if models and _may_write_cache:
             with suppress(OSError):
                 # Asking may have refreshed Codex's own copy, so the key is taken again.
                 files.write_json(cache, _Cache(_key(path), time.time(), models), durable=False)

@@ -142,9 +142,9 @@ class Host:
         observed = seen.observed
         if observed.thread_id:
             asked = route.spawn_override
-            model = observed.model or asked.get("model", "")
+            model: str = observed.model or asked.get("model", "")
             effort = asked.get("reasoning_effort") or observed.reasoning_effort
-            sent = catalogue.effort_sent(self._models, asked.get("model", model), effort)
+            sent = catalogue.effort_sent(self._models, asked.get("model") or model, effort)
             observed = observed._replace(model=model, reasoning_effort=sent)
         if seen.completed:
             return Attempt(seen.reply, observed)
