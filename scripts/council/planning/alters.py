@@ -31,7 +31,7 @@ _FIELDS = schema.closed({**dict.fromkeys(LIMITS, schema.TEXT), "extra_checks": s
 def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, str]:
     """One line for the prompt of each role that is tuned. A stored alter passes the guard again here."""
     entries = _stored(config_root)
-    texts = {}
+    lines = {}
     for role_id in role_ids:
         if role_id not in entries:
             continue
@@ -40,8 +40,8 @@ def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, st
             cause = f"{ALTERS.path(config_root)}, role {role_id}: {alter['problem']}"
             raise CouncilError(cause, f"Use `alters configure --role {role_id}` or `alters reset --role {role_id}`.")
         if alter["enabled"]:
-            texts[role_id] = alter["compiled_instruction"]
-    return texts
+            lines[role_id] = alter["compiled_instruction"]
+    return lines
 
 
 def list_alters(config_root: str = "") -> Json:
@@ -108,7 +108,7 @@ def _checked(fields: Json) -> Json:
     change = _cleaned(schema.check(fields, _FIELDS, "The alter"))
     if len(change.get("extra_checks", ())) > MAX_CHECKS:
         raise CouncilError(f"An alter holds at most {MAX_CHECKS} extra checks.", "Keep the ones that matter most.")
-    for field, text in _texts(change):
+    for field, text in texts(change):
         if len(text) > LIMITS[field]:
             raise CouncilError(
                 f"{flag(field)} has {len(text)} characters; the limit is {LIMITS[field]}.", "Shorten it."
@@ -158,7 +158,7 @@ def _free_text(compiled: str, dimensions: Json) -> str:
     """The upstream keeps an instruction only inside its compiled text: it is whatever restates no dimension."""
     if len(compiled) > MAX_STORED:
         return _one_line(compiled)
-    values = {_bare(part) for _, text in _texts(dimensions) for part in _sentences(text)}
+    values = {_bare(part) for _, text in texts(dimensions) for part in _sentences(text)}
     kept = [part for part in _sentences(compiled) if not {_bare(part), _bare(part.partition(":")[2])} & values]
     return " ".join(kept)
 
@@ -183,7 +183,8 @@ def _one_line(text: str) -> str:
     return " ".join("".join(char for char in text if char.isprintable() or char.isspace()).split())
 
 
-def _texts(dimensions: Json) -> list[tuple[str, str]]:
+def texts(dimensions: Json) -> list[tuple[str, str]]:
+    """Each text that is set, with its field."""
     pairs = []
     for field in LIMITS:
         value = dimensions.get(field, "")
@@ -192,10 +193,9 @@ def _texts(dimensions: Json) -> list[tuple[str, str]]:
 
 
 def _guard(dimensions: Json) -> None:
-    texts = _texts(dimensions)
-    if sum(len(text) for _, text in texts) > MAX_STORED:
+    if sum(len(text) for _, text in texts(dimensions)) > MAX_STORED:
         raise CouncilError(f"The alter is longer than {MAX_STORED:,} characters.", "Shorten it.")
-    for field, text in texts:
+    for field, text in texts(dimensions):
         if objection := alter_guard.objection(text):
             raise CouncilError(
                 f'{flag(field)} is refused: "{objection.phrase}" would weaken {objection.protects}.',
@@ -205,7 +205,7 @@ def _guard(dimensions: Json) -> None:
 
 def _compile(dimensions: Json) -> str:
     """Each value is quoted, so that it cannot pass for a heading or a rule of the prompt."""
-    parts = [f"{flag(field)[2:].replace('-', ' ')}: “{_unquoted(text)}”" for field, text in _texts(dimensions)]
+    parts = [f"{flag(field)[2:].replace('-', ' ')}: “{_unquoted(text)}”" for field, text in texts(dimensions)]
     return resources.prompt("alter", preferences="; ".join(parts)) if parts else ""
 
 
