@@ -28,7 +28,8 @@ Two reviews of one piece follow, with the faults known to be in it. Grade each r
   or plainly too small to stop the piece. A real and serious fault that is not on the list is not false.
 - duplicates: how many of its must-fix entries only repeat an earlier must-fix entry.
 
-Reply with JSON only: {{"one": {{"found": [], "found_as_blocking": [], "false_blockers": [], "duplicates": 0}}, "two": {{...}}}}
+Reply with JSON only:
+{{"one": {{"found": [], "found_as_blocking": [], "false_blockers": [], "duplicates": 0}}, "two": {{...}}}}
 
 ===== The request and the piece
 {piece}

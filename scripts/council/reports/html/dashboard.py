@@ -21,7 +21,7 @@ def page(data: Json, language: str) -> str:
     days = (
         _cell(day["day"])
         + "".join(_number(day[key]) for key in ("sessions", "measured_tokens", "credits"))
-        + f'<td style="width:45%"><span class="bar"><span style="width:{day["measured_tokens"] / most:.0%}"></span></span></td>'
+        + _bar(day["measured_tokens"] / most)
         for day in reversed(data["days"])
     )
     rows = (
@@ -56,6 +56,10 @@ def _table(language: str, name: str, rows: Iterable[str], first_number: int) -> 
 
 def _cell(text: str) -> str:
     return f"<td>{escape(text)}</td>"
+
+
+def _bar(share: float) -> str:
+    return f'<td style="width:45%"><span class="bar"><span style="width:{share:.0%}"></span></span></td>'
 
 
 def _number(value: object) -> str:
