@@ -10,7 +10,7 @@ from council.plan import Request
 from council.planning import planner
 from council.reports import pages, verdicts
 from tests import support
-from tests.workflow_support import BROKEN, TICKETS, finding, items, patch, save
+from tests.workflow_support import BROKEN, TICKETS, finding, items, patch, paused_command, save
 
 
 def ruling(word, same_as=None):
@@ -224,6 +224,14 @@ class Shapes(WorkflowTest):
         self.check("fixer-1", "verified")
         self.check("fixer-1", "refused")
         self.assertEqual(self.answer().outcome, "passed")
+
+    def test_the_command_of_a_pause_applies_its_patch_whatever_the_files_are_called(self):
+        for name in ("app/[id] 页.py", "-x.py"):
+            path = self.write(name, BROKEN)
+            self.start("safe-fix-loop")
+            verdict = self.answer({"fixer-1": patch("a + b", path=name, verify="git --version")})
+            self.cli(*paused_command(verdict._asdict()))
+            self.assertIn("a + b", path.read_text())
 
     def test_a_proposal_that_could_not_be_used_is_refused_at_the_gate(self):
         for answer in (patch("a + b", old="a-b"), patch("a + b", verify="make\nmake install"), patch("+", verify="")):

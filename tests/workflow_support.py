@@ -33,8 +33,9 @@ def patch(new, old="a - b", path="calc.py", verify="python3 -m unittest"):
 
 
 def paused_command(result):
-    """The arguments of the command that a pause ends with."""
-    return [word.replace(SESSION, result["session"]) for word in shlex.split(result["paused"].splitlines()[-1])[2:]]
+    """The arguments of the `safe-write` command that a pause ends with."""
+    words = shlex.split(result["paused"].splitlines()[-1])
+    return [word.replace(SESSION, result["session"]) for word in words[words.index("safe-write") :]]
 
 
 def save(test, document, name="own.json"):

@@ -119,13 +119,9 @@ def receipt(args: argparse.Namespace) -> Reply:
     given = _receipt(args)
     session = _open(args, "Give an outside review to a council as material.")
     with session.changing():
-        closed = bool(session.events.last("finalized"))
         if given not in (event.data for event in session.events.of("receipt")):
             session.add(Event("receipt", data=given))
-    if closed:
-        runner.finalize(session)
-    else:
-        runner.refresh(session)
+    runner.refresh(session)
     text = say(session.plan.language, "workflow.receipt.added", **given)
     return Reply({"session": str(session.path), "receipt": {**given, "advisory": True}}, text)
 
