@@ -26,8 +26,6 @@ def alters_flags(parser: argparse.ArgumentParser) -> None:
     show = add("show", "show one role's alter")
     preview = add("preview", "show what `configure` would store")
     configure = add("configure", "store the given fields and keep the others; an empty value clears a field")
-    reset = add("reset", "remove a role's alter, or all of them")
-    add_role_or_all(reset)
     for action in (show, preview, configure):
         action.add_argument("--role", required=True, help="a role's id or name")
     for action in (preview, configure):
@@ -39,6 +37,8 @@ def alters_flags(parser: argparse.ArgumentParser) -> None:
                 metavar="TEXT",
                 help=f"{HELP[field]} ({limit} characters)",
             )
+    reset = add("reset", "remove a role's alter, or all of them")
+    add_role_or_all(reset)
     for action in (listing, show, preview, configure, reset):
         add_config_root(action)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from council import resources, roles, schema
+from council import roles, schema
 from council.errors import CouncilError
 from council.jsondata import Json
 from council.planning import alter_guard
@@ -206,7 +206,7 @@ def _guard(dimensions: Json) -> None:
 def _compile(dimensions: Json) -> str:
     """Each value is quoted, so that it cannot pass for a heading or a rule of the prompt."""
     parts = [f"{flag(field)[2:].replace('-', ' ')}: “{_unquoted(text)}”" for field, text in texts(dimensions)]
-    return resources.prompt("alter", preferences="; ".join(parts)) if parts else ""
+    return "; ".join(parts)
 
 
 def _unquoted(text: str) -> str:

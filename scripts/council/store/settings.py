@@ -68,7 +68,7 @@ def read(kind: Settings, config_root: str = "") -> Json:
     hint = f"Repair it, or run `{kind.reset}`, which sets it aside."
     try:
         document = files.read_json(path)
-        if isinstance(document, dict) and document.get("version", VERSION) != VERSION:
+        if isinstance(document, dict) and document.get("version", VERSION) not in (VERSION, str(VERSION)):
             hint = f"Update Codex Council, or run `{kind.reset}`, which sets it aside."
             raise CouncilError(f"{path} has version {document['version']!r:.20}; this release reads version {VERSION}.")
         return {"version": VERSION, **schema.check(document, shape, str(path))}
