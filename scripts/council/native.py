@@ -72,6 +72,15 @@ def _message(session: Session, job: Job) -> str:
     )
 
 
+def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
+    """Where a thread records a job of its own, its log says which model it is. Its use is not the job's alone."""
+    from council.codex import logs
+
+    own = thread_id and any(job.for_caller and job.seat == seat.strip().lower() for job in runner.step(session).jobs)
+    log = logs.find(thread_id) if own else None
+    return Observed("record", *logs.current(log), thread_id=thread_id) if log else Observed("record")
+
+
 def record_from_logs(session: Session, thread_id: str) -> list[str]:
     """Returns the seats whose answers were new."""
     return collect(session, thread_id).recorded

@@ -8,7 +8,6 @@ import os
 from council import native, runner
 from council.commands import Reply, add_session, positive, read_input, read_json_input, results
 from council.errors import CouncilError
-from council.events import Observed
 from council.resources import say
 from council.store.sessions import Session
 from council.verdict import FINAL_STATES, Verdict
@@ -87,7 +86,8 @@ def record(args: argparse.Namespace) -> Reply:
     session = results.open_session(args)
     if args.from_codex:
         return _record_subagents(session)
-    runner.record(session, args.seat, read_input(args.file), Observed("record"))
+    seen = native.observe_caller(session, args.seat, os.environ.get("CODEX_THREAD_ID", ""))
+    runner.record(session, args.seat, read_input(args.file), seen)
     runner.refresh(session)
     return _waiting(session, recorded=[args.seat])
 
