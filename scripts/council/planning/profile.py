@@ -120,6 +120,9 @@ def store(values: Json, config_root: str = "", language: str = "en") -> Json:
         )
     with settings.updating(PROFILE, config_root) as document:
         document["profile"].update(change)
+        merged = _profile(document) or Profile()
+        if merged.typical_model and merged.reasoning and change.keys() & {"typical_model", "reasoning"}:
+            models.installed().find_effort(merged.reasoning, merged.typical_model)
         document.setdefault("history", [])
     return show(config_root, language)
 

@@ -95,6 +95,7 @@ def choose_roles(role: str, every: bool) -> list[roles.Role]:
 
 
 def _route(role: roles.Role, override: Json, available: models.Models, flag: str = "") -> Route:
+    _refuse_misspelt_fields(override)
     stored_effort = override.get("reasoning_effort")
     if flag:
         route = Route(flag, source="flag")
@@ -107,6 +108,16 @@ def _route(role: roles.Role, override: Json, available: models.Models, flag: str
     if stored_effort:
         return route._replace(reasoning_effort=available.find_effort(stored_effort, route.model))
     return route._replace(reasoning_effort=available.fit_effort(role.reasoning_effort, route.model))
+
+
+def _refuse_misspelt_fields(override: Json) -> None:
+    """Other keys are passed over, but a near miss would leave a role on its default unseen."""
+    fields = ("model", "reasoning_effort")
+    for key in [key for key in override if key not in fields]:
+        import difflib
+
+        if near := difflib.get_close_matches(key[:100].lower(), fields, n=1, cutoff=0.7):
+            raise CouncilError(f'A route has no field "{key[:100]}".', f'Rename it to "{near[0]}".')
 
 
 def _describe(role: roles.Role, override: Json, available: models.Models) -> Json:
