@@ -77,8 +77,9 @@ def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
     from council.codex import logs
 
     own = thread_id and any(job.for_caller and job.seat == seat.strip().lower() for job in runner.step(session).jobs)
-    log = logs.find(thread_id) if own else None
-    return Observed("record", *logs.current(log), thread_id=thread_id) if log else Observed("record")
+    # With no native answer, the thread may have retyped the others', and the report must not call it blind.
+    log = logs.find(thread_id) if own and any(event.kind == "answer" for event in _attempts(session)) else None
+    return Observed("thread", *logs.current(log), thread_id=thread_id) if log else Observed("record")
 
 
 def record_from_logs(session: Session, thread_id: str) -> list[str]:
