@@ -7,10 +7,13 @@ import argparse
 from council import jsondata, runner
 from council.commands import Reply, add_session, for_terminal, write_output
 from council.errors import FAILED, GATE
+from council.plan import Plan
 from council.reports import pages, verdicts
 from council.store import sessions
 from council.store.sessions import Session
 from council.verdict import Verdict
+
+FORMATS = ("md", "json", "html", "sarif")
 
 
 def open_session(args: argparse.Namespace) -> Session:
@@ -34,7 +37,7 @@ def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply
 
 def report_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
-    parser.add_argument("--format", choices=["md", "json"], type=str.lower, default="md", help="default: md")
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, default="md", help="default: md")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
     add_gate(parser)
 
@@ -42,13 +45,24 @@ def report_flags(parser: argparse.ArgumentParser) -> None:
 def report(args: argparse.Namespace) -> Reply:
     session = open_session(args)
     verdict = runner.result(session)
-    data = verdicts.as_json(session.plan, verdict)
-    text = (
-        jsondata.dumps(data) + "\n" if args.format == "json" else pages.markdown(verdicts.page(session.plan, verdict))
-    )
+    text = _formatted(session.plan, verdict, args.format)
     if args.output:
         write_output(args.output, text)
-    return Reply(data, "" if args.output else text, exit_code(verdict, args))
+    return Reply(verdicts.as_json(session.plan, verdict), "" if args.output else text, exit_code(verdict, args))
+
+
+def _formatted(plan: Plan, verdict: Verdict, form: str) -> str:
+    if form == "html":
+        from council.reports.html.report import page
+
+        return page(plan, verdict)
+    if form == "sarif":
+        from council.reports import sarif
+
+        return jsondata.dumps(sarif.log(plan, verdict)) + "\n"
+    if form == "json":
+        return jsondata.dumps(verdicts.as_json(plan, verdict)) + "\n"
+    return pages.markdown(verdicts.page(plan, verdict))
 
 
 def validate_session_flags(parser: argparse.ArgumentParser) -> None:

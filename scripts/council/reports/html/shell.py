@@ -16,8 +16,8 @@ def escape(text: object) -> str:
     return _entities(harmless(str(text)))
 
 
-def document(title: str, language: str, body: str) -> str:
-    """A whole page. `title` is plain text and `body` is markup; data/html/page.css names the shared classes."""
+def document(title: str, language: str, body: str, style: str = "") -> str:
+    """A whole page. `title` is plain text, `body` is markup, and `style` adds to the rules of data/html/page.css."""
     return f"""<!doctype html>
 <html lang="{"zh-Hans" if language == "zh" else "en"}">
 <head>
@@ -28,7 +28,7 @@ def document(title: str, language: str, body: str) -> str:
 <title>{escape(title)}</title>
 <link rel="icon" href="data:,">
 <style>
-{resources.text("html/page.css")}</style>
+{resources.text("html/page.css")}{style}</style>
 </head>
 <body>
 {body}
