@@ -12,15 +12,16 @@ from council.store.settings import ALTERS, PROFILE, ROUTING
 from tests import support
 
 TOPIC = ("--topic", "Review the launch post")
+KINDS = (ROUTING, ALTERS, PROFILE)
 WRITERS = {
-    ROUTING: "models set --role ada --reasoning low",
-    ALTERS: "alters configure --role ada --tone dry",
-    PROFILE: "profile --plan Plus",
+    ROUTING.name: "models set --role ada --reasoning low",
+    ALTERS.name: "alters configure --role ada --tone dry",
+    PROFILE.name: "profile --plan Plus",
 }
-READERS = {ROUTING: routing.list_routes, ALTERS: alters.list_alters, PROFILE: profile.show}
+READERS = {ROUTING.name: routing.list_routes, ALTERS.name: alters.list_alters, PROFILE.name: profile.show}
 IMPORTED = {
-    ROUTING: {"version": 1, "roles": {"Grace Hopper": {"model": "gpt-5.5", "reasoning_effort": "low"}, "zed": {}}},
-    ALTERS: {
+    ROUTING.name: {"version": 1, "roles": {"Grace Hopper": {"model": "gpt-5.5", "reasoning_effort": "low"}, "zed": {}}},
+    ALTERS.name: {
         "version": 1,
         "updated_at": "2026-05-01",
         "alters": {
@@ -32,7 +33,7 @@ IMPORTED = {
             "turing": {"enabled": False, "compiled_instruction": "Tone: wry.", "dimensions": {"tone": "wry"}},
         },
     },
-    PROFILE: {
+    PROFILE.name: {
         "version": 1,
         "profile": {"plan": "Pro", "typical_model": "GPT-5.5", "credit_budget": None, "storage_consent": True},
         "history": [{"estimated_total_tokens": 8900}],
@@ -52,7 +53,7 @@ class SettingsTest(support.CliTest):
 
     def test_the_flag_beats_the_settings_variable_which_beats_the_state_variable(self):
         state, home, flag = (self.tmp / name for name in ("state", "home", "flag"))
-        line = WRITERS[ROUTING].split()
+        line = WRITERS[ROUTING.name].split()
         self.env["CODEX_COUNCIL_STATE_ROOT"] = str(state)
         self.assertEqual(self.json(*line)["path"], str(state / ROUTING.name))
         self.env["CODEX_COUNCIL_HOME"] = str(home)
@@ -67,7 +68,7 @@ class SettingsTest(support.CliTest):
         self.assertCountEqual(json.loads((self.state / ROUTING.name).read_bytes())["roles"], names)
 
     def test_a_damaged_file_is_named_and_kept_and_reset_sets_it_aside(self):
-        for kind, line in WRITERS.items():
+        for kind, line in zip(KINDS, WRITERS.values()):
             path = self.put(kind, b'{"version": 1, "')
             self.assertIn(kind.name, self.refused(*line.split()))
             self.assertIn(kind.reset, self.refused("estimate", *TOPIC))
@@ -77,7 +78,7 @@ class SettingsTest(support.CliTest):
             self.cli(*line.split())
 
     def test_every_kind_of_damage_names_the_file(self):
-        for kind, read in READERS.items():
+        for kind, read in zip(KINDS, READERS.values()):
             newer = {"version": 2, kind.section: {}}
             for content in (b"", b"\xff\xfe{", b"null", b"[]", {}, {kind.section: []}, newer):
                 self.put(kind, content)
@@ -99,14 +100,14 @@ class SettingsTest(support.CliTest):
                 return {**value, key: spoil(value[key])}
             return chance.choice([None, True, -1, 1.5, "", "文", [], [None], [{}], {}, {"": {}}])
 
-        for kind, read in READERS.items():
+        for kind, read in zip(KINDS, READERS.values()):
             for _ in range(100):
-                self.put(kind, spoil(IMPORTED[kind]))
+                self.put(kind, spoil(IMPORTED[kind.name]))
                 with suppress(CouncilError):
                     read()
 
     def test_the_upstreams_files_apply_and_survive_our_writes(self):
-        for kind, document in IMPORTED.items():
+        for kind, document in zip(KINDS, IMPORTED.values()):
             self.put(kind, b"\xef\xbb\xbf" + json.dumps(document, indent=1).replace("\n", "\r\n").encode())
         self.assertEqual(routing.resolve(["grace"])["grace"][:2], ("gpt-5.5", "low"))
         self.assertIn('"zed"', self.cli("models", "list").stdout)
@@ -118,4 +119,4 @@ class SettingsTest(support.CliTest):
         fields = alters.show("ada")["dimensions"]
         self.assertEqual((fields["tone"], fields["instruction"]), ("dry", "Prefer small modules."))
         self.assertEqual(json.loads((self.state / ALTERS.name).read_bytes())["updated_at"], "2026-05-01")
-        self.assertEqual(profile.show()["history"], IMPORTED[PROFILE]["history"])
+        self.assertEqual(profile.show()["history"], IMPORTED[PROFILE.name]["history"])

@@ -5,7 +5,6 @@ import json
 import shlex
 
 from council import resources
-from council.protocols.workflow_verdict import SESSION
 
 BROKEN = "def add(a, b):\n    return a - b\n"
 TICKETS = "1. How do I export?\n2. Export crashes.\n3. Refund my card.\n4. Add dark mode.\n"
@@ -35,7 +34,7 @@ def patch(new, old="a - b", path="calc.py", verify="python3 -m unittest"):
 def paused_command(result):
     """The arguments of the `safe-write` command that a pause ends with."""
     words = shlex.split(result["paused"].splitlines()[-1])
-    return [word.replace(SESSION, result["session"]) for word in words[words.index("safe-write") :]]
+    return words[words.index("safe-write") :]
 
 
 def save(test, document, name="own.json"):

@@ -7,6 +7,7 @@ from council.jsondata import Json
 FORMAT = 1
 DOMAINS = ("writing", "daily", "coding")
 INHERIT = "inherit"
+SESSION = "@SESSION@"  # In a pause's command, the session's folder, which a protocol does not know.
 
 
 class Request(NamedTuple):
@@ -187,7 +188,7 @@ class Step(NamedTuple):
 
     state: str  # "jobs", "paused" or "done".
     jobs: tuple[Job, ...] = ()
-    reason: str = ""  # Why it is paused and how to go on, in the plan's language.
+    reason: str = ""  # Why it is paused and how to go on, in the plan's language. A second line is a command.
     gate: str = ""  # The user's word (`--continue`) lifts this pause, as a "proceed" event for the gate.
     news: str = ""  # What the latest round came to, for whoever is watching.
 

@@ -42,10 +42,13 @@ def say(language: str, key: str, /, **values: object) -> str:
 
 def command(*arguments: str) -> str:
     """One of our command lines, as the user can paste it."""
+    program = ["python" if os.name == "nt" else "python3", sys.argv[0]] if sys.argv[0].endswith(".py") else []
+    return quoted(*(program or ["codex-council"]), *arguments)
+
+
+def quoted(*words: str) -> str:
     import shlex
 
-    program = ["python" if os.name == "nt" else "python3", sys.argv[0]] if sys.argv[0].endswith(".py") else []
-    words = [*(program or ["codex-council"]), *arguments]
     if os.name == "nt":
         from subprocess import list2cmdline
 

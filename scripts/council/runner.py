@@ -9,8 +9,8 @@ from council import intake, protocols, rates, views
 from council.errors import FAILED, CouncilError, unknown
 from council.events import Event, Events, Observed, add_up
 from council.jsondata import Json
-from council.plan import Job, Plan, Seat, Step
-from council.resources import say
+from council.plan import SESSION, Job, Plan, Seat, Step
+from council.resources import quoted, say
 from council.store import invocations, sessions
 from council.store.sessions import Session
 from council.verdict import Attendance, Verdict
@@ -44,7 +44,10 @@ def cap(session: Session) -> int:
 
 
 def step(session: Session) -> Step:
-    return protocols.of(session.plan).step(session.plan, session.events)
+    wanted = protocols.of(session.plan).step(session.plan, session.events)
+    if SESSION in wanted.reason:
+        return wanted._replace(reason=wanted.reason.replace(SESSION, quoted(str(session.path))))
+    return wanted
 
 
 def reservation(session: Session, job: Job, via: str) -> int:

@@ -45,6 +45,7 @@ def verdict(session: Session, found: Verdict) -> Json:
     where_present = {
         "missing": [without_flags(line) for line in words.missing()],
         "paused": without_flags(found.paused),
+        "envelope": found.extra.get("envelope"),
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
         "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
         "more_improvements": len(improvements) - len(leading),

@@ -33,8 +33,12 @@ def without_flags(message: str) -> str:
         name = _ARGUMENTS.get((flag[1] or flag[2] or "").replace("-", "_"))
         return f"`{name}`" if name else flag[0]
 
-    # A whole command line in backticks stays as it is.
-    return re.sub(r"`--([a-z-]{1,30})`|`[^`]{1,200}`|(?<![a-z/-])--([a-z-]{1,30})", argument, message)
+    # A whole command line stays as it is, in backticks or on a line of its own.
+    return re.sub(
+        r"`--([a-z-]{1,30})`|`[^`]{1,200}`|\n(?:python3?|codex-council) .*|(?<![a-z/-])--([a-z-]{1,30})",
+        argument,
+        message,
+    )
 
 
 def weight(value: object) -> int:

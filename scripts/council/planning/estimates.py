@@ -29,7 +29,7 @@ def make(plan: Plan) -> Estimate:
     jobs = protocols.of(plan).forecast(plan)
     _refuse_overflow(plan, jobs)
     costs = [cost(plan, job, request.via) for job in jobs]
-    estimate = estimate._replace(costs=(*costs, *_thread_share(plan)))
+    estimate = estimate._replace(costs=(*costs, *_thread_share(plan, jobs)))
     low, high = (
         round(estimate.input_tokens * reads + estimate.output_tokens * writes)
         for reads, writes in zip(INPUT_RANGE, OUTPUT_RANGE)
@@ -47,8 +47,8 @@ def cost(plan: Plan, job: Job, via: str) -> Cost:
     if by_thread:
         request, reads = 0, 2 * prompt  # The thread reads it to answer, and again to report.
     elif via == "native":
-        request = table["thread"]["child_tokens"] + prompt
-        reads = table["thread"]["child_tokens"] + request  # One request opens the prompt's file, and one answers.
+        request = table["child_tokens"] + prompt
+        reads = table["child_tokens"] + request  # One request opens the prompt's file, and one answers.
     else:
         reads = request = overhead_tokens(job.holder) + prompt
     for tool in () if by_thread else job.holder.tools:
@@ -76,13 +76,16 @@ def _priced(plan: Plan, item: Cost) -> Cost:
     return item._replace(credits=rates.credits(model, Usage(item.input_tokens, 0, item.output_tokens)))
 
 
-def _thread_share(plan: Plan) -> list[Cost]:
+def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:
     """The requests of the thread that convenes the council, as if it were a fresh one."""
     if plan.request.via == "terminal":
         return []
-    thread = resources.table("budgets")["thread"]
-    reads = thread["tokens"] * thread["requests"][plan.request.via]
-    return [_priced(plan, Cost("thread", "thread", "thread", INHERIT, INHERIT, reads, thread["output_tokens"]))]
+    thread = resources.table("budgets")["thread"][plan.request.via]
+    requests = thread["requests"] + round(sum(1 if job.for_caller else thread["per_seat"] for job in jobs))
+    reads = requests * (thread["tokens"] + thread["growth"] * requests)  # Each one resends those before it.
+    return [
+        _priced(plan, Cost("thread", "thread", "thread", INHERIT, INHERIT, reads, requests * thread["output_tokens"]))
+    ]
 
 
 def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:

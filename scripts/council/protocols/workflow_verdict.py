@@ -11,13 +11,12 @@ from council import resources
 from council.events import Events
 from council.jsondata import Json
 from council.judging import ledger
-from council.plan import Plan
+from council.plan import SESSION, Plan
 from council.protocols.workflow_phases import raised
 from council.protocols.workflow_runs import Item, Proposal, Run
 from council.templates import VERIFIER, Template
 from council.verdict import Check, Finding, Section, Verdict
 
-SESSION = "@SESSION@"  # Stands for the session's folder, which a protocol does not know.
 FINAL_STATES = {"passed": "approved", "advisory": "approved", "waived": "approved-with-risk"}
 
 

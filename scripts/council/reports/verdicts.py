@@ -32,7 +32,9 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     holding = [item for item in blockers if item.holds]
     yield Block("title", words.decision())
     yield from (Block("item", line) for line in words.missing())
-    for text in (verdict.paused, verdict.summary, *verdict.notes):
+    paused, _, command = verdict.paused.partition("\n")
+    yield from (*_paragraphs(paused), *[Block("code", command)] * bool(command))
+    for text in (verdict.summary, *verdict.notes):
         yield from _paragraphs(text)
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
         if text.strip():
