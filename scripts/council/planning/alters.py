@@ -87,7 +87,7 @@ def _stored(config_root: str) -> dict[str, Json]:
 
 
 def _tunable(role: roles.Role) -> bool:
-    return role.kind != "evidence"
+    return role.kind not in ("evidence", "team")
 
 
 def _find_tunable(name: str) -> roles.Role:
@@ -98,7 +98,7 @@ def _find_tunable(name: str) -> roles.Role:
 
 
 def _not_tunable(role: roles.Role) -> str:
-    return f"{role.name or role.id} is an evidence runner, and takes no alter."
+    return f"{role.name or role.id} is {'a team agent' if role.kind == 'team' else 'an evidence runner'}, and takes no alter."
 
 
 def _checked(fields: Json) -> Json:
