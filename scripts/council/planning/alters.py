@@ -98,7 +98,8 @@ def _find_tunable(name: str) -> roles.Role:
 
 
 def _not_tunable(role: roles.Role) -> str:
-    return f"{role.name or role.id} is {'a team agent' if role.kind == 'team' else 'an evidence runner'}, and takes no alter."
+    what = "a team agent" if role.kind == "team" else "an evidence runner"
+    return f"{role.name or role.id} is {what}, and takes no alter."
 
 
 def _checked(fields: Json) -> Json:

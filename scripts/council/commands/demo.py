@@ -1,0 +1,31 @@
+"""`demo`: recorded answers, through the same gate, rules and report as live ones."""
+
+from __future__ import annotations
+
+import argparse
+
+from council import jsondata, resources, runner
+from council.commands import Reply, add_session_root, results
+from council.events import Observed
+from council.plan import Material, Request, Source
+from council.planning import planner
+
+
+def demo_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="which article (default en)")
+    add_session_root(parser)
+    results.add_gate(parser)
+
+
+def demo(args: argparse.Namespace) -> Reply:
+    recording = resources.table(f"demo/{args.language}")
+    article = Source(recording["article"], resources.text(f"demo/{recording['article']}"))
+    plan = planner.make(Request(topic=recording["topic"], text=article.text, session_root=args.session_root))
+    # The recorded reviewers name candidates by the labels that this seed draws.
+    details = {"notes": [resources.say(args.language, "verdict.recorded")]}
+    plan = plan._replace(seed=recording["seed"], material=Material((article,)), details=details)
+    session = runner.start(plan, consented=False)
+    while jobs := runner.advance(session).jobs:
+        for job in jobs:
+            runner.record(session, job.seat, jsondata.dumps(recording["answers"][job.seat]), Observed("demo"))
+    return results.reply(session, runner.finalize(session), args)
