@@ -97,8 +97,8 @@ class PolicyTest(Repository):
             (adding("docs/link", " 0120000", "../.env"), "docs", "x", "symbolic link"),
             (adding("docs/sub", "160000", f"Subproject commit {'1' * 40}"), "docs", "x", "submodule"),
             (editing("docs/a.md", old="stale"), "docs", "x", "does not apply"),
-            ("Here is my patch.\n", ".", "x", "No valid patches"),
-            ("", ".", "x", "Git cannot apply"),
+            ("Here is my patch.\n", ".", "x", "no unified diff"),
+            ("", ".", "x", "no unified diff"),
         ]
         for patch, allowed, forbidden, reason in cases:
             with self.subTest(patch=patch, allowed=allowed, forbidden=forbidden):

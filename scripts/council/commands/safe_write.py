@@ -91,8 +91,12 @@ def _record(session: Session, result: Result, data: Json) -> str:
 
     check = {key: data[key] for key in ("patch_sha256", "status", "command", "evidence")}
     check["output"] = f"{result.output.rstrip()}\n{result.reason}".strip()
-    with session.changing():
-        session.add(Event("check", data=check))
+    try:
+        with session.changing():
+            session.add(Event("check", data=check))
+    except CouncilError as error:
+        cause = f"The patch's status is {result.status} (see {data['evidence']}), but the session does not know."
+        raise CouncilError(f"{cause} {error.cause}", error.hint, FAILED) from None
     runner.refresh(session)
     return resources.command("run", "--session", str(session.path))
 

@@ -96,6 +96,8 @@ def _apply(tree: Tree, patch: Patch, *flags: str) -> bytes:
     place = () if is_from_top else (f"--directory={tree.prefix}",)
     exact = ("--whitespace=nowarn", "--no-ignore-whitespace")
     outcome = git.attempt(tree.top, "apply", *exact, *place, *flags, "-", stdin=patch.content)
+    if outcome.code and "No valid patches" in outcome.error:  # Git would go on to advise a flag that we lack.
+        raise Refusal("The file holds no unified diff with LF or CRLF line ends; write one with `git diff`.")
     if outcome.code:
         raise Refusal(f"Git cannot apply the patch: {outcome.error.replace('error: ', '').rstrip('.')}.")
     return outcome.output
