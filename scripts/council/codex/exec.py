@@ -69,7 +69,8 @@ class Host:
                 command = binary.command(self._binary, [*args, *settings.flags(chosen), "-"])
                 ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
-                if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen):
+                started = bool(seen.observed.thread_id)
+                if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
                     return self._conclude(job.holder.route, ended, seen, timeout)
         except OSError as error:
             if self._children.stopped:
@@ -100,7 +101,7 @@ class Host:
             if listing.ok:
                 return [server["name"] for server in jsondata.parse(listing.stdout, "Codex's list of MCP servers")]
             complaint = outcome.fatal_error(listing.stderr)
-            if not self._learn(complaint, chosen):
+            if not self._learn(complaint, chosen, started=False):
                 raise CouncilError(
                     f"Codex cannot list its MCP servers. {outcome.quoted(complaint or 'nothing')}",
                     f"Mend its installation or its config.toml until `codex mcp list` works. {binary.DEMO}",
@@ -109,9 +110,9 @@ class Host:
     def _accepted(self, chosen: Json) -> Json:
         return {key: value for key, value in chosen.items() if key not in self._refused}
 
-    def _learn(self, complaint: str, chosen: Json) -> bool:
+    def _learn(self, complaint: str, chosen: Json, started: bool) -> bool:
         """Notes the settings that a complaint blames, and says whether there were any."""
-        refused = settings.refused(complaint, chosen)
+        refused = settings.refused(complaint, chosen, started)
         self._refused.update(refused)
         return bool(refused)
 
@@ -155,10 +156,7 @@ class Host:
             return Attempt(
                 seen.reply, observed, "timeout", f"{cause.strip()} Resume, with a longer --timeout if need be."
             )
-        failure, message = outcome.diagnose(seen.complaint)
-        if failure == "transient" and binary.signed_in() is False:
-            failure, message = "auth", f"Codex is signed out. {outcome.LOG_IN}"  # Trying again cannot help.
-        return Attempt(seen.reply, observed, failure, message)
+        return Attempt(seen.reply, observed, *outcome.diagnose(seen.complaint))
 
 
 def _check_home() -> None:

@@ -28,6 +28,7 @@ CHECK = "Check the seat's model and effort with `models list`, and Codex's confi
 FAILURES = (
     (r"^Missing environment variable", "auth", NATIVE),
     (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", "Resume when there is quota again."),
+    (r"^Error: Not logged in", "auth", f"Then resume. {binary.DEMO}"),  # Codex has said how to log in.
     (r"status:? 401|Not logged in|(?:log|sign) in again", "auth", LOG_IN),
     (r"status:? 429|^rate limit", "rate-limit", WAIT),
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from pathlib import Path
 
 from council import resources, tokens
 from council.errors import CouncilError
-from council.plan import Seat
+from council.plan import INHERIT, Seat
 from council.store import files, places
 
-# With any tool, Codex also describes its own way of calling tools.
-CALLING_TOKENS = 2235
-TOOL_TOKENS = {"shell": 760, "search": 1950, "browser": 300}
+# Counted in o200k_base on Codex 0.177.4, with Playwright's server as the browser. "any" comes with the first tool.
+SCRIPTED_TOOLS = {"any": 2285, "shell": 760, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
+GPT_5_5_TOOLS = {"any": 280, "shell": 585, "search": 15, "browser": 605}
+THIRD_PARTY_TOOLS = {"any": 0, "shell": 600, "search": 15, "browser": 5005}  # Each is described in full.
+AGENTS_FRAME_TOKENS = 14
 
 
 def overhead_tokens(seat: Seat) -> int:
-    tools = CALLING_TOKENS + sum(TOOL_TOKENS[tool] for tool in seat.tools) if seat.tools else 0
+    sizes = _tool_sizes(seat.route.model)
+    tools = sizes["any"] + sum(sizes[tool] for tool in seat.tools) if seat.tools else 0
     return tools + _instructions(places.codex_home())
+
+
+def _tool_sizes(model: str) -> dict[str, int]:
+    if model == "gpt-5.5":
+        return GPT_5_5_TOOLS
+    return SCRIPTED_TOOLS if model == INHERIT or re.match(r"gpt-\d", model) else THIRD_PARTY_TOOLS
 
 
 @cache
@@ -26,7 +36,7 @@ def _instructions(home: Path) -> int:
     own = ""
     for name in ("AGENTS.override.md", "AGENTS.md"):
         try:
-            own = own or files.read_text(home / name)
+            own = own or files.read_text(home / name).strip()
         except CouncilError:
             continue
-    return tokens.count(resources.prompt("seat")) + tokens.count(own)
+    return tokens.count(resources.prompt("seat")) + (AGENTS_FRAME_TOKENS + tokens.count(own) if own else 0)

@@ -33,6 +33,15 @@ SWITCHED_OFF = (
     "features.shell_snapshot",
     "features.incremental_tools",
     "features.unbounded_connection_retries",
+    # Off unless the user turns them on. Each then offers tools, whatever the settings above.
+    "features.multi_agent_v2",
+    "features.current_time_reminder",
+    "features.deferred_executor",
+    "features.executor_capability_discovery_v2",
+    "features.multi_env_copy_file",
+    "features.request_permissions_tool",
+    "features.send_message_to_user_async",
+    "features.token_budget",
 )
 LEAN: Json = {
     **dict.fromkeys(SWITCHED_OFF, False),
@@ -82,11 +91,11 @@ def toml(value: object) -> str:
     return str(value).lower()
 
 
-def refused(complaint: str, chosen: Json) -> set[str]:
+def refused(complaint: str, chosen: Json, started: bool) -> set[str]:
     """The settings that an error blames, among those that a seat can do without."""
+    if started:  # Codex took its configuration, so these are the provider's words, which may switch nothing on.
+        return {INSTRUCTIONS} & chosen.keys() if "Instructions are not valid" in complaint else set()
     blamed = re.findall(r"(?:unknown configuration field|\bin) `([\w.]+)`", complaint)
-    if "Instructions are not valid" in complaint:
-        blamed.append(INSTRUCTIONS)
     if CATALOGUE in complaint:
         blamed.append(CATALOGUE)
     return {key for key in chosen for name in blamed if f"{key}.".startswith(f"{name}.")} - set(ESSENTIAL)
