@@ -11,7 +11,7 @@ from council.plan import Material, Plan, Request, Source
 from council.reports.html.report import page
 from council.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
 from tests import ROOT, forge_support, support
-from tests.councils import ARTICLE, RISE, CouncilTest, blocker, improvement, ruled
+from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.test_sarif import DIFF
 
 MARKUP = '</style></title><script>window.ran = 1</script><img src="pixel.png" onerror="window.ran = 1">'
@@ -74,6 +74,13 @@ class Report(CouncilTest):
         seen = self.read(blocker("Visits fell by half"), improvement("", "Name the cost."))
         self.assertEqual(seen.texts("mark"), [])
         self.assertRegex(seen.texts("unplaced")[0], "(?s)not found.*Visits fell by half.*Name the cost")
+
+    def test_a_re_review_shows_what_was_fixed_beside_the_decision(self):
+        article = ARTICLE + "".join(f"\nShelf {number} holds atlases.\n" for number in range(60))
+        self.read(blocker(), text=article)
+        script = {"verifier": chaired("fixed")}
+        seen = self.read(script=script, text=article.replace("40%", "20%"), delta_from=self.session.id)
+        self.assertRegex(seen.texts("blockers")[0], r"^Fixed \(1\).*is 20%")
 
     def test_a_diff_has_the_numbers_of_its_new_side(self):
         seen = self.read(blocker("check_funds(order)"), text=DIFF, name="a.diff")

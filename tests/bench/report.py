@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from unittest import mock
 
 from council import diffs
 from tests import ROOT
@@ -37,7 +38,9 @@ def measure(name, text, typed):
     council.setUp()
     try:
         script = {seat: {"findings": findings[number :: len(MEMBERS)]} for number, seat in enumerate(MEMBERS)}
-        verdict = council.judge(script, text=text, name=name)
+        # With no Codex to ask, planning assumes a window too small for this much text.
+        with mock.patch("council.planning.routing.context_window", return_value=10**7):
+            verdict = council.judge(script, text=text, name=name)
         yield f"{sum(bool(item.span) for item in verdict.findings)} findings placed"
         for form in ("html", "sarif", "md"):
             times = []

@@ -62,7 +62,6 @@ class Steps(HostTest):
         self.check_review(PULL_REQUEST)
 
     def test_each_listed_document_is_reviewed(self):
-        support.require(shutil.which("jq"), "jq")
         self.assertEqual(self.step(MATRIX, "List the documents"), 0)
         (self.env["DOCUMENT"],) = json.loads(self.output.read_text(encoding="utf-8").removeprefix("documents="))
         self.check_review(MATRIX)

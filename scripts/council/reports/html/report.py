@@ -64,12 +64,16 @@ def _decision(words: Wording, placed: list[Note]) -> str:
         labelled(words.say("choice"), verdict.choice),
     )
     follow = labelled(words.say("next-step"), verdict.next_step) + _list(verdict.notes, "muted")
-    blockers = ""
-    if holding:
-        heading = escape(words.say("blockers", count=len(holding)))
-        items = "\n".join(notes.headline(words, note) for note in holding)
-        blockers = f'<div class="blockers"><h2>{heading}</h2><ol>{items}</ol></div>'
+    fixed = [note for note in placed if note.finding.severity == "blocker" and note.finding.status == "fixed"]
+    lists = _headlines(words, escape(words.say("blockers", count=len(holding))), holding)
+    lists += _headlines(words, say(words, "fixed", count=len(fixed)), fixed)
+    blockers = f'<div class="blockers">{lists}</div>' if lists else ""
     return f'<section class="decision {tone}"><div>{"".join(lead)}</div>{blockers}<div>{follow}</div></section>'
+
+
+def _headlines(words: Wording, heading: str, alike: list[Note]) -> str:
+    items = "\n".join(notes.headline(words, note) for note in alike)
+    return f'<h2 class="{alike[0].tone}">{heading}</h2><ol>{items}</ol>' if alike else ""
 
 
 def _parts(words: Wording, sources: dict[str, Source], placed: list[Note]) -> Iterator[tuple[str, str]]:

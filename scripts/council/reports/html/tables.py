@@ -33,7 +33,7 @@ def opinions(words: Wording) -> str:
     head = f'<th scope="col">{say(words, "opinion")}</th>' + "".join(
         f'<th scope="col" class="heat">{name}</th>' for name in names
     )
-    return f'<div class="card">{_table(head, rows)}{_caveats(words, ranking) if reviewers else ""}</div>'
+    return f'<div class="card scores">{_table(head, rows)}{_caveats(words, ranking) if reviewers else ""}</div>'
 
 
 def _opinion(words: Wording, label: str, seat: str, opinion: Opinion | None, cells: str, issues: list[str]) -> str:
