@@ -104,6 +104,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         reply = _failure(errors.from_os(error))
     except errors.CouncilError as error:
         reply = _failure(error)
+    except Exception as error:
+        reply = _failure(errors.unexpected(error))
     if output := jsondata.dumps(reply.data) if as_json and reply.data is not None else reply.text:
         try:
             print(harmless(output.rstrip("\n")), flush=True)

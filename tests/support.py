@@ -12,6 +12,7 @@ from unittest import mock
 from tests import ROOT
 
 SCRIPT = ROOT / "scripts" / "codex_council.py"
+CRASH = r"Traceback \(most recent call last\)|a fault of its own"
 
 
 def require(found, what):
@@ -79,7 +80,7 @@ class CliTest(unittest.TestCase):
             encoding="utf-8",
             timeout=300,
         )
-        self.assertNotIn("Traceback (most recent call last)", done.stderr)
+        self.assertNotRegex(done.stderr, CRASH)
         if code is not None:
             self.assertEqual(done.returncode, code, done.stdout + done.stderr)
         return done

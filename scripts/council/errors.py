@@ -38,3 +38,13 @@ def from_os(error: OSError) -> CouncilError:
     """What the system refused, for a failure that no caller explained better."""
     place = f"{error.filename}: " if error.filename else ""
     return CouncilError(f"{place}{error.strerror or error}.", "Check the path, its permissions and the free space.")
+
+
+def unexpected(error: Exception) -> CouncilError:
+    """A fault of our own, with enough to find it by."""
+    import traceback
+    from pathlib import Path
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"Codex Council met a fault of its own at {Path(frame.filename).name}:{frame.lineno}: {error!r:.200}."
+    return CouncilError(cause, "Stored answers are safe. Please report it.", FAILED)

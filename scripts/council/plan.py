@@ -7,6 +7,7 @@ from council.jsondata import Json
 FORMAT = 1
 DOMAINS = ("writing", "daily", "coding")
 INHERIT = "inherit"
+UNNAMED = "<text>"  # The path of material that came from no file.
 SESSION = "@SESSION@"  # In a pause's command, the session's folder, which a protocol does not know.
 
 

@@ -57,7 +57,7 @@ def _of_upstream(path: Path) -> Json:
     found = upstream.read(path)
     prompts = {file.stem: tokens.count(files.read_text(file)) for file in sorted(path.glob("prompts/**/*.md"))}
     written = [(seat.name, seat.folder, seat.sections) for seat in found.seats] + [("final", "chairman", found.final)]
-    seats = [
+    seats: list[Json] = [
         {
             "seat": name,
             "kind": kind,

@@ -156,6 +156,7 @@ class Server:
         self.count = count
         self.requests = []
         self.searches = []  # The bodies of `web.run` calls.
+        self.search_status = 200
         self.errors = []  # Tracebacks of a script that raised.
         self.closing = threading.Event()
         self.arrival = threading.Condition()
@@ -212,7 +213,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.endswith("/search"):
             server.searches.append(body)
-            self._send(200, "application/json", json.dumps({"output": "A scripted search result."}))
+            self._send(server.search_status, "application/json", json.dumps({"output": "A scripted search result."}))
             return
         request = server.receive(body, self.headers)
         try:

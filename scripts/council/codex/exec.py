@@ -65,7 +65,7 @@ class Host:
             args = self._arguments(job, desk)
             env = {**os.environ, binary.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:
-                chosen = self._settings(job, folder)
+                chosen = self._settings(job, folder, prompt)
                 command = binary.command(self._binary, [*args, *settings.flags(chosen), "-"])
                 ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
@@ -116,8 +116,9 @@ class Host:
         self._refused.update(refused)
         return bool(refused)
 
-    def _settings(self, job: Job, folder: Path) -> Json:
+    def _settings(self, job: Job, folder: Path, prompt: str) -> Json:
         chosen = settings.for_seat(job.holder, folder, self._servers, self._browser_server)
+        chosen.update(settings.without_skills(prompt))
         chosen[settings.INSTRUCTIONS] = str(self._scratch / "instructions.md")
         if self._models and not job.holder.tools:
             chosen[settings.CATALOGUE] = str(self._scratch / "models.json")

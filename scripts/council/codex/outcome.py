@@ -12,8 +12,8 @@ from council.errors import CouncilError
 from council.events import Observed, Usage
 from council.jsondata import Json
 
-# The events name no model, but Codex logs the one that it settled on.
-LOG_FILTER = "error,codex_exec=info"
+# The events name no model and show a failed search as done, but Codex's log has both.
+LOG_FILTER = "error,codex_exec=info,codex_otel.trace_safe=info"
 LONGEST_COMPLAINT = 600
 LOG_IN = f"Run `codex login`, or check the provider's key, then resume. {binary.DEMO}"
 NATIVE = (
@@ -61,6 +61,7 @@ def read(stdout: str, stderr: str, browser_server: str = "") -> Transcript:
     usage = None
     completed = False
     tools = set()
+    failed_calls = set(re.findall(r" call_id=(\S+) duration_ms=\d+ success=false", stderr))
     for event in _events(stdout):
         kind, item = event.get("type"), _object(event.get("item"))
         if kind == "thread.started":
@@ -75,7 +76,7 @@ def read(stdout: str, stderr: str, browser_server: str = "") -> Transcript:
             reply = str(item.get("text", ""))
         elif rerouted := re.match(r"model rerouted: \S+ -> (\S+)", str(item.get("message"))):
             model = rerouted[1]
-        elif tool := _tool(item, browser_server):
+        elif (tool := _tool(item, browser_server)) and item.get("call_id") not in failed_calls:
             tools.add(tool)
     observed = Observed("exec", model, effort, usage, tuple(sorted(tools)), thread_id)
     return Transcript(reply, observed, completed, complaint or fatal_error(stderr))

@@ -12,12 +12,14 @@ from council.plan import INHERIT, Seat
 
 INSTRUCTIONS = "model_instructions_file"
 CATALOGUE = "model_catalog_json"
+MOST_SKILLS = 60  # cmd.exe takes 8,191 characters.
 SWITCHED_OFF = (
     "include_permissions_instructions",
     "include_environment_context",
     "include_apps_instructions",
     "include_collaboration_mode_instructions",
     "skills.include_instructions",
+    "skills.bundled.enabled",
     "agents.enabled",
     "tools.experimental_request_user_input.enabled",
     "features.shell_tool",
@@ -74,6 +76,13 @@ def for_seat(seat: Seat, folder: Path, servers: Iterable[str], browser_server: s
     if "browser" in seat.tools and browser_server:
         switches[browser_server] = {"enabled": True, "required": True, "default_tools_approval_mode": "approve"}
     return chosen
+
+
+def without_skills(prompt: str) -> Json:
+    """Codex loads any skill that a prompt names as $NAME, even inside the material."""
+    names = dict.fromkeys(re.findall(r"\$([a-z][a-z0-9-]{0,63})(?![\w-])", prompt, re.ASCII))
+    likeliest = sorted(names, key=lambda name: "-" not in name)[:MOST_SKILLS]  # Variables have no hyphen.
+    return {"skills.config": [{"name": name, "enabled": False} for name in likeliest]} if names else {}
 
 
 def flags(chosen: Json) -> list[str]:

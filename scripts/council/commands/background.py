@@ -63,10 +63,6 @@ def detach(session: Session, args: argparse.Namespace) -> Reply:
 
     if os.environ.pop(WORKER_VARIABLE, ""):
         return _work(session, args)
-    if args.fail_on:
-        again = resources.command("run", "--session", str(session.path), "--background")
-        hint = f"Start it with: {again}\nOnce it has ended, `report --fail-on blocker` gives the exit code."
-        raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
     if detached.is_running(session):
         raise CouncilError(f"Session {session.id} is already running.", "See `status`, or use `cancel`.", FAILED)
     binary.require()

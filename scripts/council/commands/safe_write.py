@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from council.commands import Reply, add_session, positive
+from council.commands import Reply, add_session, positive, signals
 from council.errors import FAILED, INTERRUPTED, CouncilError
 
 if TYPE_CHECKING:
-    from threading import Event as Flag
-
     from council.jsondata import Json
     from council.patching.gate import Order, Result
     from council.store.sessions import Session
@@ -59,29 +54,13 @@ def safe_write(args: argparse.Namespace) -> Reply:
             evidence = gate.evidence_folder(session.path)
     else:
         evidence = gate.own_evidence_folder()
-    with _holding_signals() as stop:
+    with signals.held() as stop:
         result = gate.write(order, evidence, stop)
         data = {**gate.describe(order, result), "evidence": str(evidence)}
         if session and result.status != "interrupted" and not result.not_restored:
             data["next_step"] = _record(session, result, data)
     reply = _reply(order, result, data)
     return reply._replace(exit_code=INTERRUPTED) if result.status == "interrupted" and stop.is_set() else reply
-
-
-@contextmanager
-def _holding_signals() -> Iterator[Flag]:
-    """A signal only raises the flag, so that a second Ctrl-C cannot cut a rollback short."""
-    import threading
-
-    stop = threading.Event()
-    known = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-    heeded = [number for number in known if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = [signal.signal(number, lambda *_: stop.set()) for number in heeded]
-    try:
-        yield stop
-    finally:
-        for number, handler in zip(heeded, handlers):
-            signal.signal(number, handler)
 
 
 def _record(session: Session, result: Result, data: Json) -> str:

@@ -91,6 +91,9 @@ def run(args: argparse.Namespace) -> Reply:
     from council.commands import running, steps
 
     binary.refuse_nesting()
+    if args.background and args.fail_on:
+        hint = "Once it has ended, `report --fail-on blocker` gives the exit code."
+        raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
     args.session = args.session or _unfinished_challenge(args)
     session = _resumed(args) if args.session else _started(args)
     steps.steer(session, args)

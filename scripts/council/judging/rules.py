@@ -10,7 +10,7 @@ from council.events import Events
 from council.jsondata import Json
 from council.judging import ledger
 from council.judging.dockets import Docket, labels, read_findings, task_of
-from council.plan import Plan
+from council.plan import UNNAMED, Plan
 from council.resources import say
 from council.verdict import CONFIDENCES, Finding, Opinion, Section, Verdict
 
@@ -172,7 +172,7 @@ def _name(plan: Plan, seat: str) -> str:
 def _deep_arguments(plan: Plan) -> list[str]:
     request = plan.request
     named = bool(request.files) or request.diff is not None
-    piped = any(not named or source.path == "<text>" for source in plan.material.sources)
+    piped = any(not named or source.path == UNNAMED for source in plan.material.sources)
     words = ["run", *request.files, *["-"] * piped, "--mode", "deep", "--domain", request.domain]
     usual = type(request)(type="general")
     for field in ("type", "topic", "encoding", "browser_server", "url", "model"):

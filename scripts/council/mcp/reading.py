@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from council import driver, jsondata, runner
+from council import detached, driver, jsondata, runner
 from council.errors import CouncilError, unknown
 from council.jsondata import Json
 from council.mcp import results
@@ -33,7 +33,7 @@ def open_session(name: str) -> Session:
 
 def status(call: Call) -> Json:
     session = open_session(call.arguments.get("session", "last"))
-    found, running = runner.result(session, "tools"), session.running
+    found, running = runner.result(session, "tools"), detached.is_running(session)
     by_status: dict[str, list[str]] = {}
     for seat in found.seats:
         by_status.setdefault(seat.status, []).append(seat.seat)

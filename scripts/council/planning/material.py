@@ -8,14 +8,13 @@ from pathlib import Path
 
 from council import diffs, resources
 from council.errors import CouncilError
-from council.plan import Material, Request
+from council.plan import UNNAMED, Material, Request
 from council.planning import reading, secrets
 from council.planning.bundle import Bundle, is_named_like, oversized
 from council.planning.reading import MAX_BYTES, MAX_CHARACTERS, decode
 
-__all__ = ["MAX_BYTES", "MAX_CHARACTERS", "TEXT", "decode", "gather", "too_large"]
+__all__ = ["MAX_BYTES", "MAX_CHARACTERS", "UNNAMED", "decode", "gather", "too_large"]
 
-TEXT = "<text>"
 MAX_IMAGE_BYTES = 20 * 2**20
 _IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 _PATCH_STARTS = ("diff --git ", "diff -", "--- ", "From ", "commit ", "Index: ")
@@ -37,7 +36,7 @@ def gather(request: Request) -> Material:
     _add_named(bundle, request.files)
     if request.text:
         text = request.text.encode("utf-8", "replace").decode().removeprefix("\ufeff")
-        _add_text(bundle, TEXT, text.replace("\r\n", "\n").replace("\r", "\n"))
+        _add_text(bundle, UNNAMED, text.replace("\r\n", "\n").replace("\r", "\n"))
     bundle.check_size()
     if not (bundle.sources or bundle.images) and (request.files or bundle.omissions):
         raise _nothing_left(bundle, request)
@@ -116,7 +115,7 @@ def _add_image(bundle: Bundle, path: Path, name: str) -> None:
 
 def _add_text(bundle: Bundle, name: str, text: str) -> None:
     if not text.strip():
-        raise CouncilError(f"{'The text' if name == TEXT else name} is empty.", "Give something to review.")
+        raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", "Give something to review.")
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     may_be_patch = len(text) <= MAX_BYTES and ("\n@@ -" in text or "diff --git " in text)
@@ -141,7 +140,7 @@ def _is_patch(name: str, text: str, prose: str) -> bool:
         return True
     if text.lstrip().startswith(_PATCH_STARTS) and "\n```" not in prose:
         return True
-    return (name == TEXT or name.lower().endswith(".txt")) and len(prose) < len(text) / 2
+    return (name == UNNAMED or name.lower().endswith(".txt")) and len(prose) < len(text) / 2
 
 
 def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:

@@ -10,14 +10,13 @@ from urllib.parse import quote
 
 from council import __version__, diffs, resources
 from council.jsondata import Json
-from council.plan import Plan, Source
+from council.plan import UNNAMED, Plan, Source
 from council.reports.terminal import harmless
 from council.reports.wording import Wording, omissions
 from council.verdict import Finding, Verdict
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"blocker": "error", "improvement": "note"}
-TEXT = "<text>"
 # The text that was judged is only drawn from these, so its lines are not the file's.
 _WITHOUT_LINES = (".docx", ".diff", ".patch")
 # In a SARIF message, brackets make a link and braces a placeholder.
@@ -65,7 +64,7 @@ def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) 
     found = [place for one in (item, *item.twins) if (place := places.exact(one))]
     first, *others = found or [places.nearest(item)]
     uri = first["artifactLocation"]["uri"]
-    caveat = "" if found else "sarif.no-file" if uri == quote(TEXT) else "sarif.no-line"
+    caveat = "" if found else "sarif.no-file" if uri == quote(UNNAMED) else "sarif.no-line"
     message = _message(
         item.claim,
         item.quote and f"{words.say('ungrounded' if item.grounded is False else 'quote')} {item.quote}",
@@ -95,7 +94,7 @@ class _Places:
     def __init__(self, plan: Plan, verdict: Verdict) -> None:
         self._root = plan.request.root
         self._sources = {source.path: source for source in plan.material.sources}
-        self._not_files = {None, "", TEXT, *(path for path in verdict.files if path not in self._sources)}
+        self._not_files = {None, "", UNNAMED, *(path for path in verdict.files if path not in self._sources)}
         self._new_sides = {path: _new_side(source) for path, source in self._sources.items() if source.kind == "diff"}
 
     def exact(self, item: Finding) -> Json | None:
@@ -119,7 +118,7 @@ class _Places:
         """Code scanning refuses a result with no location, so one with no line goes to the head of a file."""
         path = next((path for path in (item.path, *self._sources) if path and path not in self._not_files), "")
         if not path:
-            return {"artifactLocation": {"uri": quote(TEXT)}}
+            return {"artifactLocation": {"uri": quote(UNNAMED)}}
         line = next(filter(None, self._new_sides.get(path, [1]))) if self._has_lines(path) else 0
         return self._place(path, line, line)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import binascii
+import json
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -63,7 +65,7 @@ class Session:
     def add(self, event: Event) -> None:
         """Only while `changing`."""
         event = event._replace(at=files.now())
-        files.write_json(self.path / "events" / _event_name(len(self.events.all) + 1), event)
+        _write(self.path / "events" / _event_name(len(self.events.all) + 1), event)
         self.events = Events([*self.events.all, event])
 
     def read(self, name: str) -> str:
@@ -90,7 +92,7 @@ def create(plan: Plan, furnish: Callable[[Session], None]) -> Session:
             for copy, original in images.items():
                 files.write(draft / copy, Path(original).read_bytes())
             plan = plan._replace(material=plan.material._replace(images=tuple(images)))
-            files.write_json(draft / "plan.json", plan)
+            _write(draft / "plan.json", plan)
             furnish(Session(draft, plan))
             draft.rename(root / name)
             draft.parent.rmdir()
@@ -138,20 +140,28 @@ def load(path: Path) -> Session:
     if not (path / "plan.json").is_file():
         hint = "If another council made it, `stats`, `doctor`, `dashboard` and `cells` can still read it."
         raise CouncilError(f"{path} has no plan.json.", hint)
-    plan = _read(Plan, path / "plan.json")
-    if plan.format > FORMAT:
-        raise CouncilError(f"{path} was made by a newer Codex Council.", "Update this one to open it.")
-    return Session(path, plan)
+    return Session(path, _read(Plan, path / "plan.json"))
 
 
 def _event_name(number: int) -> str:
     return f"{number:05}.json"
 
 
+def _checksum(content: object) -> int:
+    """Of the values and not the bytes, so that a change of line ends is no damage."""
+    return binascii.crc32(json.dumps(content, sort_keys=True).encode())
+
+
+def _write(path: Path, record: object) -> None:
+    """Everything that reads a plan or an event trusts its shape, so damage must be caught as it is opened."""
+    content = json.loads(jsondata.dumps(record, compact=True).encode("utf-8", "replace"))
+    files.write_json(path, {**content, "checksum": _checksum(content)})
+
+
 def _read(kind: type[Record], path: Path) -> Record:
-    try:
-        return jsondata.decode(kind, files.read_json(path))
-    except TypeError as error:
-        raise CouncilError(
-            f"{path} is damaged: {error}.", "Restore it from a backup, or start a new session."
-        ) from None
+    content = files.read_json(path)
+    if isinstance(content, dict) and isinstance(content.get("format"), int) and content["format"] > FORMAT:
+        raise CouncilError(f"{path} was made by a newer Codex Council.", "Update this one to open it.")
+    if not isinstance(content, dict) or content.pop("checksum", None) != _checksum(content):
+        raise CouncilError(f"{path} was damaged or edited.", "Restore it from a backup, or start a new session.")
+    return jsondata.decode(kind, content)
