@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from council import jsondata, resources, runner
 from council.commands import Reply, add_session_root, results
 from council.events import Observed
-from council.plan import Material, Request, Source
+from council.plan import Request
 from council.planning import planner
 
 
@@ -19,11 +20,12 @@ def demo_flags(parser: argparse.ArgumentParser) -> None:
 
 def demo(args: argparse.Namespace) -> Reply:
     recording = resources.table(f"demo/{args.language}")
-    article = Source(recording["article"], resources.text(f"demo/{recording['article']}"))
-    plan = planner.make(Request(topic=recording["topic"], text=article.text, session_root=args.session_root))
+    folder = Path(resources.DATA, "demo")
+    article = str(folder / recording["article"])
+    plan = planner.make(Request(recording["topic"], files=(article,), root=str(folder), session_root=args.session_root))
     # The recorded reviewers name candidates by the labels that this seed draws.
     details = {"notes": [resources.say(args.language, "verdict.recorded")]}
-    plan = plan._replace(seed=recording["seed"], material=Material((article,)), details=details)
+    plan = plan._replace(seed=recording["seed"], details=details)
     session = runner.start(plan, consented=False)
     while jobs := runner.advance(session).jobs:
         for job in jobs:

@@ -177,9 +177,13 @@ def _deep_arguments(plan: Plan) -> list[str]:
     usual = type(request)(type="general")
     for field in ("type", "topic", "encoding", "browser_server", "url", "model"):
         if getattr(request, field) != getattr(usual, field):
-            words.append(f"--{field.replace('_', '-')}={getattr(request, field)}")
-    words += [f"--constraint={constraint}" for constraint in request.constraints]
-    words += [f"--exclude={pattern}" for pattern in request.exclude]
+            words += _option(field.replace("_", "-"), getattr(request, field))
+    words += [word for constraint in request.constraints for word in _option("constraint", constraint)]
+    words += [word for pattern in request.exclude for word in _option("exclude", pattern)]
     for switch in ("frontend_review", "source_evidence", "read_repo"):
         words += [f"--{switch.replace('_', '-')}"] * getattr(request, switch)
     return words if request.diff is None else [*words, "--diff", *filter(None, [request.diff])]
+
+
+def _option(name: str, value: str) -> list[str]:
+    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from council import __version__, jsondata, resources
-from council.errors import CouncilError, unknown
+from council.errors import CouncilError, unexpected, unknown
 from council.jsondata import Json
 from council.mcp.calls import SANDBOX_STATE, Call
 
@@ -130,11 +130,7 @@ class Server:
 
             reply: Json = {"result": tools.answer(call)}
         except Exception as error:  # The client would otherwise wait for ever.
-            import traceback
-
-            traceback.print_exc()
-            cause = f"Codex Council has a fault ({error!r:.300}). Finished answers are kept; please report it."
-            reply = {"error": {"code": INTERNAL_ERROR, "message": cause}}
+            reply = {"error": {"code": INTERNAL_ERROR, "message": str(unexpected(error))}}
         if number not in self._cancelled:
             self._send({"id": number, **reply}, finished=number)
         else:

@@ -208,11 +208,15 @@ def _record(docket: Docket) -> str:
     """All that the Chairman is told of the other seats. It names none of them."""
 
     def entry(item: Finding) -> str:
-        lines = [_entry(item)]
-        for check in item.checks:
-            twin = ledger.same_as(docket.reviews[check.seat]["checks"][item.id])
-            lines.append(one_line(f"{check.ruling}{f', same as {twin}' if twin else ''}: {check.reason}"))
-        return "\n  > ".join(lines) + ("\n  LOCKED" if ledger.locked(item, len(docket.reviews)) else "")
+        twins = [ledger.same_as(docket.reviews[check.seat]["checks"][item.id]) for check in item.checks]
+        rulings = [
+            f"{check.ruling}, same as {twin}" if twin else check.ruling for check, twin in zip(item.checks, twins)
+        ]
+        if twins and all(twins) and len(set(rulings)) == 1:  # An agreed duplicate: its reasons stand with the original.
+            lines = [_entry(item._replace(fix="")), rulings[0]]
+        else:
+            lines = [_entry(item), *(one_line(f"{said}: {check.reason}") for said, check in zip(rulings, item.checks))]
+        return "\n  > ".join(lines) + (" LOCKED" if ledger.locked(item, len(docket.reviews)) else "")
 
     order = [row["candidate_id"] for row in docket.ranking["ranking"]] if docket.ranking else []
     ranked = sorted(docket.candidates, key=lambda one: order.index(one.label) if one.label in order else len(order))

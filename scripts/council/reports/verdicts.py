@@ -34,7 +34,7 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     yield from (Block("item", line) for line in words.missing())
     paused, _, command = verdict.paused.partition("\n")
     yield from (*_paragraphs(paused), *[Block("code", command)] * bool(command))
-    for text in (verdict.summary, *verdict.notes):
+    for text in (*verdict.notes, verdict.summary):
         yield from _paragraphs(text)
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
         if text.strip():
