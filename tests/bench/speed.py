@@ -60,7 +60,10 @@ class Bench:
 
     def answer(self, session, job):
         schema = json.loads(Path(job["schema_file"]).read_bytes())
-        findings = [blocker(TEXT[200:240], job["seat"]), {**blocker(TEXT[900:940].upper()), "severity": "improvement"}]
+        findings = [
+            blocker(TEXT[200:240], str(len(job["seat"]))),
+            {**blocker(TEXT[900:940].upper()), "severity": "improvement"},
+        ]
         (self.folder / "answer.json").write_text(json.dumps(support.fill(schema, findings=findings)))
         return "record", "--session", session, "--seat", job["seat"], "--file", "answer.json"
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from council import resources, roles
 
 _SENTENCE_START = r"(?:^|(?<=[.!?:;] )|(?<=[。！？：])|(?<=^[-*] ))"
+# Each name is swapped for a private-use character, so that the long patterns compile once, whoever is named.
+_FIRST_MARK, _MARKS = 0x10F000, 4000
 
 
 class _Patterns(NamedTuple):
@@ -25,24 +27,28 @@ class Anonymiser:
         self._words = [*self._names, *sorted(set(filter(None, titles)), key=lambda title: (-len(title), title))]
         self._material = material_texts
         self._used: dict[str, bool] = {}
-        self._signatures: dict[tuple[str, ...], _Patterns] = {}
 
     def clean(self, text: str) -> str:
         """Signatures and self-introductions go. Any other mention is replaced, unless the material uses that name."""
         present = self._present(text)
         if not present:
             return text
-        if present not in self._signatures:
-            self._signatures[present] = _compile(present)
-        patterns = self._signatures[present]
-        cleaned = patterns.closing.sub("", text.strip())
+        patterns = _patterns()
+        spelt: dict[int, str] = {}
+
+        def stand_in(found: re.Match[str]) -> str:
+            spelt[_FIRST_MARK + len(spelt)] = found[0]
+            return chr(_FIRST_MARK + len(spelt) - 1)
+
+        marked = re.sub("|".join(map(re.escape, present)), stand_in, text.strip(), count=_MARKS, flags=re.IGNORECASE)
+        cleaned = patterns.closing.sub("", marked)
         # "Sam: book the van" assigns a task when the material has a Sam.
         label = patterns.label.match(cleaned)
-        if label and not any(name in label[0] and self._is_used(name) for name in self._names):
+        if label and not any(name in label[0].translate(spelt) and self._is_used(name) for name in self._names):
             cleaned = cleaned[label.end() :]
         for _ in range(2):  # "I am Ada. As the structure editor, ..." opens twice.
             cleaned = patterns.opening.sub(_reopen, cleaned)
-        cleaned = self._replace_mentions(patterns.aside.sub("", cleaned))
+        cleaned = self._replace_mentions(patterns.aside.sub("", cleaned).translate(spelt))
         return text if cleaned == text.strip() else cleaned.strip()
 
     def _present(self, text: str) -> tuple[str, ...]:
@@ -102,9 +108,10 @@ def _whole(word: str) -> str:
     return rf"(?<![A-Za-z0-9_]){re.escape(word)}(?![A-Za-z0-9_])" if word.isascii() else re.escape(word)
 
 
-def _compile(words: Sequence[str]) -> _Patterns:
+@cache
+def _patterns() -> _Patterns:
     table = resources.table("signatures")
-    one = f"[*_]{{0,2}}(?:{'|'.join(map(re.escape, words))})(?![a-z0-9])[*_]{{0,2}}·?"
+    one = f"[*_]{{0,2}}(?-i:[{chr(_FIRST_MARK)}-{chr(_FIRST_MARK + _MARKS)}])(?![a-z0-9])[*_]{{0,2}}·?"
     who = table["who"].replace("<one>", one)
 
     def pattern(form: str, alternatives: Sequence[str]) -> re.Pattern[str]:
