@@ -4,12 +4,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from council import __version__, errors, jsondata
 from council.commands import Reply, add_json
@@ -54,6 +56,10 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With a fixed width, argparse does not import shutil to measure the terminal on every run.
+        super().__init__(**options, formatter_class=partial(argparse.HelpFormatter, width=100))
+
     def error(self, message: str) -> NoReturn:
         raise errors.CouncilError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 
@@ -79,6 +85,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     handler = getattr(module, f"{function}_" if function == "next" else function)
     args = argparse.Namespace(json=False, handler=handler, parse=parse, shadow=shadow)
     if parser.get_default("files") is not None:
+        parser.usage = "%(prog)s [FILE ...] [options]"
         return parser.parse_intermixed_args(argv[1:], args)
     return parser.parse_args(argv[1:], args)
 
@@ -90,6 +97,7 @@ def shadow(session: Path) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -120,4 +128,6 @@ def _failure(error: errors.CouncilError) -> Reply:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    code = main()
+    gc.freeze()  # Spares the interpreter a last walk over every module.
+    sys.exit(code)
