@@ -155,3 +155,11 @@ class Forge(forge_support.PlayedTest):
         seen = Reading(page(session.plan, runner.result(session)))
         self.assertEqual(seen.texts("mark"), [forge_support.BLOCKER["quote"]])
         self.assertEqual(seen.texts("main")[0].count("One letter a week"), 1)
+
+
+class WrappedProse(CouncilTest):
+    def test_a_paragraph_wrapped_by_hand_flows_and_lists_and_chinese_paragraphs_do_not(self):
+        english, chinese = "word " * 14 + "end", "字" * 60 + "。"
+        verdict = self.judge(text=f"{english}\ngoes on.\n{english}\n- item\n{chinese}\n下一段\n")
+        expected = {1: f"{english} goes on.", 3: english, 4: "- item", 5: chinese, 6: "下一段"}
+        self.assertEqual(Reading(page(self.session.plan, verdict)).numbered(), expected)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from council import diffs
@@ -17,6 +18,7 @@ from council.reports.wording import Wording
 TONES = ("bad", "warn", "good", "quiet")  # Where quotes overlap, the first of these colours the text.
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".docx", ".rst", ".adoc", ".tex", ".org")
 HEADINGS = ("title", "heading")
+WRAPPED_LENGTHS = range(55, 125)
 _NAMES_THE_FILE = ("diff --git ", "index ", "--- ", "+++ ")
 
 Mark = tuple[Quote, Note]
@@ -26,6 +28,7 @@ class _Line(NamedTuple):
     markup: str
     notes: list[Note]  # Those whose first quote starts here.
     runs_on: bool  # A quote goes on into the next line.
+    wrapped: bool = False  # It only continues a paragraph that the author wrapped by hand.
 
 
 class _Pen:
@@ -70,7 +73,7 @@ class _Pen:
 def sheet(words: Wording, source: Source, marks: Sequence[Mark], folded: bool = False) -> str:
     style = "prose" if _is_prose(words, source) else "code"
     count = notes.say(words, "count", count=len({note.anchor for _, note in marks})) if marks else ""
-    passages = "".join(_passages(words, _lines(source, _Pen(words, source.text, marks), style)))
+    passages = "".join(_passages(words, _flowed(_lines(source, _Pen(words, source.text, marks), style))))
     title = f'<summary><b>{escape(source.path)}</b> <span class="muted">{count}</span></summary>'
     return f'<details class="sheet {style}"{"" if folded else " open"}>{title}\n{passages}</details>\n'
 
@@ -85,7 +88,7 @@ def _lines(source: Source, pen: _Pen, style: str) -> Iterator[_Line]:
     texts = source.text.split("\n")
     is_diff = source.kind == "diff"
     numbers = [*diffs.new_lines(source.text), None] if is_diff else range(1, len(texts) + 1)
-    start, fenced = 0, False
+    start, fenced, previous = 0, False, ""
     for text, number in zip(texts, numbers):
         line = pen.line(start, start + len(text))
         is_last = start == len(source.text)
@@ -98,12 +101,33 @@ def _lines(source: Source, pen: _Pen, style: str) -> Iterator[_Line]:
             kind = "fixed" if fenced or is_fence else _prose_kind(text)
         else:
             kind = ""
+        wrapped = style == "prose" and not kind and _continues(source, previous, text)
+        previous = "" if kind else text
         is_noise = is_last or (kind == "meta" and text.startswith(_NAMES_THE_FILE))
         if not is_noise or "<" in line.markup:  # What is marked is always shown.
             shown = "" if kind in ("removed", "meta", "blank") else f' data-n="{number}"'
             classes = f' class="{kind}"' if kind else ""
             markup = re.sub("^#+", r'<span class="sign">\g<0></span>', line.markup) if kind in HEADINGS else line.markup
-            yield line._replace(markup=f"<div{classes}{shown}>{markup}</div>\n")
+            markup = f" {markup.lstrip()}" if wrapped else f"<div{classes}{shown}>{markup}"
+            yield line._replace(markup=markup, wrapped=wrapped)
+
+
+def _continues(source: Source, previous: str, text: str) -> bool:
+    if source.path.lower().endswith(".docx") or len(previous) not in WRAPPED_LENGTHS or previous.endswith("  "):
+        return False
+    # A Chinese paragraph is as short as a wrapped line.
+    return previous[-1] < "\u2e80" and not re.match(r"\s*(?:[-*+>]|\d+[.)])\s", text)
+
+
+def _flowed(lines: Iterator[_Line]) -> Iterator[_Line]:
+    """Joins each hand-wrapped paragraph under its first line's number, since the page wraps it again."""
+    paragraph: list[_Line] = []
+    for line in chain(lines, [_Line("", [], False)]):
+        if paragraph and not line.wrapped:
+            markup = "".join(one.markup for one in paragraph)
+            yield _Line(f"{markup}</div>\n", [note for one in paragraph for note in one.notes], paragraph[-1].runs_on)
+            paragraph = []
+        paragraph.append(line)
 
 
 def _prose_kind(text: str) -> str:
