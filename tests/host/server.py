@@ -135,7 +135,8 @@ class Request:
         self.prompt = _words(asked[-1].get("content")) if asked else ""
         self.outputs = [_words(item["output"]) for item in items if "output" in item]  # What its tool calls gave.
         parts = [body.get("instructions"), *map(self._readable, items)]
-        parts += [json.dumps(value, ensure_ascii=False) for value in (self.tool_definitions, self.schema) if value]
+        as_sent = {"ensure_ascii": False, "separators": (",", ":")}
+        parts += [json.dumps(value, **as_sent) for value in (self.tool_definitions, self.schema) if value]
         self.text = "\n".join(filter(None, parts))
         self.input_tokens = self.output_tokens = 0
 

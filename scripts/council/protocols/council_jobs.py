@@ -110,7 +110,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
         "final_state": one_of(*FINAL_STATES),
         "confidence": CONFIDENCE,
     }
-    record = _record(docket)
+    record = _record(docket, every_fix="deliverable" in task)
     parts = (
         brief(plan),
         fence("opinions, best ranked first", record, plan.seed) if record else "",
@@ -204,10 +204,12 @@ def _opinion(candidate: Candidate, entry: Callable[[Finding], str]) -> str:
     return "\n".join(lines)
 
 
-def _record(docket: Docket) -> str:
-    """All that the Chairman is told of the other seats. It names none of them."""
+def _record(docket: Docket, every_fix: bool) -> str:
+    """All that the Chairman is told of the other seats, none by name. Only a deliverable needs `every_fix`."""
 
     def entry(item: Finding) -> str:
+        if item.severity != "blocker":
+            return _entry(item if every_fix else item._replace(fix=""))
         twins = [ledger.same_as(docket.reviews[check.seat]["checks"][item.id]) for check in item.checks]
         rulings = [
             f"{check.ruling}, same as {twin}" if twin else check.ruling for check, twin in zip(item.checks, twins)
