@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import signal
+import sys
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -17,6 +18,7 @@ def mcp_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def mcp(args: argparse.Namespace) -> Reply:
+    sys.argv[0] = os.path.abspath(sys.argv[0])  # The commands that we suggest are run in the thread's folder, not ours.
     incoming, outgoing = _private_streams()
     server = Server(outgoing, args.shadow)
     heeded = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
