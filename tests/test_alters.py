@@ -47,7 +47,7 @@ class AltersTest(support.CliTest):
 
         def listen(job, schema):
             prompt = Path(job["prompt_file"]).read_text(encoding="utf-8")
-            heard.update({job["seat"]: tone for tone in tones.values() if tone in prompt})
+            heard.update((job["seat"], tone) for tone in tones.values() if tone in prompt)
 
         self.play(self.init(*TOPIC), listen)
         self.assertEqual(heard, tones)
