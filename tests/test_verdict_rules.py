@@ -182,6 +182,8 @@ class Tasks(CouncilTest):
         self.assertIn("The far end.", job.prompt())
         self.assertNotIn("The far end.", job.prompt(caller=True))
         self.assertIn("twelve weeks", job.prompt(caller=True))
+        self.judge(text=ARTICLE + "Filler sentence.\n" * 500)
+        self.assertIn("Why our library", self.jobs["chairman"].prompt(caller=True))
 
 
 class Confidence(CouncilTest):

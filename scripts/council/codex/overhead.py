@@ -12,9 +12,9 @@ from council.plan import INHERIT, Seat
 from council.store import files, places
 
 # Counted in o200k_base on Codex 0.177.4, with Playwright's server as the browser. "any" comes with the first tool.
-SCRIPTED_TOOLS = {"any": 2285, "shell": 760, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
-GPT_5_5_TOOLS = {"any": 280, "shell": 585, "search": 15, "browser": 605}
-THIRD_PARTY_TOOLS = {"any": 0, "shell": 600, "search": 15, "browser": 5005}  # Each is described in full.
+SCRIPTED_TOOLS = {"any": 2235, "shell": 760, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
+GPT_5_5_TOOLS = {"any": 260, "shell": 495, "search": 15, "browser": 530}
+THIRD_PARTY_TOOLS = {"any": 0, "shell": 505, "search": 15, "browser": 4195}  # Each is described in full.
 AGENTS_FRAME_TOKENS = 14
 
 

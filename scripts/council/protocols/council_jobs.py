@@ -124,7 +124,8 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
         return full
     places = [place_of(item) for item in docket.findings if item.span]
-    excerpts = brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
+    opening = quotes.Place(True, plan.material.sources[0].path, 1, (0, 1))
+    excerpts = brief(plan, quotes.passages(plan.material, [opening, *places], PASSAGE_RADIUS))
     return full._replace(caller_parts=(excerpts, line("passages"), *full.parts[1:]))
 
 
@@ -152,7 +153,8 @@ def _instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] =
 def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
     task = task_of(plan)
     extras = [line(task["shape"]) if task["shape"] != "judge" else "", line("overturn") if task.get("overturn") else ""]
-    closing = _instructions("chairman-closing", plan, seat, extras, deliverable=task.get("deliverable", "empty"))
+    deliverable = task.get("deliverable", "empty" if plan.material.sources else line("advice"))
+    closing = _instructions("chairman-closing", plan, seat, extras, deliverable=deliverable)
     if plan.of_kind("member"):
         return _instructions("chairman", plan, seat, closing=closing)
     members = resources.table("domains")[plan.request.domain]["priority"]

@@ -88,7 +88,7 @@ def job(
     """
     length = f", each field under {budget(plan)['words']} words" if terse else ""
     if terse and "deliverable" in answer["properties"]:
-        length += " except summary and deliverable"
+        length += " except deliverable"
     language = resources.table("lines")["language"][plan.language]
     closing = resources.prompt("answer", language=language, length=length, shape=schema.outline(answer))
     return Job(name or seat.role, seat, (*parts, closing), answer, size)

@@ -67,7 +67,12 @@ class Wording:
 
     def history(self, item: Finding) -> str:
         """Who raised a finding, and how each checker ruled."""
-        sentences = [self.say("raised-by", who=self.joined(map(self.name, item.authors)))]
+        members = {opinion.seat for opinion in self.verdict.opinions}
+        unanimous = len(members) > 2 and members == set(item.authors)
+        authors = (
+            self.say("all-members", count=len(members)) if unanimous else self.joined(map(self.name, item.authors))
+        )
+        sentences = [self.say("raised-by", who=authors)]
         for ruling in dict.fromkeys(check.ruling for check in item.checks):
             who = self.joined(self.name(check.seat) for check in item.checks if check.ruling == ruling)
             sentences.append(self.say("ruled", who=who, ruling=self.say(f"ruling.{ruling}")))
