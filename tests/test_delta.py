@@ -71,6 +71,12 @@ class Rereview(CouncilTest):
         self.write("draft.md", FIXED)
         self.assertEqual(len(self.json("estimate", "--delta-from", "last")["seats"]), 2)
 
+    def test_one_fix_in_repetitive_text_is_one_short_passage(self):
+        filler = "The same sentence again. " * 400
+        self.judge(text=filler + ARTICLE + filler)
+        self.again(filler + ARTICLE.replace("40%", "20%") + filler)
+        self.assertLess(len(self.jobs["fresh-reader"].prompt()), 3500)
+
     def test_an_unfinished_session_cannot_be_rereviewed(self):
         self.session = self.start(LONG)
         with self.assertRaisesRegex(CouncilError, "not finished"):
