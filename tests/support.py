@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -93,6 +94,7 @@ class CliTest(unittest.TestCase):
         return self.cli(*args, code=code, **options).stderr
 
     def git(self, *args):
+        require(shutil.which("git"), "git")
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
         return subprocess.run(
             ["git", *identity, *args], cwd=self.work, check=True, capture_output=True, encoding="utf-8"

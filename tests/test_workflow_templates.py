@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 from council import resources, templates
 from council.errors import CouncilError
@@ -120,7 +121,7 @@ class Templates(support.CliTest):
             (["audit.workflow.js"], "JSON"),
             (["tournament"], "--topic"),
             (["code-review", "--topic", "x"], "needs material"),
-            (["safe-fix-loop", "--topic", "x"], "git repository"),
+            (["safe-fix-loop", "--topic", "x"], "git repository" if shutil.which("git") else "Git is not installed"),
             (["tournament", "shot.png"], "images"),
             (["tournament", "--mode", "deep"], "--mode"),
             (["tournament", "--max-items", "2"], "--max-items"),
