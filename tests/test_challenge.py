@@ -77,6 +77,14 @@ class Challenge(CouncilTest):
             self.cli("finalize", "--session", "last", "--write")
             self.assertEqual((self.work / "plan.md").read_bytes().decode(), f"{original}\r\nCheck for C1.\r\n")
 
+    def test_a_continued_challenge_keeps_its_file_and_its_disputes(self):
+        self.debate({"critic-1": {"findings": [challenge("No check.")]}})
+        self.debate({"critic": lambda job: {"findings": [challenge(f"Zebra {job.seat}")]}}, "reject", text="")
+        self.debate({}, text="")
+        self.assertRegex(self.jobs["critic-1"].prompt(), "(?s)Zebra critic-2.*Check for C1")
+        self.cli("finalize", "--session", "last", "--write")
+        self.assertEqual((self.work / "plan.md").read_text(), f"{PLAN}\nCheck for C1.\n")
+
     def test_write_leaves_alone_a_file_that_changed_meanwhile(self):
         self.debate({"critic-1": {"findings": [challenge("No check.")]}})
         self.write("plan.md", "My own edit.")

@@ -62,7 +62,8 @@ class Rereview(CouncilTest):
         ):
             self.session = first
             verdict = self.again(text, **request)
-            self.assertEqual(len(verdict.seats), 9)
+            self.assertEqual((len(verdict.opinions), verdict.final_state), (6, "needs-revision"))
+            self.assertEqual([(item.id, item.status) for item in verdict.findings], [(f"P{self.id}", "open")])
             self.assertIn(why, verdict.notes[0])
             self.assertIn(why, self.session.plan.estimate.notes[0])
 
@@ -76,6 +77,38 @@ class Rereview(CouncilTest):
         self.judge(text=filler + ARTICLE + filler)
         self.again(filler + ARTICLE.replace("40%", "20%") + filler)
         self.assertLess(len(self.jobs["fresh-reader"].prompt()), 3500)
+
+    def test_a_full_council_can_approve_once_its_verifier_finds_the_old_blockers_fixed(self):
+        verdict = self.again(FIXED.replace("atlases", "maps"), {"verifier": chaired("fixed")})
+        self.assertEqual((verdict.final_state, verdict.findings[0].status), ("approved", "fixed"))
+        self.cli("validate-session", "--session", "last")
+
+    def test_an_objection_without_a_blocker_is_not_lifted_by_two_seats_or_by_fast_mode(self):
+        self.judge({"chairman": {"final_state": "needs-revision"}}, text=LONG, mode="fast")
+        self.assertEqual(len(self.again(FIXED).opinions), 6)
+
+    def test_last_means_this_workspace(self):
+        self.write("other/blog.md", FIXED)
+        self.assertIn(
+            "No council", self.refused("estimate", "other/blog.md", "--root", "other", "--delta-from", "last")
+        )
+
+    def test_a_file_with_an_open_blocker_cannot_be_left_out(self):
+        self.write("b.md", "The roof is sound.")
+        session = self.init("draft.md", "b.md", "--mode", "fast")
+        self.play(session, lambda job, schema: fill(schema, findings=[blocker("The roof is sound")]))
+        self.assertIn("b.md has the open blocker", self.refused("estimate", "draft.md", "--delta-from", "last"))
+
+    def test_a_commit_in_between_hides_nothing(self):
+        self.git("init")
+        self.git("add", ".")
+        self.git("commit", "-m", "Start")
+        self.write("draft.md", f"{LONG}The roof is sound.\n")
+        self.judge({"ada": {"findings": [blocker("The roof is sound")]}}, text="", diff="")
+        self.git("commit", "-am", "Roof")
+        self.write("draft.md", f"A typo.\n{LONG}The roof is sound.\n")
+        verdict = self.again("")
+        self.assertEqual([(item.status, item.grounded) for item in verdict.findings], [("open", True)])
 
     def test_an_unfinished_session_cannot_be_rereviewed(self):
         self.session = self.start(LONG)

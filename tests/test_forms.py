@@ -65,6 +65,14 @@ class Forms(CouncilTest):
             MEMBER.replace("## Blocking Issues", "**Blockers**"),
             MEMBER.replace("## Blocking Issues", "## Blocking Isues"),
             MEMBER.replace("## Blocking Issues", "## 阻断项"),
+            MEMBER.replace("## Blocking Issues", "### 阻断项 Blocking Issues"),
+            MEMBER.replace("## Blocking Issues", "## Non-negotiable blockers"),
+            MEMBER.replace("## Blocking Issues", "## Must fix"),
+            MEMBER.replace("## Blocking Issues", "- Blocking Issues:"),
+            MEMBER.replace("- The rise", "## 1. The rise").replace("## 1. ", "### "),
+            MEMBER.replace("Correct the figure.", "```x = 1``` is wrong\n```"),
+            MEMBER.replace("None.", "None, but see below.").replace("- The", "Confidence: high\n- The"),
+            f"Here it is:\n```markdown\n{MEMBER}```\n",
             MEMBER.replace("## Blocking Issues\n- ", "Blocking issues: "),
             MEMBER.replace("\n", "\n\n").replace("- The", "1. The"),
             "My notes\n========\n" + MEMBER.replace("  Fix", "  - Fix"),
@@ -78,6 +86,31 @@ class Forms(CouncilTest):
         verdict = runner.finalize(self.fill_in({"grace": text}))
         self.assertLessEqual({"One", "Two", "Three"}, {item.claim for item in verdict.findings if item.holds})
         self.assertIn("The board may object.", [opinion.recommendation for opinion in verdict.opinions])
+
+    def test_typed_fields_are_read_in_the_words_that_people_use(self):
+        for stance in ("Rejected", "不通过", "反对", "I reject this", "Do not publish"):
+            self.assertEqual(markdown_forms.word(stance, "stance"), "reject", stance)
+        for text, expected in (
+            ("- **Final state:** rejected", ("rejected", "medium")),
+            ("最终状态：需要修改", ("needs-revision", "medium")),
+            ("approved with risks", ("approved-with-risk", "medium")),
+            ("Final state: approved; Confidence: low", ("approved", "low")),
+        ):
+            self.assertEqual(runner.finalize(self.fill_in({"chairman": f"## Council Result\n{text}"}))[:2], expected)
+        reviewer = council.forms(self.session.plan)[6]
+        for words in ("A1: blocker, no source", "A1 is blocking", "A1：阻断，没有来源", "a1: blocking因为没来源"):
+            self.assertEqual(reviewer.read(f"## Rulings\n- {words}")["checks"]["A1"]["ruling"], "blocking")
+        self.assertEqual(
+            markdown_forms.items("1.数据无来源\n2.以偏概全\n（3）标题夸大"), ["数据无来源", "以偏概全", "标题夸大"]
+        )
+
+    def test_what_would_be_misread_is_an_error_that_names_the_file_and_todo_is_no_answer(self):
+        for seat, text, name in (
+            ("ada", '{"findings": [{"severity": "blocker"}]}', "01-ada"),
+            ("domain-reviewer", "## Rulings\n- A1: a showstopper", "domain-reviewer"),
+        ):
+            self.assertIn(name, self.refused("finalize", "--session", self.fill_in({seat: text}).path))
+        self.assertEqual(runner.finalize(self.fill_in({"ada": "## Recommendation\nTODO"})).status, "incomplete")
 
     def test_what_a_file_lacks_is_unknown(self):
         verdict = runner.finalize(self.fill_in({"chairman": "## Council Result\nNot approved yet."}))

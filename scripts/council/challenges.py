@@ -10,7 +10,7 @@ from council.events import Event
 from council.judging import debate
 from council.plan import Plan
 from council.planning import material, secrets
-from council.planning.casts.challenge import digest
+from council.planning.casts.challenge import digest, edits
 from council.resources import say
 from council.store import files
 from council.store.sessions import Session
@@ -49,8 +49,7 @@ def _revised(session: Session, original: bytes) -> bytes:
     """The edits are made again on the file itself, so that its secrets, line ends and encoding survive."""
     state, encoding = debate.replay(session.plan, session.events), session.plan.request.encoding
     text = material.decode(original, "The plan", encoding)
-    for one in state.rounds:
-        text = debate.edited(text, one.edits)
+    text = debate.edited(text, edits(session))
     if secrets.mask(text)[0] != secrets.mask(state.versions[-1])[0]:
         raise CouncilError("The file would not be the plan that was agreed on.")
     if "\r\n" in original.decode(encoding):

@@ -6,6 +6,7 @@ Each function is called while the session is `changing`.
 from __future__ import annotations
 
 import os
+import re
 
 from council import jsondata, protocols, schema, views
 from council.errors import CouncilError, unknown
@@ -51,7 +52,7 @@ def take_forms(session: Session) -> bool:
         answered = session.events.last("answer", seat)
         if (answered and answered.observed.via == "form") or not session.events.settled(seat):
             text = session.read(form.path)
-            if text != form.blank and (answer := form.read(text)):
+            if text != form.blank and (answer := _read_form(session, form, text)):
                 filled[seat] = answer
     for seat, answer in filled.items():
         if (answered := session.events.last("answer", seat)) and answered.data != answer:
@@ -61,6 +62,15 @@ def take_forms(session: Session) -> bool:
             session.add(Event("answer", job.seat, filled.pop(job.seat), BY_HAND, job.holder.role))
     _take_reviews(session)
     return len(session.events.all) > before
+
+
+def _read_form(session: Session, form: Form, text: str) -> Json | None:
+    try:
+        if re.search(r'[{,]\s{0,9}"findings": ?\[', text):  # Read as prose, its blockers would be lost.
+            raise CouncilError("It holds a JSON answer.", "Store that with `record`, or write under the headings.")
+        return form.read(text)
+    except CouncilError as error:
+        raise CouncilError(f"{session.path / form.path}: {error.cause}", error.hint) from None
 
 
 def _retake(session: Session, form: Form, changed: Event) -> None:

@@ -50,6 +50,7 @@ class Request(NamedTuple):
     keep_threads: bool = False
     via: str = "terminal"  # Who will answer: "terminal", a thread's "tools", or its "native" subagents.
     thread_id: str = ""
+    continues: str = ""  # The finished challenge that this one goes on from.
 
 
 class Source(NamedTuple):
@@ -72,6 +73,7 @@ class Material(NamedTuple):
     sources: tuple[Source, ...] = ()
     images: tuple[str, ...] = ()  # Paths; a saved plan has them relative to its session.
     omissions: tuple[Omission, ...] = ()
+    base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
 
 
 class Route(NamedTuple):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from council import intake, protocols, rates, views
 from council.errors import FAILED, CouncilError, unknown
@@ -177,6 +178,12 @@ def finalize(session: Session, final_state: str = "", manifest: Json | None = No
         views.write_plan(session)
         views.write_state(session, verdict)
     return verdict
+
+
+def shadow_if_asked(session: Session, verdict: Verdict, commit: Callable[[Path], None]) -> None:
+    """`commit` comes from the entry script, which alone imports the Decision Runtime."""
+    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
+        commit(session.path)
 
 
 def remember(session: Session) -> bool:

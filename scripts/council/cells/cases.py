@@ -10,7 +10,7 @@ from council import resources, risk, roles, runner
 from council.cells.graph import digest
 from council.errors import FAILED, CouncilError
 from council.judging import markdown_forms as md
-from council.protocols.council_forms import COVERAGES, FOLDERS, LEVELS, STANCES, STATES
+from council.protocols.council_forms import FOLDERS
 from council.store import sessions, upstream
 from council.verdict import FINAL_STATES, Finding, Opinion, Verdict
 
@@ -91,9 +91,9 @@ def _theirs(path: Path) -> Case:
     written = [(_role(seat), kinds[seat.folder], seat.sections) for seat in seats] + [("chairman", "chairman", final)]
     stated = summary.get("final_state")
     verdict = Verdict(
-        final_state=stated if stated in FINAL_STATES else md.word(final.get("state", ""), STATES),
-        confidence=md.word(final.get("confidence", ""), LEVELS),
-        outcome=md.word(final.get("convergence", ""), {word: word for word in ("converged", "nonconverged")}),
+        final_state=stated if stated in FINAL_STATES else md.word(final.get("state", ""), "state"),
+        confidence=md.word(final.get("confidence", ""), "confidence"),
+        outcome=md.word(final.get("convergence", ""), "outcome"),
         summary=_conclusion(final),
         findings=tuple(
             Finding(seat, authors=(seat,), **item) for seat, _, parts in written for item in md.findings(parts)
@@ -102,7 +102,7 @@ def _theirs(path: Path) -> Case:
         dissent=tuple(text for _, _, parts in written for text in md.items(parts.get("dissent", ""))),
         verification=tuple(text for _, _, parts in written for text in md.items(parts.get("verification", ""))),
         evidence={
-            seat: md.word(parts.get("coverage", ""), COVERAGES) or "not-verified"
+            seat: md.word(parts.get("coverage", ""), "coverage") or "not-verified"
             for seat, kind, parts in written
             if kind == "evidence"
         },
@@ -128,7 +128,7 @@ def _conclusion(parts: dict[str, str]) -> str:
 
 
 def _opinion(seat: str, parts: dict[str, str]) -> Opinion:
-    stance, confidence = md.word(parts.get("stance", ""), STANCES), md.word(parts.get("confidence", ""), LEVELS)
+    stance, confidence = md.word(parts.get("stance", ""), "stance"), md.word(parts.get("confidence", ""), "confidence")
     return Opinion(seat, "", stance, confidence, _conclusion(parts))
 
 

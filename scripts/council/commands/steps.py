@@ -43,8 +43,7 @@ def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Repl
         from council import challenges
 
         verdict = challenges.write_back(session, verdict)
-    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
-        args.shadow(session.path)
+    runner.shadow_if_asked(session, verdict, args.shadow)
     return results.reply(session, verdict, args)
 
 

@@ -69,6 +69,7 @@ def waive(args: argparse.Namespace) -> Reply:
         waiver = {"finding": _holding(session, args.finding.strip().upper()), **given}
         session.add(Event("waiver", data=waiver))
     verdict = runner.finalize(session)
+    runner.shadow_if_asked(session, verdict, args.shadow)
     holding = [item.id for item in verdict.findings if item.holds]
     text = say(
         session.plan.language,

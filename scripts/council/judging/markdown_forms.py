@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from council import resources
 from council.jsondata import Json
 
 OTHER = "other"
-AFTER_BLOCKERS = ("blockers", "improvements", "stance", "confidence", "state", "coverage")
+FINDINGS = ("blockers", "improvements")
+FIELDS = ("stance", "confidence", "state", "coverage")  # Each holds one word, often on its label's line.
+STAND_INS = ("", "todo", "tbd", "tba", "pending", "placeholder", "fillin", "tobefilledin", "待填写", "待补充", "待定")
+_GAP = r"(?:\s+|$|(?=[\u4e00-\u9fff]))"  # Chinese needs no space after a list's mark.
+_MARKER = rf"(\s*)(?:[-*+•]{_GAP}|#+\s+|\d+[.)]{_GAP}|（?\d+[、）])(?:\[[ xX]\]\s*)?"
 
 
 def blank(title: str, headings: Mapping[str, str]) -> str:
@@ -29,20 +33,53 @@ def sections(text: str) -> dict[str, str]:
     What stands under no heading of ours is kept under OTHER.
     """
     found: dict[str, list[str]] = {}
-    current, level, fenced = OTHER, 6, False
-    for line in _without_comments(text).split("\n"):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
+    current, level = OTHER, 6
+    for line, fenced in _lines(_unwrapped(_without_comments(text))):
         depth = 0 if fenced else len(line.lstrip()) - len(line.lstrip().lstrip("#"))
-        key, rest = ("", "") if fenced else _heading(line, depth, nested=depth > level)
-        if key and current == "blockers" and key not in AFTER_BLOCKERS and level < 6 and not 0 < depth <= level:
-            key = ""  # "Risks:" or "### Evidence" among the blockers is part of them.
+        key, rest = ("", "") if fenced else _heading(line, depth, in_findings=current in FINDINGS and depth > level)
+        ends_section = 0 < depth <= level
+        if current == "blockers" and _among_blockers(key, rest, line, ends_section, found[current], level):
+            key, ends_section = "", False
+        if key in FIELDS and rest and not depth:
+            found.setdefault(key, []).append(rest)
+            continue
         if key:
-            current, level = key, depth or level
-            line = rest
-        elif 0 < depth <= level and line.lstrip()[depth:][:1] in (" ", ""):
+            current, level, line = key, depth or level, rest
+        elif ends_section and line.lstrip()[depth:][:1] in (" ", ""):
             current, line = OTHER, ""
         found.setdefault(current, []).append(line)
-    return {key: body for key, lines in found.items() if (body := "\n".join(lines).strip())}
+    parts = {key: body for key, lines in found.items() if (body := "\n".join(lines).strip())}
+    return {} if all(letters(body) in STAND_INS for body in parts.values()) else parts
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower().lstrip("0123456789")))
+
+
+def _among_blockers(key: str, rest: str, line: str, ends_section: bool, so_far: list[str], level: int) -> bool:
+    """Whether what looks like a heading or a label is really one of the blockers, or part of one."""
+    if not key:  # "## 1. The figure is invented"
+        return bool(re.match(r"\s*#+\s*\d", line)) or not "".join(so_far).strip()
+    if key in FIELDS:  # "Coverage: no test covers the rollback"
+        return not ends_section and bool(rest) and not word(rest, key)
+    return key not in FINDINGS and level < 6 and not ends_section  # "Risks:", "### Evidence"
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is in a code fence. A fence that never closes hides nothing."""
+    lines = text.split("\n")
+    marks = [number for number, line in enumerate(lines) if re.match(r"\s*(?:`{3,}[^`]*$|~~~)", line)]
+    fenced = {number for start, end in zip(marks[::2], marks[1::2]) for number in range(start, end + 1)}
+    return ((line, number in fenced) for number, line in enumerate(lines))
+
+
+def _unwrapped(text: str) -> str:
+    """A model's answer is often pasted with the fence that it came in."""
+    lines = text.split("\n")
+    marks = [number for number, line in enumerate(lines) if line.startswith("```")]
+    whole = marks and not "".join([*lines[: marks[0]], *lines[marks[-1] + 1 :]]).strip()
+    start = next((n for n in marks if letters(lines[n]) in ("markdown", "md")), marks[0] if whole else None)
+    return "\n".join(line for n, line in enumerate(lines) if start is None or n not in (start, marks[-1]))
 
 
 def _without_comments(text: str) -> str:
@@ -50,18 +87,18 @@ def _without_comments(text: str) -> str:
     return first + "".join(piece.partition("-->")[2] if "-->" in piece else f"<!--{piece}" for piece in pieces)
 
 
-def _heading(line: str, depth: int, nested: bool) -> tuple[str, str]:
+def _heading(line: str, depth: int, in_findings: bool) -> tuple[str, str]:
     """The key of a line that is one of our headings, and any text after its colon."""
-    if line.startswith((" " * 2, "\t", "- ", "* ")) and not depth:
+    if line.startswith((" " * 2, "\t")) and not depth:
         return "", ""
-    name, _, rest = line.replace("：", ":").partition(":")
+    name, colon, rest = line.replace("：", ":").partition(":")
     name = "".join(filter(str.isalpha, name.lower()))
-    for key, spellings in resources.table("headings").items():
-        if name in spellings:
-            return key, line[len(line) - len(rest) :].strip("* ")
-    if depth > 1 and not nested and ("block" in name or "阻" in name):  # A misspelt heading must not lose a blocker.
-        return "improvements" if name.startswith(("non", "非")) else "blockers", ""
-    return "", ""
+    key = next((key for key, spellings in resources.table("headings").items() if name in spellings), "")
+    if line.startswith(("- ", "* ")) and not (colon and key in (*FINDINGS, *FIELDS)):
+        return "", ""
+    if not key and depth > 1 and not in_findings and ("block" in name or "阻" in name):  # Misspelt, or reworded.
+        return "improvements" if "nonblock" in name or "非阻" in name else "blockers", ""
+    return key, line[len(line) - len(rest) :].strip("* ") if key else ""
 
 
 def items(text: str) -> list[str]:
@@ -69,11 +106,9 @@ def items(text: str) -> list[str]:
     from council.judging.reviews import is_nothing
 
     entries: list[list[str]] = []
-    gap, fenced, indent = True, False, None
-    for line in text.split("\n"):
-        marker = (
-            None if fenced else re.match(r"(\s*)(?:[-*+•](?:\s+|$)|#+\s+|\d+[.)]\s+|\d+[、）])(?:\[[ xX]\]\s*)?", line)
-        )
+    gap, indent = True, None
+    for line, fenced in _lines(text):
+        marker = None if fenced else re.match(_MARKER, line)
         if marker and (indent is None or len(marker[1]) <= indent):
             indent = len(marker[1])
             entries.append([line[marker.end() :]])
@@ -82,19 +117,22 @@ def items(text: str) -> list[str]:
         elif line.strip().strip("-*_"):
             entries[-1].append(line[marker.end() :] if marker else line.strip())
         gap = not line.strip()
-        fenced ^= line.lstrip().startswith("```")
     texts = ("\n".join(entry).strip() for entry in entries)
     return [entry for entry in texts if entry and not is_nothing(entry)]
 
 
-def word(text: str, words: Mapping[str, str]) -> str | None:
-    """The value of the word that the text opens with. Only the opening counts, so "not approved" is no approval."""
-    opening = re.sub(r"[\s_]+", "-", text.strip("-*`> \n").lower()[:80])
-    for spelling in sorted(words, key=len, reverse=True):
-        following = opening[len(spelling) : len(spelling) + 1]
-        if opening.startswith(spelling) and not (following.isascii() and following.isalpha()):
-            return words[spelling]
-    return None
+def word(text: str, field: str) -> str | None:
+    """What a typed field says, by data/form-words.json. Only its opening counts, so "not approved" is no approval."""
+    return opening_word(text, field)[0]
+
+
+def opening_word(text: str, field: str) -> tuple[str | None, str]:
+    """That value, and the text after it."""
+    text = re.sub(r"(?i)^[\W_]*(?:(?:I|we|is|an?) |我们?)*", "", text)
+    for value, pattern in resources.table("form-words")[field]:
+        if found := re.match(pattern, text, re.IGNORECASE | re.ASCII):
+            return value, text[found.end() :]
+    return None, text
 
 
 def findings(parts: Mapping[str, str]) -> list[Json]:

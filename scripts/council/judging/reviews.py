@@ -68,6 +68,9 @@ def is_nothing(text: str) -> bool:
         return not text.strip()
     plain = unicodedata.normalize("NFKC", text).lower().strip()
     plain = re.sub(r"^\d+[.)、]|\bn\.a\b", lambda found: "na" if found[0] == "n.a" else "", plain)
+    plain = re.sub(
+        r"(?:but )?see (?:the )?(?:improvements|suggestions|below)(?: below)?|详?见下[方文面]?的?(?:建议)?", "", plain
+    )
     denials, known, pattern = _vocabulary()
     # Each clause must deny: "No, there are blockers" does not.
     clauses = [set(pattern.findall(clause)) for clause in re.split(r"[.,;!。]", plain)]

@@ -120,7 +120,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
         if getattr(request, field) != Request._field_defaults[field]:
             cause = f"This client names no workspace, so `{field}` cannot be used."
             raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
-    if request.delta_from:
+    if request.delta_from.lower() not in ("", "last"):
         request = request._replace(delta_from=str(reading.locate(request.delta_from)))
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)

@@ -15,7 +15,6 @@ from council.mcp import consent, reading, results
 from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice
 from council.reports.progress import Progress
-from council.resources import say
 from council.store.sessions import Session
 
 _turns: dict[str, threading.Lock] = {}
@@ -128,10 +127,5 @@ def _outcome(session: Session, call: Call) -> Json:
     if own:
         return results.jobs(session, own, step.news)
     verdict = runner.finalize(session, via="tools")
-    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
-        try:
-            call.shadow(session.path)
-        except (CouncilError, OSError) as error:
-            note = say(session.plan.language, "mcp.no-sidecar", why=error)
-            verdict = verdict._replace(notes=(*verdict.notes, note))
+    runner.shadow_if_asked(session, verdict, call.shadow)
     return results.verdict(session, verdict)

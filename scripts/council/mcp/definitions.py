@@ -11,7 +11,7 @@ from council.planning import requests
 from council.schema import FLAG, TEXT, array, closed, one_of
 
 # Where things are read and written, and who is asking, come from the client and the environment.
-NOT_ARGUMENTS = ("root", "confined", "config_root", "session_root", "via", "thread_id")
+NOT_ARGUMENTS = ("root", "confined", "config_root", "session_root", "via", "thread_id", "continues")
 ALTER_TEXTS = ("domain_focus", "strictness", "tone", "risk_posture", "evidence_preference", "instruction")
 COUNT: Json = {"type": "integer", "minimum": 1, "maximum": 10**15}
 OBJECT: Json = {"type": "object"}

@@ -29,7 +29,8 @@ class _Comparison(NamedTuple):
         return [program, "-r", "-M", "-l1000", "--relative", *options, *ends, "--"]
 
 
-def add_changes(bundle: Bundle, ref: str) -> None:
+def add_changes(bundle: Bundle, ref: str) -> str:
+    """Returns the commit that uncommitted changes were compared with, if that is what they were."""
     comparison = _compare(_folder(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
         name = bundle.name(comparison.folder / change.path)
@@ -44,6 +45,7 @@ def add_changes(bundle: Bundle, ref: str) -> None:
             bundle.add_change(name, change._replace(hunks=hunks))
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
+    return "" if ref else git.attempt(comparison.folder, "rev-parse", "--verify", "--quiet", "HEAD").text
 
 
 def _folder(bundle: Bundle) -> Path:

@@ -24,10 +24,11 @@ def gather(request: Request) -> Material:
     """The request's material. It is empty only where none was asked for."""
     reading.codec(request.encoding)
     bundle = Bundle(request)
+    base_commit = ""
     if request.diff is not None:
         from council.planning import changes
 
-        changes.add_changes(bundle, request.diff)
+        base_commit = changes.add_changes(bundle, request.diff)
         bundle.check_size()
         if not bundle.sources and not bundle.omissions:
             if request.diff:
@@ -47,7 +48,7 @@ def gather(request: Request) -> Material:
         sources.append(source._replace(text=text))
         if times:
             bundle.omit(source.path, "masked", times)
-    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)))
+    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)), base_commit)
 
 
 def too_large(material: Material, limit_description: str) -> CouncilError:

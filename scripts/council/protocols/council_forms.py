@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from council import roles
+from council.errors import CouncilError
 from council.jsondata import Json
 from council.judging import markdown_forms as md
 from council.plan import Form, Plan, Seat
@@ -19,18 +20,7 @@ FOLDERS = {"member": "members", "reviewer": "reviews", "evidence": "evidence-run
 EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}
 FINDINGS_HINT = "One bullet each, or None. Indented lines may add `Quote: …` and `Fix: …`."
 FINDINGS = {"Blocking Issues": FINDINGS_HINT, "Non-Blocking Improvements": FINDINGS_HINT}
-LEVELS = {"high": "high", "medium": "medium", "low": "low", "blocked": "low", "高": "high", "中": "medium", "低": "low"}
-STANCES = {"approve": "approve", "revise": "revise", "reject": "reject", "stop": "reject"}
-STANCES |= {
-    "批准": "approve",
-    "通过": "approve",
-    "修订": "revise",
-    "修改": "revise",
-    "否决": "reject",
-    "拒绝": "reject",
-}
-STATES = dict(zip((*FINAL_STATES, "通过", "有风险地通过", "需要修订", "否决"), FINAL_STATES * 2))
-COVERAGES = {name: name for name in ("complete", "partial", "not-verified")}
+CHAIRMAN_RULINGS = {"blocking": "upheld", "minor": "downgraded", "refuted": "dismissed", "unsure": "upheld"}
 Parts = Mapping[str, str]
 
 
@@ -84,66 +74,67 @@ def _prose(parts: Parts, *used: str) -> str:
 
 
 def _member(parts: Parts) -> Json:
+    # A recommendation may open with a stance as a sentence of its own: "Reject. It cannot be saved."
+    opening = re.split(r"[.:;,!\n。：；，！]", parts.get("recommendation", ""), maxsplit=1)[0]
+    stated, rest = md.opening_word(opening, "stance")
+    stance = md.word(parts.get("stance", ""), "stance") or (stated if len(rest.strip("* ")) <= 2 else None)
     return {
         "findings": md.findings(parts),
-        "recommendation": _prose(parts, "verification", "stance", "confidence"),
+        "recommendation": _prose(parts, "verification", "confidence", *["stance"] * bool(stance)),
         "verification": md.items(parts.get("verification", "")),
-        "stance": md.word(parts.get("stance", ""), STANCES) or _opening_stance(parts.get("recommendation", "")),
-        "confidence": md.word(parts.get("confidence", ""), LEVELS),
+        "stance": stance,
+        "confidence": md.word(parts.get("confidence", ""), "confidence"),
     }
 
 
-def _opening_stance(recommendation: str) -> str | None:
-    """A recommendation that opens with a stance as a sentence of its own, such as "Reject. It cannot be saved."."""
-    return STANCES.get(re.split(r"[.:;,!\n。：；，！]", recommendation, maxsplit=1)[0].strip("* ").lower())
-
-
-def _rulings(text: str, words: str) -> tuple[Json, list[str]]:
-    """The entries that rule on a blocker, and the others."""
-    rulings, rest = {}, []
+def _rulings(text: str) -> tuple[Json, list[str]]:
+    """The entries that rule on a blocker, in a reviewer's words, and the others."""
+    rulings, others = {}, []
     for entry in md.items(text):
-        if found := re.match(rf"(?is)\W*([A-S]\d+)\W+({words})\b\W*(.*)", entry):
-            rulings[found[1].upper()] = {"reason": found[3], "same_as": None, "ruling": found[2].lower()}
+        found = re.match(r"(?s)\W*([A-Sa-s]\d+)(.*)", entry)
+        ruling, reason = md.opening_word(found[2], "ruling") if found else (None, "")
+        if found and ruling:
+            rulings[found[1].upper()] = {"reason": re.sub(r"^\W+", "", reason), "same_as": None, "ruling": ruling}
         else:
-            rest.append(entry)
-    return rulings, rest
+            others.append(entry)
+    return rulings, others
 
 
 def _reviewer(parts: Parts) -> Json:
-    checks, rest = _rulings(parts.get("rulings", ""), "blocking|minor|refuted|unsure")
-    notes = "\n".join([_prose(parts, "rulings"), *rest])
+    checks, others = _rulings(parts.get("rulings", ""))
+    if unread := next((entry for entry in others if re.match(r"\W*[A-F]\d+\b", entry, re.ASCII)), ""):
+        hint = "After the id, write blocking, minor, refuted or unsure."
+        raise CouncilError(f'The ruling "{unread[:60]}" cannot be read.', hint)
+    notes = "\n".join([_prose(parts, "rulings"), *others])
     return {"checks": checks, "findings": md.findings(parts), "scores": {}, "notes": notes.strip()}
 
 
 def _evidence(parts: Parts) -> Json:
     declared, _, more = parts.get("coverage", "").partition("\n")
     entries = md.items(f"{_prose(parts, 'coverage')}\n\n{more}")
-    bulleted = [entry.partition(":")[2] for entry in entries if entry.lower().lstrip("*").startswith("coverage")]
-    coverage = next(iter(bulleted), declared)
     return {
         "observations": [{"quote": "", "saw": entry, "source": "", "result": ""} for entry in entries],
         "findings": md.findings(parts),
-        "coverage": ("|" not in coverage and md.word(coverage, COVERAGES)) or "not-verified",
+        "coverage": md.word(declared, "coverage") or "not-verified",
     }
 
 
 def _chairman(parts: Parts) -> Json:
-    words = "upheld|downgraded|dismissed"
-    rulings, raised = _rulings(parts.get("blockers", ""), words)
-    result = {
-        key.lower().strip(): value for key, _, value in (e.partition(":") for e in md.items(parts.get("result", "")))
-    }
+    rulings, raised = _rulings(parts.get("blockers", ""))
+    rulings |= _rulings(parts.get("rulings", ""))[0]
+    state = parts.get("state") or parts.get("result", "")
+    beside = re.split("(?i)confidence|置信度", state, maxsplit=1)[1:]  # "approved; Confidence: low"
     blockers = md.listed(entry.replace("\n", "\n  ") for entry in raised)
     return {
-        "rulings": {**rulings, **_rulings(parts.get("rulings", ""), words)[0]},
+        "rulings": {key: {**one, "ruling": CHAIRMAN_RULINGS[one["ruling"]]} for key, one in rulings.items()},
         "findings": md.findings({**parts, "blockers": blockers}),
         "summary": _prose(parts, "rulings", "deliverable", "dissent", "verification", "state", "confidence", "notes"),
         "deliverable": parts.get("deliverable", ""),
         "dissent": md.items(parts.get("dissent", "")),
         "verification": md.items(parts.get("verification", "")),
         "next_step": "",
-        "final_state": md.word(parts.get("state") or result.get("final state") or parts.get("result", ""), STATES),
-        "confidence": md.word(parts.get("confidence") or result.get("confidence", ""), LEVELS),
+        "final_state": md.word(state, "state"),
+        "confidence": md.word(parts.get("confidence") or "".join(beside), "confidence"),
     }
 
 

@@ -1,4 +1,7 @@
-"""A re-review: a verifier rules on the earlier blockers, and a fresh reader looks at what changed."""
+"""A re-review: a verifier rules on the earlier blockers, and a fresh reader looks at what changed.
+
+After a large change, a whole council sits in the fresh reader's place.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from council.events import Events
 from council.jsondata import Json
 from council.judging import dockets, ledger, quotes, rules
 from council.plan import DONE, Form, Job, Plan, Seat, Step
-from council.protocols import prompting
+from council.protocols import council, prompting
 from council.resources import say
 from council.schema import TEXT, closed, one_of
 from council.verdict import Check, Finding, Verdict
@@ -20,16 +23,24 @@ PASSAGE_RADIUS = 400
 
 
 def step(plan: Plan, events: Events) -> Step:
-    waiting = [job for job in forecast(plan) if not events.settled(job.seat)]
+    waiting = [job for job in _own_jobs(plan) if not events.settled(job.seat)]
+    theirs = council.step(plan, events).jobs
+    # The Chairman's answer ends a session, so it comes last.
+    waiting += [job for job in theirs if not (waiting and job.for_caller)]
     return Step("jobs", tuple(waiting)) if waiting else DONE
 
 
 def forecast(plan: Plan) -> list[Job]:
-    return [_verifier_job(plan, seat) if seat.kind == "verifier" else _reader_job(plan, seat) for seat in plan.seats]
+    return _own_jobs(plan) + council.forecast(plan)
 
 
 def forms(plan: Plan) -> list[Form]:
-    return []
+    return council.forms(plan)
+
+
+def _own_jobs(plan: Plan) -> list[Job]:
+    jobs = [_verifier_job(plan, seat) for seat in plan.of_kind("verifier")]
+    return jobs + [_reader_job(plan, seat) for seat in plan.of_kind("reader")]
 
 
 def _earlier(plan: Plan, key: str) -> list[Finding]:
@@ -54,12 +65,14 @@ def _verifier_job(plan: Plan, seat: Seat) -> Job:
     blockers = _earlier(plan, "unsettled")
     quoted = [one for item in blockers for one in (item, *item.twins) if one.span]
     standing = quotes.passages(plan.material, [dockets.place_of(item) for item in quoted], PASSAGE_RADIUS)
-    parts = (
-        _changes(plan),
-        *(prompting.fence(f"{source.path}: still there", source.text, plan.seed) for source in standing),
-        _listed(plan, "earlier blockers", blockers),
-        prompting.role_brief(plan, seat),
-    )
+    if plan.of_kind("chairman"):
+        shown = [prompting.brief(plan)]
+    else:
+        shown = [
+            _changes(plan),
+            *(prompting.fence(f"{one.path}: still there", one.text, plan.seed) for one in standing),
+        ]
+    parts = (*shown, _listed(plan, "earlier blockers", blockers), prompting.role_brief(plan, seat))
     ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
     answer = closed({"rulings": closed({item.id: ruling for item in blockers})})
     return prompting.job(plan, seat, parts, answer, 60 * len(blockers))
@@ -81,6 +94,8 @@ def _reader_job(plan: Plan, seat: Seat) -> Job:
 def verdict(plan: Plan, events: Events) -> Verdict:
     rulings = (events.answer("verifier") or {}).get("rulings", {})
     earlier = [_verified(item, rulings.get(item.id)) for item in _earlier(plan, "unsettled")]
+    if plan.of_kind("chairman"):
+        return _with_council(plan, events, earlier)
     fresh = _fresh(plan, (events.answer("fresh-reader") or {}).get("findings", []))
     blockers = [item for item in (*earlier, *fresh) if item.severity == "blocker"]
     blockers.sort(key=lambda item: ledger.STATUS_ORDER.index(item.status))
@@ -97,6 +112,18 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         notes=(say(plan.language, "delta.scope", id=name),),
     )
     return rules.conclude(plan, events, result, reviewed=False)
+
+
+def _with_council(plan: Plan, events: Events, earlier: list[Finding]) -> Verdict:
+    judged = council.verdict(plan, events)
+    findings = sorted((*judged.findings, *earlier), key=lambda item: (item.severity != "blocker", not item.holds))
+    judged = judged._replace(findings=tuple(findings))
+    if step(plan, events).jobs:
+        return judged._replace(final_state=None, confidence="blocked" if any(item.holds for item in findings) else None)
+    if judged.final_state == "approved" and any(item.status == "accepted-risk" for item in earlier):
+        judged = judged._replace(final_state="approved-with-risk")
+    judged = rules.conclude(plan, events, judged, reviewed=True)
+    return judged._replace(notes=tuple(dict.fromkeys(judged.notes)))
 
 
 def _verified(item: Finding, ruling: Json | None) -> Finding:

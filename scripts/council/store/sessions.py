@@ -6,7 +6,7 @@ import binascii
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -134,6 +134,17 @@ def find(name: str, root: str = "") -> Path:
         hint = "`dashboard` lists the sessions, and `run` or `init` starts one."
         raise CouncilError(f'There is no session "{name}" in {places.session_root(root)}.', hint)
     return matches[0]
+
+
+def latest_in(workspace: str, protocols: Sequence[str], root: str = "") -> Path | None:
+    """The last session of these protocols about that workspace, so that no other project's request is taken over."""
+    for path in reversed(every(root)):
+        with suppress(CouncilError):
+            summary = files.read_json(path / "session.json")
+            here = isinstance(summary, dict) and summary.get("workspace_root") == os.path.realpath(workspace)
+            if here and summary.get("protocol") in protocols:
+                return path
+    return None
 
 
 def load(path: Path) -> Session:

@@ -12,7 +12,6 @@ from council.judging import markdown_forms as md
 from council.store import files
 
 FOLDERS = ("members", "reviews", "evidence-runners")
-STAND_INS = ("", "todo", "tbd", "tba", "pending", "placeholder", "fillin", "tobefilledin", "待填写", "待补充", "待定")
 LABEL_WORDS = 3
 BRACKETS = ("<>", "[]", "{}", "()", "（）", "【】")
 
@@ -62,21 +61,17 @@ def _sections(path: Path) -> dict[str, str]:
 
 
 def _has_headings(text: str) -> bool:
-    with_bodies = "".join(f"{line}\n.\n" for line in text.split("\n") if line.startswith("#"))
+    with_bodies = "".join(f"{line}\nx\n" for line in text.split("\n") if line.startswith("#"))
     return any(key != md.OTHER for key in md.sections(with_bodies))
 
 
 def _is_blank(line: str) -> bool:
     """Whether a line is a short heading or label without a value, a list of choices or a stand-in such as "TODO"."""
     label, colon, value = line.replace("：", ":").strip("-*_` \t").partition(":")
-    if _letters(label) == "todo" or (label.startswith("#") and len(label.split()) <= 1 + LABEL_WORDS):
+    if md.letters(label) == "todo" or (label.startswith("#") and len(label.split()) <= 1 + LABEL_WORDS):
         return True
     value = (value if colon and len(label.split()) <= LABEL_WORDS else label + value).strip("*_` .")
     if value[:1] + value[-1:] in BRACKETS and value.count(value[0]) == 1:
         return True
     choices = value.replace("|", "/").split("/")
-    return _letters(value) in STAND_INS or (len(choices) > 2 and all(len(one.split()) == 1 for one in choices))
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower().lstrip("0123456789")))
+    return md.letters(value) in md.STAND_INS or (len(choices) > 2 and all(len(one.split()) == 1 for one in choices))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
+from council import protocols
 from council.errors import CouncilError
+from council.jsondata import Json
 from council.judging import debate
-from council.plan import Plan, Request, Seat
+from council.plan import Plan, Request, Seat, Source
 from council.planning.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.resources import say
-from council.store import files, sessions
+from council.store import sessions
 from council.store.sessions import Session
 
 DEFAULT_ROUNDS = 5
@@ -24,12 +25,8 @@ def names_no_plan(request: Request) -> bool:
 
 def latest(request: Request) -> Session:
     """The last challenge in this workspace."""
-    for path in reversed(sessions.every(request.session_root)):
-        with suppress(CouncilError):
-            summary = files.read_json(path / "session.json")
-            here = isinstance(summary, dict) and summary.get("workspace_root") == os.path.realpath(request.root)
-            if here and summary.get("protocol") == "challenge":
-                return sessions.load(path)
+    if path := sessions.latest_in(request.root, ["challenge"], request.session_root):
+        return sessions.load(path)
     raise CouncilError("There is no challenge to continue here.", "Name a plan's file, or give --topic to draft one.")
 
 
@@ -54,11 +51,28 @@ def _continued(request: Request, earlier: Session) -> Request:
     if not (state.outcome or earlier.events.settled(state.waiting)):
         raise CouncilError(f"The latest challenge, {earlier.id}, is not finished.", "Resume that session with `run`.")
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
-    request = request._replace(topic=asked.topic, encoding=asked.encoding, **kept)
+    request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
     file = earlier.plan.details.get("file", "")
-    if os.path.isfile(file) and (len(set(state.versions)) == 1 or digest(file) != earlier.plan.details["sha256"]):
+    if os.path.isfile(file) and (not edits(earlier) or digest(file) != earlier.plan.details["sha256"]):
         return request._replace(files=(file,))
     return request._replace(text=state.versions[-1] if state.versions else "")
+
+
+def edits(session: Session) -> list[Json]:
+    """All that has been done to the plan since its file was read."""
+    state = debate.replay(session.plan, session.events)
+    return [*session.plan.details.get("edits", ()), *(edit for one in state.rounds for edit in one.edits)]
+
+
+def _inheriting(plan: Plan, earlier: Session) -> Plan:
+    """The critic hears of the disputes that remain, and a plan that was never written back keeps its file."""
+    disputes = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).dissent
+    if disputes and plan.material.sources:
+        context = Source("disputes left by the last challenge", "\n".join(disputes))
+        plan = plan._replace(material=plan.material._replace(sources=(*plan.material.sources, context)))
+    if plan.request.files or "file" not in earlier.plan.details:
+        return plan
+    return plan._replace(details={**earlier.plan.details, "edits": edits(earlier)})
 
 
 def cast(plan: Plan) -> Plan:
@@ -66,8 +80,14 @@ def cast(plan: Plan) -> Plan:
     first = os.path.abspath(os.path.join(request.root if request.confined else "", *request.files[:1]))
     if plan.material.images or (request.files and os.path.isdir(first)) or (sources and sources[0].kind != "text"):
         raise CouncilError("A challenge is about one written plan.", "Name its file first; other files are context.")
-    editable = request.files and os.path.isfile(first) and os.path.basename(first) == os.path.basename(sources[0].path)
+    editable = request.files and sources and os.path.isfile(first) and _same_file(first, request.root, sources[0].path)
     details = {"file": first, "sha256": digest(first)} if editable and not first.lower().endswith(".docx") else {}
     author = Seat("author", "author", ("shell",) if request.read_repo or not sources else ())
     plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author), details=details)
+    if request.continues:
+        plan = _inheriting(plan, sessions.load(Path(request.continues)))
     return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])
+
+
+def _same_file(given: str, root: str, shown: str) -> bool:
+    return os.path.realpath(given) == os.path.realpath(os.path.join(root, shown))
