@@ -112,6 +112,12 @@ class Forms(CouncilTest):
             self.assertIn(name, self.refused("finalize", "--session", self.fill_in({seat: text}).path))
         self.assertEqual(runner.finalize(self.fill_in({"ada": "## Recommendation\nTODO"})).status, "incomplete")
 
+    def test_a_blocker_that_only_looks_like_a_ruling_is_kept(self):
+        verdict = runner.finalize(
+            self.fill_in({"chairman": "## Blocking Issues\n- S3 blocks us\n- H2 blocks the menu"})
+        )
+        self.assertEqual([item.claim for item in verdict.findings if item.holds], ["S3 blocks us", "H2: the menu"])
+
     def test_what_a_file_lacks_is_unknown(self):
         verdict = runner.finalize(self.fill_in({"chairman": "## Council Result\nNot approved yet."}))
         self.assertEqual((verdict.status, verdict.final_state, verdict.ranking), ("completed", None, None))

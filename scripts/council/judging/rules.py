@@ -20,7 +20,9 @@ AGREEING_STANCE = {**dict.fromkeys(APPROVALS, "approve"), "needs-revision": "rev
 
 def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
     chairman = events.answer("chairman") or {}
-    own = read_findings(plan, "chairman", labels(plan)["chairman"], chairman.get("findings", []))
+    own = read_findings(
+        plan, "chairman", labels(plan)["chairman"], chairman.get("findings", []) + _strays(chairman, docket)
+    )
     findings = ledger.settle([*docket.findings, *own], list(docket.reviews.values()), chairman, plan.language)
     verdict = Verdict(
         final_state=chairman.get("final_state"),
@@ -48,6 +50,16 @@ def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
     close = len({one.stance for one in verdict.opinions if one.stance}) > 1 or verdict.confidence == "blocked"
     deeper = {"deep_arguments": _deep_arguments(plan)} if close and plan.request.mode == "standard" else {}
     return verdict._replace(dissent=dissent, extra={**verdict.extra, **deeper})
+
+
+def _strays(chairman: Json, docket: Docket) -> list[Json]:
+    """A typed "H2 blocking the page" reads like a ruling. Where no finding has that id, it is a blocker of its own."""
+    known = {item.id for item in docket.findings}
+    return [
+        {"quote": "", "claim": f"{name}: {ruling['reason']}", "fix": "", "severity": "blocker"}
+        for name, ruling in chairman.get("rulings", {}).items()
+        if name not in known and ruling["ruling"] == "upheld"
+    ]
 
 
 def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Verdict:

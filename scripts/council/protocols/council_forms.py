@@ -91,7 +91,7 @@ def _rulings(text: str) -> tuple[Json, list[str]]:
     """The entries that rule on a blocker, in a reviewer's words, and the others."""
     rulings, others = {}, []
     for entry in md.items(text):
-        found = re.match(r"(?s)\W*([A-Sa-s]\d+)(.*)", entry)
+        found = re.match(r"(?s)\W*([A-Qa-q]\d+)(.*)", entry)
         ruling, reason = md.opening_word(found[2], "ruling") if found else (None, "")
         if found and ruling:
             rulings[found[1].upper()] = {"reason": re.sub(r"^\W+", "", reason), "same_as": None, "ruling": ruling}
