@@ -68,6 +68,7 @@ class Forms(CouncilTest):
             MEMBER.replace("## Blocking Issues", "### 阻断项 Blocking Issues"),
             MEMBER.replace("## Blocking Issues", "## Non-negotiable blockers"),
             MEMBER.replace("## Blocking Issues", "## Must fix"),
+            MEMBER.replace("## Blocking Issues", "# Blocking Isues").replace("# Grace", "# Blockchain notes"),
             MEMBER.replace("## Blocking Issues", "- Blocking Issues:"),
             MEMBER.replace("- The rise", "## 1. The rise").replace("## 1. ", "### "),
             MEMBER.replace("Correct the figure.", "```x = 1``` is wrong\n```"),

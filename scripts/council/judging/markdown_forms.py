@@ -59,7 +59,8 @@ def letters(text: str) -> str:
 def _among_blockers(key: str, rest: str, line: str, ends_section: bool, so_far: list[str], level: int) -> bool:
     """Whether what looks like a heading or a label is really one of the blockers, or part of one."""
     if not key:  # "## 1. The figure is invented"
-        return bool(re.match(r"\s*#+\s*\d", line)) or not "".join(so_far).strip()
+        is_sentence = len(re.findall(r"[A-Za-z]+|[\u4e00-\u9fff]{2}", line)) > 3
+        return bool(re.match(r"\s*#+\s*\d", line)) or (is_sentence and not "".join(so_far).strip())
     if key in FIELDS:  # "Coverage: no test covers the rollback"
         return not ends_section and bool(rest) and not word(rest, key)
     return key not in FINDINGS and level < 6 and not ends_section  # "Risks:", "### Evidence"
@@ -96,7 +97,8 @@ def _heading(line: str, depth: int, in_findings: bool) -> tuple[str, str]:
     key = next((key for key, spellings in resources.table("headings").items() if name in spellings), "")
     if line.startswith(("- ", "* ")) and not (colon and key in (*FINDINGS, *FIELDS)):
         return "", ""
-    if not key and depth > 1 and not in_findings and ("block" in name or "阻" in name):  # Misspelt, or reworded.
+    about_blockers = re.search("block(?:ing|er)|阻" if depth > 1 else "^block(?:ing|er)|^阻断", name)
+    if not key and depth and not in_findings and about_blockers:  # Misspelt, or reworded.
         return "improvements" if "nonblock" in name or "非阻" in name else "blockers", ""
     return key, line[len(line) - len(rest) :].strip("* ") if key else ""
 

@@ -78,12 +78,12 @@ def _member(parts: Parts) -> Json:
     opening = re.split(r"[.:;,!\n。：；，！]", parts.get("recommendation", ""), maxsplit=1)[0]
     stated, rest = md.opening_word(opening, "stance")
     stance = md.word(parts.get("stance", ""), "stance") or (stated if len(rest.strip("* ")) <= 2 else None)
+    typed = {"stance": stance, "confidence": md.word(parts.get("confidence", ""), "confidence")}
     return {
         "findings": md.findings(parts),
-        "recommendation": _prose(parts, "verification", "confidence", *["stance"] * bool(stance)),
+        "recommendation": _prose(parts, "verification", *filter(typed.get, typed)),
         "verification": md.items(parts.get("verification", "")),
-        "stance": stance,
-        "confidence": md.word(parts.get("confidence", ""), "confidence"),
+        **typed,
     }
 
 
