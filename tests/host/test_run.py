@@ -170,6 +170,20 @@ class Failures(RunTest):
         self.assertTrue(0 < len(refused) <= 4, refused)
         self.assertEqual(self.asked(), sorted([*MEMBERS, *refused, "reviewer", "reviewer", "chairman"]))
 
+    def test_free_models_run_three_at_a_time_and_wait_half_a_minute_after_a_rate_limit(self):
+        self.server.script = lambda request: HttpError(429) if seat_of(request) == "ada" else HANG
+        command = self.command("run", "draft.md", "--confirm-estimate", "--model", "opencode-free/small")
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        with subprocess.Popen(command, cwd=self.work, env=self.env, **pipes) as process:
+            progress = ""
+            while "ada: trying" not in progress and process.poll() is None:
+                progress += process.stderr.readline()
+            self.cli("cancel", "--session", "last")
+        self.assertRegex(progress, r"ada: trying again in ([345]\d|60) s")
+        self.assertEqual(progress.count(": asking "), 3)
+        attempts = json.loads(next(self.state.glob("sessions/*/telemetry.json")).read_bytes())["attempts"]
+        self.assertEqual([one["failure"] for one in attempts if one["seat"] == "ada"], ["rate-limit"])
+
     def test_a_server_error_or_a_cut_stream_is_tried_again(self):
         self.for_seat("chairman", Stream(None, "cut"))
         self.assertEqual(self.run_council("--mode", "fast")["status"], "completed")

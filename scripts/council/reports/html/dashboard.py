@@ -31,8 +31,8 @@ def page(data: Json, language: str) -> str:
         for row in data["sessions"]
     )
     verdicts = " ".join(_badge(verdict, language, f" · {count}") for verdict, count in data["verdicts"].items())
-    body = f"""<main>
-<p class="brand">Codex Council</p>
+    body = f"""<header><p class="brand">Codex Council</p></header>
+<main>
 <h1>{escape(title)}</h1>
 <p>{escape(say(language, "dashboard.totals", sessions=data["session_count"], tokens=data["measured_tokens"]))}</p>
 <p>{verdicts}</p>
