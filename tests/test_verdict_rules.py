@@ -102,6 +102,18 @@ class Blockers(CouncilTest):
             self.assertEqual((item.id, sorted(item.authors), len(item.duplicates)), ("A1", sorted(MEMBERS), 5))
         self.assertEqual(len(self.judge(script).findings), 6, "a shared quote is only a hint")
 
+    def test_a_duplicate_borrows_its_reason_but_cannot_be_closed_without_its_own(self):
+        def answer(key, ruling):
+            first = {"reason": "It is 20%.", "same_as": None, "ruling": ruling}
+            return {key: {"A1": first, **{f"{label}1": {**first, "reason": "", "same_as": "A1"} for label in "BCDEF"}}}
+
+        script = {seat: {"findings": [blocker(claim=f"Wrong, in way {n}.")]} for n, seat in enumerate(MEMBERS)}
+        for check, ruling in (("blocking", "upheld"), ("refuted", "dismissed")):
+            rulings = {"reviewer": answer("checks", check), "chairman": answer("rulings", ruling)}
+            (item,) = self.judge({**script, **rulings}).findings
+            self.assertEqual({check.reason for one in (item, *item.twins) for check in one.checks}, {"It is 20%."})
+            self.assertTrue(item.holds)
+
     def test_same_as_must_name_a_blocker(self):
         with self.assertRaisesRegex(CouncilError, "same_as"):
             self.judge({"grace": OBJECTS, "reviewer": ruled("blocking", same_as="Z9")})
