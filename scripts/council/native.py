@@ -74,11 +74,13 @@ def _message(session: Session, job: Job) -> str:
 
 def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
     """Where a thread records a job of its own, its log says which model it is. Its use is not the job's alone."""
+    # With no native answer, the thread may have retyped the others', and the report must not call it blind.
+    if not thread_id or not any(event.kind == "answer" for event in _attempts(session)):
+        return Observed("record")
     from council.codex import logs
 
-    own = thread_id and any(job.for_caller and job.seat == seat.strip().lower() for job in runner.step(session).jobs)
-    # With no native answer, the thread may have retyped the others', and the report must not call it blind.
-    log = logs.find(thread_id) if own and any(event.kind == "answer" for event in _attempts(session)) else None
+    own = any(job.for_caller and job.seat == seat.strip().lower() for job in runner.step(session).jobs)
+    log = logs.find(thread_id) if own else None
     return Observed("thread", *logs.current(log), thread_id=thread_id) if log else Observed("record")
 
 

@@ -120,9 +120,15 @@ class Finder:
     def __init__(self, material: Material, others: Sequence[str]) -> None:
         self._sources = [_Text(source) for source in material.sources]
         self._others = [_Text(Source("", text)) for text in others]
+        self._places: dict[tuple[str, str], Place] = {}
 
     def find(self, quote: str, path: str = "") -> Place:
-        """`path` names the source to try first."""
+        """`path` names the source to try first. Each step of a session asks for the same quotes again."""
+        if (quote, path) not in self._places:
+            self._places[quote, path] = self._search(quote, path)
+        return self._places[quote, path]
+
+    def _search(self, quote: str, path: str) -> Place:
         wanted = _Quote(quote.strip())
         if not wanted.text:
             return Place()
