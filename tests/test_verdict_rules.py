@@ -108,11 +108,22 @@ class Blockers(CouncilTest):
             return {key: {"A1": first, **{f"{label}1": {**first, "reason": "", "same_as": "A1"} for label in "BCDEF"}}}
 
         script = {seat: {"findings": [blocker(claim=f"Wrong, in way {n}.")]} for n, seat in enumerate(MEMBERS)}
-        for check, ruling in (("blocking", "upheld"), ("refuted", "dismissed")):
+        for check, ruling in (("minor", "upheld"), ("refuted", "dismissed")):
             rulings = {"reviewer": answer("checks", check), "chairman": answer("rulings", ruling)}
             (item,) = self.judge({**script, **rulings}).findings
             self.assertEqual({check.reason for one in (item, *item.twins) for check in one.checks}, {"It is 20%."})
             self.assertTrue(item.holds)
+
+    def test_the_chairman_is_spared_the_duplicates_that_no_ruling_could_change(self):
+        for check, task, asked in (("blocking", "general", 1), ("minor", "general", 6), ("blocking", "compare", 6)):
+            option = {"option": ""} if task == "compare" else {}
+            script = {seat: {"findings": [blocker(claim=f"Wrong, in way {seat[0]}.", **option)]} for seat in MEMBERS}
+            rulings = {"reviewer": ruled(check, same_as="C1"), "chairman": chaired("upheld", same_as="C1")}
+            (item,) = self.judge({**script, **rulings}, type=task).findings
+            job = self.jobs["chairman"]
+            self.assertEqual(len(job.schema["properties"]["rulings"]["required"]), asked)
+            self.assertEqual(job.prompt().count("Wrong, in way"), asked)
+            self.assertEqual((len(item.authors), item.holds, item.checks[-1].ruling), (6, True, "upheld"))
 
     def test_same_as_must_name_a_blocker(self):
         with self.assertRaisesRegex(CouncilError, "same_as"):
@@ -261,3 +272,7 @@ class LedgerProperties(unittest.TestCase):
                     for id in group.authors
                 ]
                 self.assertEqual(group.holds, any(stays))
+            spared = ledger.locked_repeats(raised, reviews)
+            for repeat, original in spared.items():
+                home = next(group for group in groups if repeat in group.authors)
+                self.assertTrue(home.holds and original in home.authors and original not in spared)

@@ -20,7 +20,7 @@ BY_HAND = Observed("form")
 
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
-    answer = replies.read(reply, job.schema, f"{job.seat}'s answer")
+    answer = replies.read(reply, job.accepted or job.schema, f"{job.seat}'s answer")
     if job.check:
         job.check(answer)
     if "shell" in job.holder.tools:

@@ -180,6 +180,7 @@ class Job(NamedTuple):
     images: tuple[str, ...] = ()
     for_caller: bool = False  # In a thread, that thread answers it.
     caller_parts: tuple[str, ...] = ()  # A shorter prompt for the thread, where there is one.
+    accepted: Optional[Json] = None  # A wider schema for the gate, where an answer may say more than it was asked.
     check: Optional[Callable[[Json], None]] = None  # Raises CouncilError at an answer that fits but cannot be used.
 
     def prompt(self, caller: bool = False) -> str:

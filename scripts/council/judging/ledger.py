@@ -21,7 +21,7 @@ def same_as(ruling: Json) -> str:
 
 def reason(rulings: Json, blocker: str) -> str:
     """To save tokens, a duplicate's reason may be left empty. It then has that of the same ruling on its original."""
-    ruling = rulings[blocker]
+    ruling: Json = rulings[blocker]
     original = rulings.get(same_as(ruling), ruling)
     borrowed = original["reason"] if original["ruling"] == ruling["ruling"] else ""
     return str(ruling["reason"] or borrowed)
@@ -32,14 +32,28 @@ def locked(item: Finding, reviewers: int) -> bool:
     return 2 * sum(check.ruling == "blocking" for check in item.checks) > reviewers
 
 
+def locked_repeats(findings: Sequence[Finding], reviews: Sequence[Json]) -> dict[str, str]:
+    """Each locked blocker that most reviewers hold to repeat an earlier locked one, with that one's id.
+
+    No ruling could close it or part it from its original, so the Chairman need not read it.
+    """
+    groups = _groups(_agreed_links(reviews))
+    first: dict[str, str] = {}
+    originals = {
+        item.id: first.setdefault(groups[item.id][0], item.id)
+        for item in sorted(findings, key=lambda item: item.grounded is False)
+        if item.id in groups and locked(item, len(reviews))
+    }
+    return {repeat: original for repeat, original in originals.items() if repeat != original}
+
+
 def settle(findings: Sequence[Finding], reviews: Sequence[Json], chairman: Json, language: str) -> list[Finding]:
     """Applies the Chairman's answer (empty while there is none) and shows each fault once, open blockers first."""
     rulings = chairman.get("rulings", {})
     blockers = [
         _ruled(item, rulings, len(reviews), chairman, language) for item in findings if item.severity == "blocker"
     ]
-    votes = Counter(pair for review in reviews for pair in _duplicate_pairs(review["checks"]))
-    links = [pair for pair, count in votes.items() if 2 * count > len(reviews)] + _links(rulings)
+    links = _agreed_links(reviews) + _links(rulings)
     merged = sorted(merge(blockers, links), key=lambda item: (STATUS_ORDER.index(item.status), -len(item.authors)))
     return merged + by_weight(merge([item for item in findings if item.severity != "blocker"], ()), merged)
 
@@ -86,6 +100,11 @@ def _groups(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
             large += small
             groups.update(dict.fromkeys(small, large))
     return groups
+
+
+def _agreed_links(reviews: Sequence[Json]) -> list[tuple[str, str]]:
+    votes = Counter(pair for review in reviews for pair in _duplicate_pairs(review["checks"]))
+    return [pair for pair, count in votes.items() if 2 * count > len(reviews)]
 
 
 def _duplicate_pairs(checks: Json) -> list[tuple[str, str]]:

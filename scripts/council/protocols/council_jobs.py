@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from council import resources, roles
 from council.errors import CouncilError
@@ -57,7 +57,7 @@ def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     ids = [item.id for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
     grades = closed(dict.fromkeys(scores.rubric(plan.request.domain).weights, SCORE))
     answer = {
-        "checks": _rulings(ids, ("blocking", "minor", "refuted", "unsure")),
+        "checks": closed(_rulings(ids, ("blocking", "minor", "refuted", "unsure"))),
         "findings": _findings(plan, seat),
         "scores": closed({candidate.label: grades for candidate in candidates}),
     }
@@ -97,9 +97,12 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     # Whether a blocker still applies depends on the choice or the deliverable, so those come before the rulings.
     first = {"choose": {"choice": TEXT}, "produce": {"deliverable": TEXT}}.get(task["shape"], {})
     flag = {"choose": {"against_choice": FLAG}, "produce": {"answered": FLAG}}.get(task["shape"], {})
+    # A flag can lift even a locked blocker, so with one, each is asked about.
+    repeats = {} if flag else ledger.locked_repeats(docket.findings, list(docket.reviews.values()))
+    rulings = _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag)
     answer = {
         **first,
-        "rulings": _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag),
+        "rulings": closed({one: rulings[one] for one in ids if one not in repeats}),
         "findings": _findings(plan, seat),
         "summary": TEXT,
         "deliverable": TEXT,
@@ -110,7 +113,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
         "final_state": one_of(*FINAL_STATES),
         "confidence": CONFIDENCE,
     }
-    record = _record(docket, every_fix="deliverable" in task)
+    record = _record(docket, repeats, every_fix="deliverable" in task)
     parts = (
         brief(plan),
         fence("opinions, best ranked first", record, plan.seed) if record else "",
@@ -119,7 +122,8 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     )
     size = budget(plan)["answer_tokens"] * 3 // 2 + task.get("deliverable_tokens", 400 * ("deliverable" in task))
     full = job(plan, seat, parts, closed(answer), size)
-    full = full._replace(for_caller=True, check=_same_as_check("rulings", ids))
+    accepted = closed({**answer, "rulings": closed(rulings, optional=repeats)})
+    full = full._replace(for_caller=True, accepted=accepted, check=_same_as_check("rulings", ids))
     length = sum(len(source.text) for source in plan.material.sources)
     if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
         return full
@@ -169,7 +173,7 @@ def _findings(plan: Plan, seat: Seat) -> Json:
 
 def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:
     ruling = closed({"reason": TEXT, "same_as": nullable(TEXT), **more, "ruling": one_of(*words)})
-    return closed(dict.fromkeys(ids, ruling))
+    return dict.fromkeys(ids, ruling)
 
 
 def _same_as_check(key: str, ids: Sequence[str]) -> Callable[[Json], None]:
@@ -206,7 +210,7 @@ def _opinion(candidate: Candidate, entry: Callable[[Finding], str]) -> str:
     return "\n".join(lines)
 
 
-def _record(docket: Docket, every_fix: bool) -> str:
+def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
     """All that the Chairman is told of the other seats, none by name. Only a deliverable needs `every_fix`."""
 
     def entry(item: Finding) -> str:
@@ -224,7 +228,12 @@ def _record(docket: Docket, every_fix: bool) -> str:
 
     order = [row["candidate_id"] for row in docket.ranking["ranking"]] if docket.ranking else []
     ranked = sorted(docket.candidates, key=lambda one: order.index(one.label) if one.label in order else len(order))
-    lines = [_opinion(candidate, entry) for candidate in ranked]
+    lines = []
+    for candidate in ranked:
+        own = tuple(item for item in candidate.findings if item.id not in repeats)
+        lines.append(_opinion(candidate._replace(findings=own), entry))
+        if shared := [repeats[item.id] for item in candidate.findings if item.id in repeats]:
+            lines.append(f"- also raised {' '.join(shared)}")
     if notes := [one_line(review["notes"]) for review in docket.reviews.values() if review.get("notes")]:
         lines += ["Reviewers' notes:", bullets(notes)]
     for evidence in docket.evidence:
