@@ -102,18 +102,6 @@ class Blockers(CouncilTest):
             self.assertEqual((item.id, sorted(item.authors), len(item.duplicates)), ("A1", sorted(MEMBERS), 5))
         self.assertEqual(len(self.judge(script).findings), 6, "a shared quote is only a hint")
 
-    def test_a_duplicate_borrows_its_reason_but_cannot_be_closed_without_its_own(self):
-        def answer(key, ruling):
-            first = {"reason": "It is 20%.", "same_as": None, "ruling": ruling}
-            return {key: {"A1": first, **{f"{label}1": {**first, "reason": "", "same_as": "A1"} for label in "BCDEF"}}}
-
-        script = {seat: {"findings": [blocker(claim=f"Wrong, in way {n}.")]} for n, seat in enumerate(MEMBERS)}
-        for check, ruling in (("minor", "upheld"), ("refuted", "dismissed")):
-            rulings = {"reviewer": answer("checks", check), "chairman": answer("rulings", ruling)}
-            (item,) = self.judge({**script, **rulings}).findings
-            self.assertEqual({check.reason for one in (item, *item.twins) for check in one.checks}, {"It is 20%."})
-            self.assertTrue(item.holds)
-
     def test_the_chairman_is_spared_the_duplicates_that_no_ruling_could_change(self):
         for check, task, asked in (("blocking", "general", 1), ("minor", "general", 6), ("blocking", "compare", 6)):
             option = {"option": ""} if task == "compare" else {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from council import jsondata, resources, roles
 from council.events import Event, Events
 from council.jsondata import Json
-from council.judging import ledger, quotes, scores
+from council.judging import quotes, scores
 from council.judging.anonymiser import Anonymiser
 from council.plan import Plan
 from council.verdict import Check, Finding
@@ -148,12 +148,8 @@ def _anonymiser(plan: Plan) -> Anonymiser:
 
 
 def _checked(item: Finding, reviews: dict[str, Json], clean: Callable[[str], str]) -> Finding:
-    checks = [
-        Check(seat, review["checks"][item.id]["ruling"], clean(ledger.reason(review["checks"], item.id)))
-        for seat, review in reviews.items()
-        if item.id in review["checks"]
-    ]
-    return item._replace(checks=tuple(checks))
+    rulings = {seat: review["checks"][item.id] for seat, review in reviews.items() if item.id in review["checks"]}
+    return item._replace(checks=tuple(Check(seat, r["ruling"], clean(r["reason"])) for seat, r in rulings.items()))
 
 
 def _evidence(event: Event, clean: Callable[[str], str]) -> Evidence:

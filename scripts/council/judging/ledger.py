@@ -19,14 +19,6 @@ def same_as(ruling: Json) -> str:
     return "" if other in ("NULL", "NONE") else other
 
 
-def reason(rulings: Json, blocker: str) -> str:
-    """To save tokens, a duplicate's reason may be left empty. It then has that of the same ruling on its original."""
-    ruling: Json = rulings[blocker]
-    original = rulings.get(same_as(ruling), ruling)
-    borrowed = original["reason"] if original["ruling"] == ruling["ruling"] else ""
-    return str(ruling["reason"] or borrowed)
-
-
 def locked(item: Finding, reviewers: int) -> bool:
     """Most of the reviewers ruled it blocking, so the Chairman cannot close it."""
     return 2 * sum(check.ruling == "blocking" for check in item.checks) > reviewers
@@ -51,15 +43,17 @@ def settle(findings: Sequence[Finding], reviews: Sequence[Json], chairman: Json,
     """Applies the Chairman's answer (empty while there is none) and shows each fault once, open blockers first."""
     rulings = chairman.get("rulings", {})
     blockers = [
-        _ruled(item, rulings, len(reviews), chairman, language) for item in findings if item.severity == "blocker"
+        _ruled(item, rulings.get(item.id, {}), len(reviews), chairman, language)
+        for item in findings
+        if item.severity == "blocker"
     ]
     links = _agreed_links(reviews) + _links(rulings)
     merged = sorted(merge(blockers, links), key=lambda item: (STATUS_ORDER.index(item.status), -len(item.authors)))
     return merged + by_weight(merge([item for item in findings if item.severity != "blocker"], ()), merged)
 
 
-def _ruled(item: Finding, rulings: Json, reviewers: int, chairman: Json, language: str) -> Finding:
-    ruling, status, note = rulings.get(item.id, {}), "open", ""
+def _ruled(item: Finding, ruling: Json, reviewers: int, chairman: Json, language: str) -> Finding:
+    status, note = "open", ""
     if ruling.get("ruling") in ("downgraded", "dismissed"):
         if locked(item, reviewers):
             note = say(language, "verdict.locked")
@@ -71,7 +65,7 @@ def _ruled(item: Finding, rulings: Json, reviewers: int, chairman: Json, languag
         status, note = "downgraded", say(language, "verdict.other-option", option=item.option)
     elif status == "open" and ruling.get("answered") and chairman["deliverable"].strip():
         status, note = "fixed", say(language, "verdict.answered")
-    checks = (Check("chairman", ruling["ruling"], reason(rulings, item.id)),) if ruling else ()
+    checks = (Check("chairman", ruling["ruling"], ruling["reason"]),) if ruling else ()
     return item._replace(status=status, note=note, checks=item.checks + checks)
 
 
@@ -127,7 +121,8 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     for group in together.values():
         lead, *rest = sorted(group, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False))
         authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
-        merged.append(lead._replace(authors=tuple(authors), duplicates=tuple(map(jsondata.encode, rest))))
+        duplicates = (*lead.duplicates, *map(jsondata.encode, rest))
+        merged.append(lead._replace(authors=tuple(authors), duplicates=duplicates))
     return merged
 
 

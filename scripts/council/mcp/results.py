@@ -9,6 +9,7 @@ from council.jsondata import Json
 from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, paged, weight, without_flags
 from council.plan import Job
+from council.reports import reading
 from council.reports.verdicts import LEADING_PASSAGES
 from council.reports.wording import Wording
 from council.store.sessions import Session
@@ -37,8 +38,9 @@ def _own_job(job: Job) -> Json:
 def verdict(session: Session, found: Verdict) -> Json:
     """Every blocker and all dissent, with the leading improvements. `report` has the rest."""
     words = Wording(session.plan, found)
-    blockers = [item for item in found.findings if item.severity == "blocker"]
-    improvements = [item for item in found.findings if item.severity != "blocker"]
+    findings = reading.findings(session.plan, found)
+    blockers = [item for item in findings if item.severity == "blocker"]
+    improvements = [item for item in findings if item.severity != "blocker"]
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
     sections = [one for one in found.sections if one.text or one.items or one.code]
     report = session.path / "verdict.md"

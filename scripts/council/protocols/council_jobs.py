@@ -223,7 +223,10 @@ def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
         if twins and all(twins) and len(set(rulings)) == 1:  # An agreed duplicate: its reasons stand with the original.
             lines = [_entry(item._replace(fix="")), rulings[0]]
         else:
-            lines = [_entry(item), *(one_line(f"{said}: {check.reason}") for said, check in zip(rulings, item.checks))]
+            reasons = (
+                one_line(f"{said}: {check.reason}").removesuffix(":") for said, check in zip(rulings, item.checks)
+            )
+            lines = [_entry(item), *reasons]
         return "\n  > ".join(lines) + (" LOCKED" if ledger.locked(item, len(docket.reviews)) else "")
 
     order = [row["candidate_id"] for row in docket.ranking["ranking"]] if docket.ranking else []

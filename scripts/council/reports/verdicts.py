@@ -9,7 +9,7 @@ from council import jsondata, resources
 from council.jsondata import Json
 from council.judging.ledger import by_passage
 from council.plan import Plan
-from council.reports import estimates
+from council.reports import estimates, reading
 from council.reports.pages import Block
 from council.reports.wording import Wording
 from council.verdict import Finding, Verdict
@@ -28,7 +28,8 @@ def as_json(plan: Plan, verdict: Verdict) -> Json:
 
 def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     words = Wording(plan, verdict)
-    blockers = [item for item in verdict.findings if item.severity == "blocker"]
+    findings = reading.findings(plan, verdict)
+    blockers = [item for item in findings if item.severity == "blocker"]
     holding = [item for item in blockers if item.holds]
     yield Block("title", words.decision())
     yield from (Block("item", line) for line in words.missing())
@@ -49,9 +50,7 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
         )
         yield from _under(section.title, (*_paragraphs(section.text), *items, *code))
     yield from _under(words.say("closed"), (b for one in blockers if not one.holds for b in _finding(words, one)))
-    yield from _improvements(
-        words, [one for one in verdict.findings if one.severity != "blocker" and one.status != "fixed"]
-    )
+    yield from _improvements(words, [one for one in findings if one.severity != "blocker" and one.status != "fixed"])
     yield from _under(words.say("dissent"), (Block("item", line) for line in verdict.dissent))
     yield from _under(words.say("verification"), (Block("item", line) for line in verdict.verification))
     yield from _under(words.say("about"), _about(words))
@@ -76,7 +75,7 @@ def _finding(words: Wording, item: Finding) -> Iterator[Block]:
         yield Block("detail", item.fix, words.say("fix"))
     if reason := words.closing_reason(item):
         yield Block("detail", reason, words.say("why"))
-    if item.severity == "blocker":
+    if item.severity == "blocker" or len(item.authors) > 1:
         yield Block("detail", words.history(item))
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from council import resources
 from council.plan import Plan, Source
+from council.reports import reading
 from council.reports.html import notes, proof, tables
 from council.reports.html.notes import Note, labelled, prose, say
 from council.reports.html.shell import document, escape
@@ -21,7 +22,7 @@ def page(plan: Plan, verdict: Verdict) -> str:
     words = Wording(plan, verdict)
     drafts = {path: Source(path, text) for path, text in verdict.files.items()}
     sources = {**drafts, **{source.path: source for source in plan.material.sources}}
-    placed = notes.place(verdict.findings, sources)
+    placed = notes.place(reading.findings(plan, verdict), sources)
     parts = [(title, markup) for title, markup in _parts(words, sources, placed) if markup]
     links = "".join(f'<a href="#part-{number}">{title}</a>' for number, (title, _) in enumerate(parts, 1))
     sections = "".join(
