@@ -37,6 +37,7 @@ class ReplyTest(unittest.TestCase):
             (" \n", "empty"),
             ("Looks fine to me.", "prose"),
             (f"[{answer()}]", "a list"),
+            (f"Here:\n```json\n[{answer()},\n{answer('approve')}]\n```", "a list"),
             (draft + answer()[:-5], "cut short"),
             (draft + '{"verdict": "reject"} is final.', "unknown key"),
             (draft + "{stance: reject}", "not valid JSON"),

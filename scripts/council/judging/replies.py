@@ -42,14 +42,15 @@ def read(text: str, schema: Json, source: str) -> Json:
 
 
 def _last_object(text: str, schema: Json, source: str) -> str:
-    if re.match(r"\[\s*\{", text):
-        raise CouncilError(f"{source} is a list, not one JSON object.", _AGAIN)
     last = None
     for attempt in _attempts(text):
         if last is None or not _is_example(text, attempt, schema):
             last = attempt
     if last is None:
         raise CouncilError(f"{source} is prose, with no JSON object in it.", _AGAIN)
+    ends_a_list = text[: last.start].rstrip().endswith(",") and text[last.end :].lstrip().startswith("]")
+    if ends_a_list or re.match(r"\[\s*\{", text):
+        raise CouncilError(f"{source} is a list, not one JSON object.", _AGAIN)
     if not last.closed:
         raise CouncilError(f"{source} is cut short: its JSON object never closes.", f"{_AGAIN} Be briefer if need be.")
     return text[last.start : last.end]
