@@ -13,7 +13,7 @@ import json
 import os
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests import ROOT, support
@@ -91,10 +91,10 @@ def score(piece, folder):
     grades = json.loads((folder / "grade.json").read_bytes())
     result = json.loads(cli(folder, "report", "--session", "last", "--json").stdout)
     findings = [one for item in result["findings"] for one in (item, *item["duplicates"])]
-    counts = Counter(planted=len(piece["faults"]), controls=not piece["faults"])
+    counts = Counter(pieces=1, planted=len(piece["faults"]))
     counts["quotes"] = sum(item["grounded"] is not None for item in findings)
     counts["quotes grounded"] = sum(item["grounded"] is True for item in findings)
-    counts["controls approved"] = not piece["faults"] and result["final_state"].startswith("approved")
+    counts["approved"] = result["final_state"].startswith("approved")
     counts["blockers raised"] = sum(item["severity"] == "blocker" for item in findings)
     counts["blockers shown open"] = sum(
         i["severity"] == "blocker" and i["status"] == "open" for i in result["findings"]
@@ -102,9 +102,7 @@ def score(piece, folder):
     for side, key in zip(("council", "plain"), ("one", "two") if council_first(folder) else ("two", "one")):
         counts[f"{side}: found"] = len(set(grades[key]["found"]))
         counts[f"{side}: found as blocking"] = len(set(grades[key]["found_as_blocking"]))
-        counts[f"{side}: false blockers, {'faulty pieces' if piece['faults'] else 'controls'}"] = len(
-            grades[key]["false_blockers"]
-        )
+        counts[f"{side}: false blockers"] = len(grades[key]["false_blockers"])
         counts[f"{side}: duplicates"] = grades[key]["duplicates"]
     return counts
 
@@ -115,15 +113,15 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pieces", type=Path, default=PIECES, help="a folder with a labels.json")
     args = parser.parse_args()
-    total = Counter()
+    totals = defaultdict(Counter)
     for number, piece in enumerate(json.loads((args.pieces / "labels.json").read_bytes())["pieces"], 1):
         folder = args.folder.resolve() / str(number)
         if args.action == "step":
             print("".join(f"{prompt}\n" for prompt in step(piece, folder, args.pieces)), end="")
         else:
-            total.update(score(piece, folder))
-    for name, count in sorted(total.items()):
-        print(f"{name}: {int(count)}")
+            totals[piece.get("group", "all")].update(score(piece, folder))
+    for group, total in totals.items():
+        print(group, *(f"  {name}: {int(count)}" for name, count in sorted(total.items())), sep="\n")
 
 
 if __name__ == "__main__":
