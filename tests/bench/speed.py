@@ -20,7 +20,8 @@ from tests import ROOT, support
 from tests.councils import blocker
 from tests.mcp_client import Client
 
-REPEATS = 11
+REPEATS = 21
+FLOOR = [sys.executable, "-c", "import argparse, json"]
 TEXT = (ROOT / "tests" / "bench" / "pieces" / "four-day-week.md").read_text(encoding="utf-8")
 # A child's peak memory starts from its parent's, so a bare interpreter starts each command.
 LAUNCHER = """
@@ -34,8 +35,7 @@ print(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform ==
 class Bench:
     def __init__(self, folder, env):
         self.folder, self.env = folder, env
-        self.floor = self.time([sys.executable, "-c", "import argparse, json"])[0]
-        print(f"Python {sys.version.split()[0]}; the floor is {self.floor * 1000:.0f} ms")
+        print(f"Python {sys.version.split()[0]}; the floor is {self.time(FLOOR)[0] * 1000:.0f} ms")
 
     def run(self, command, stdin=""):
         return subprocess.run(
@@ -46,17 +46,23 @@ class Bench:
         return self.run([sys.executable, support.SCRIPT, *args], stdin).stdout
 
     def time(self, command, before=lambda: None, stdin=""):
+        """Seconds, times the floor, and megabytes. A machine's speed drifts, so each run has its own floor."""
         runs = []
         for _ in range(REPEATS + 1):
             before()
-            done = self.run([sys.executable, "-S", "-c", LAUNCHER, *command], stdin)
-            assert "error:" not in done.stderr, done.stderr
-            runs.append([float(number) for number in done.stderr.split()[-2:]])
-        return statistics.median(run[0] for run in runs[1:]), max(run[1] for run in runs[1:])
+            seconds, megabytes = self.once(command, stdin)
+            runs.append((seconds, seconds / self.once(FLOOR)[0], megabytes))
+        seconds, ratios, megabytes = zip(*runs[1:])
+        return statistics.median(seconds), statistics.median(ratios), max(megabytes)
+
+    def once(self, command, stdin=""):
+        done = self.run([sys.executable, "-S", "-c", LAUNCHER, *command], stdin)
+        assert "error:" not in done.stderr, done.stderr
+        return [float(number) for number in done.stderr.split()[-2:]]
 
     def row(self, name, *args, **options):
-        seconds, megabytes = self.time([sys.executable, support.SCRIPT, *args], **options)
-        print(f"{name:44}{seconds * 1000:6.0f} ms {seconds / self.floor:5.1f}x {megabytes:4.0f} MB")
+        seconds, ratio, megabytes = self.time([sys.executable, support.SCRIPT, *args], **options)
+        print(f"{name:44}{seconds * 1000:6.0f} ms {ratio:5.1f}x {megabytes:4.0f} MB")
 
     def answer(self, session, job):
         schema = json.loads(Path(job["schema_file"]).read_bytes())
