@@ -111,6 +111,8 @@ class Blockers(CouncilTest):
             job = self.jobs["chairman"]
             self.assertEqual(len(job.schema["properties"]["rulings"]["required"]), asked)
             self.assertEqual(job.prompt().count("Wrong, in way"), asked)
+            self.assertIn("Fix: Correct it.", job.prompt())
+            self.assertEqual("same as C1" in job.prompt(), asked > 1, "it names no blocker that it leaves out")
             self.assertEqual((len(item.authors), item.holds, item.checks[-1].ruling), (6, True, "upheld"))
 
     def test_same_as_must_name_a_blocker(self):

@@ -216,7 +216,9 @@ def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
     def entry(item: Finding) -> str:
         if item.severity != "blocker":
             return _entry(item if every_fix else item._replace(fix=""))
-        twins = [ledger.same_as(docket.reviews[check.seat]["checks"][item.id]) for check in item.checks]
+        named = [ledger.same_as(docket.reviews[check.seat]["checks"][item.id]) for check in item.checks]
+        shown = [repeats.get(twin, twin) for twin in named]
+        twins = ["" if twin == item.id else twin for twin in shown]
         rulings = [
             f"{check.ruling}, same as {twin}" if twin else check.ruling for check, twin in zip(item.checks, twins)
         ]
