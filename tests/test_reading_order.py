@@ -46,3 +46,14 @@ class ReadingOrder(CouncilTest):
             ),
         ):
             self.assertEqual(len(self.read({"ada": {"findings": [first]}, "grace": {"findings": [second]}})), 2)
+
+    def test_different_remarks_that_repeat_or_rewrite_one_sentence_stay_apart(self):
+        quote = "夜间开放试行十二周以来，到馆读者人数增长了四成"
+        script = {
+            seat: {"findings": [{**improvement(quote, f"“{quote}”{claim}"), "fix": f"改为“{lead}{quote}”。"}]}
+            for seat, claim, lead in (
+                ("ada", "没有交代出处，读者无从核实。", "据馆方统计，"),
+                ("grace", "太像公文，读起来有些生硬。", "好消息："),
+            )
+        }
+        self.assertEqual(len(self.read(script)), 2)

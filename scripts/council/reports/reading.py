@@ -12,10 +12,10 @@ from council.judging import ledger
 from council.plan import Plan
 from council.verdict import Finding, Verdict
 
-# The share of their terms that two findings have in common. Among a model's blockers, different faults stayed under
-# 0.3. On different passages it takes more, as "this figure needs a source" may be said of two figures.
-ALIKE, ALIKE_ELSEWHERE = 0.35, 0.6
-FEWEST_TERMS = 12  # A shorter finding says too little to be told from another.
+# The share of their terms that two claims have in common. Among a model's blockers, different faults stayed under
+# 0.36. On different passages it takes more, as "this figure needs a source" may be said of two figures.
+ALIKE, ALIKE_ELSEWHERE = 0.4, 0.6
+FEWEST_TERMS = 8  # A shorter claim says too little to be told from another.
 MOST_COMPARED = 200
 _TERM = r"([a-z]{4,5})[a-z]*|(\d+)|(?=([^\W\x00-\u2e7f]{2}))"  # A word's start, a number, or two Chinese characters.
 
@@ -40,7 +40,8 @@ def _alike(improvements: Sequence[Finding]) -> list[tuple[str, str]]:
     firsts: list[tuple[Finding, set[tuple[str, ...]]]] = []
     links = []
     for item in improvements:
-        terms = set(re.findall(_TERM, f"{item.claim} {item.fix}".casefold()))
+        # Different remarks on one sentence both repeat it, above all in their fixes.
+        terms = _terms(item.claim) - _terms(item.quote)
         if len(terms) < FEWEST_TERMS:
             continue
         for first, known in firsts:
@@ -52,3 +53,7 @@ def _alike(improvements: Sequence[Finding]) -> list[tuple[str, str]]:
         else:
             firsts.append((item, terms))
     return links
+
+
+def _terms(text: str) -> set[tuple[str, ...]]:
+    return set(re.findall(_TERM, text.casefold()))
