@@ -1,6 +1,6 @@
 """What a session is to do. A Plan is derived once from a Request and saved; everything else reads it."""
 
-from typing import Callable, NamedTuple, Optional
+from typing import Callable, Literal, NamedTuple, Optional
 
 from council.jsondata import Json
 
@@ -61,12 +61,26 @@ class Source(NamedTuple):
     kind: str = "text"  # Or "diff": the text is that file's unified diff.
 
 
+# "excused": nobody need read it. "masked": it was read, but for some values. "committed": a change puts secrets
+# under version control. "unread": anything else, which an approval cannot cover.
+Standing = Literal["excused", "masked", "committed", "unread"]
+_STANDINGS: dict[str, Standing] = {
+    **dict.fromkeys(("lock", "generated", "binary", "excluded", "ignored", "empty", "removed"), "excused"),
+    "masked": "masked",
+    "committed": "committed",
+}
+
+
 class Omission(NamedTuple):
     """Something left out of the material, or masked in it."""
 
     path: str
     reason: str  # A name in data/messages/material.json.
     times: int = 1
+
+    @property
+    def standing(self) -> Standing:
+        return _STANDINGS.get(self.reason, "unread")
 
 
 class Material(NamedTuple):
