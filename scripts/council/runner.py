@@ -205,7 +205,7 @@ def _decide(session: Session, state: str) -> None:
 
     undecided = Events(event for event in session.events.all if event.kind != "decision")
     rules = protocols.of(session.plan)
-    check_decision(undecided, rules.verdict(session.plan, undecided), state)
+    check_decision(session.plan, undecided, rules.verdict(session.plan, undecided), state)
     decision = Event("decision", data={"final_state": state})
     if rules.verdict(session.plan, Events([*undecided.all, decision])).final_state != state:
         raise CouncilError("This kind of session has an outcome of its own.", "Leave --final-state out.", FAILED)

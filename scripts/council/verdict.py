@@ -1,6 +1,6 @@
 """What a session concluded. Every protocol gives a Verdict, and every report reads one."""
 
-from typing import NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional
 
 from council.events import Usage
 from council.jsondata import Json, decode
@@ -8,6 +8,7 @@ from council.plan import INHERIT
 
 FINAL_STATES = ("approved", "approved-with-risk", "needs-revision", "rejected")
 CONFIDENCES = ("blocked", "low", "medium", "high")
+Objection = Literal["blocker-open", "most-reject", "seat-skipped", "unread"]
 
 
 class Check(NamedTuple):
@@ -91,6 +92,7 @@ class Verdict(NamedTuple):
 
     final_state: Optional[str] = None
     confidence: Optional[str] = None
+    objections: tuple[Objection, ...] = ()  # What in the record forbids an approval.
     summary: str = ""
     findings: tuple[Finding, ...] = ()  # Open blockers first; improvements in order of weight.
     dissent: tuple[str, ...] = ()

@@ -1,16 +1,91 @@
-"""The ledger: every blocker stays in it, and is open until the Chairman closes it with a reason."""
+"""The one ledger. A blocker stays in it, and ends only by `rule` (a seat's reason) or `accept` (the user's word)."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from council import jsondata
+from council.events import Events
 from council.jsondata import Json
 from council.resources import say
 from council.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
+CLOSING = ("fixed", "downgraded", "dismissed")
+
+
+def rule(item: Finding, check: Check, note: str = "") -> Finding:
+    """Records a seat's ruling on this very claim, and not on its duplicates. Only a reason lets it close the claim."""
+    if check.ruling in CLOSING and not any(char.isalnum() for char in check.reason):
+        check, note = check._replace(ruling="open"), ""
+    status = check.ruling if check.ruling in CLOSING else item.status
+    ruled = item._replace(status=status, note=note or item.note, checks=(*item.checks, check))
+    return regroup([ruled])
+
+
+def rule_each(item: Finding, check_of: Callable[[Finding], Check | None]) -> Finding:
+    """Records a ruling on each claim of a merged blocker, which is open while any of them is."""
+    return regroup([rule(one, check) if (check := check_of(one)) else one for one in claims(item)])
+
+
+def accept(item: Finding, note: str) -> Finding:
+    """The user's word: an open blocker, with every claim shown under it, becomes an accepted risk."""
+    if not item.holds:
+        return item
+    return regroup([one._replace(status="accepted-risk", note=note) if one.holds else one for one in claims(item)])
+
+
+def waived(findings: Iterable[Finding], events: Events, language: str) -> list[Finding]:
+    """Applies each "waiver" event, {finding, reason, owner}, to the blocker that is shown under that id."""
+    notes = {one.data["finding"]: say(language, "verdict.waived", **one.data) for one in events.of("waiver")}
+    return [accept(item, notes[item.id]) if item.id in notes else item for item in findings]
+
+
+def claims(item: Finding) -> list[Finding]:
+    """Each claim of a merged finding, on its own, the leading one first."""
+    return [_alone(item), *(one for twin in item.twins for one in claims(twin))]
+
+
+def distinct(item: Finding) -> list[Finding]:
+    """One claim for each passage of a merged finding, the leading one first."""
+    shown: list[Finding] = []
+    for one in claims(item):
+        if not any(_same_words(one, other) for other in shown):
+            shown.append(one)
+    return shown
+
+
+def _same_words(one: Finding, other: Finding) -> bool:
+    if one.span and other.span:
+        return same_passage(one, other)
+    same_words = _plain(one.quote or one.claim) == _plain(other.quote or other.claim)
+    return same_words and (one.path, one.line) == (other.path, other.line)
+        other.path,
+        other.line,
+        _plain(other.quote or other.claim),
+    )
+
+
+def _alone(item: Finding) -> Finding:
+    return item._replace(duplicates=())
+
+
+def regroup(group: Sequence[Finding]) -> Finding:
+    """Claims of one fault as one finding, with all their authors. The claim that is furthest from closed leads."""
+    alone = [one for item in group for one in claims(item)]
+    lead, *rest = sorted(alone, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False))
+    authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
+    return lead._replace(authors=tuple(authors), duplicates=tuple(map(jsondata.encode, rest)))
+
+
+def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Open blockers, closed ones, then the rest, each in the order given."""
+
+    def rank(item: Finding) -> int:
+        return STATUS_ORDER.index(item.status) if item.severity == "blocker" else len(STATUS_ORDER)
+
+    return tuple(sorted(findings, key=rank))
 
 
 def same_as(ruling: Json) -> str:
@@ -117,13 +192,7 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     together: dict[str, list[Finding]] = {}
     for item in findings:
         together.setdefault(groups[item.id][0], []).append(item)
-    merged = []
-    for group in together.values():
-        lead, *rest = sorted(group, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False))
-        authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
-        duplicates = (*lead.duplicates, *map(jsondata.encode, rest))
-        merged.append(lead._replace(authors=tuple(authors), duplicates=duplicates))
-    return merged
+    return [regroup(group) for group in together.values()]
 
 
 def overlaps(item: Finding, path: str | None, start: int, end: int) -> bool:

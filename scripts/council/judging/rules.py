@@ -1,91 +1,66 @@
-"""The verdict rules: what the Chairman said, held to what the record allows."""
+"""The one verdict rule: the state and confidence that a protocol proposes, held to what the record allows."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from council import roles
 from council.errors import FAILED, CouncilError
 from council.events import Events
-from council.jsondata import Json
 from council.judging import ledger
-from council.judging.dockets import Docket, labels, read_findings, task_of
-from council.plan import UNNAMED, Plan
+from council.plan import Plan
 from council.resources import say
-from council.verdict import CONFIDENCES, Finding, Opinion, Section, Verdict
+from council.verdict import CONFIDENCES, Finding, Objection, Verdict
 
 APPROVALS = ("approved", "approved-with-risk")
 AGREEING_STANCE = {**dict.fromkeys(APPROVALS, "approve"), "needs-revision": "revise", "rejected": "reject"}
+CODE = "codex-council"  # The author of a blocker that no seat raised.
+CODE_LABEL = "Z"
 
 
-def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
-    chairman = events.answer("chairman") or {}
-    own = read_findings(
-        plan, "chairman", labels(plan)["chairman"], chairman.get("findings", []) + _strays(chairman, docket)
-    )
-    findings = ledger.settle([*docket.findings, *own], list(docket.reviews.values()), chairman, plan.language)
-    verdict = Verdict(
-        final_state=chairman.get("final_state"),
-        confidence=chairman.get("confidence"),
-        summary=chairman.get("summary", ""),
-        findings=tuple(findings),
-        verification=_verification(chairman, docket),
-        next_step=chairman.get("next_step", ""),
-        deliverable=chairman.get("deliverable", ""),
-        choice=chairman.get("choice", ""),
-        notes=tuple(_notes(plan, docket, chairman)),
-        sections=tuple(_sections(plan, docket, chairman)),
-        opinions=tuple(
-            Opinion(one.seat, one.label, one.stance, one.confidence, one.recommendation) for one in docket.candidates
-        ),
-        evidence={seat.role: "not-verified" for seat in plan.of_kind("evidence")}
-        | {evidence.seat: evidence.coverage for evidence in docket.evidence},
-        ranking=docket.ranking and {**docket.ranking, "authors": _authors(events, docket)},
-        extra={"overturn": chairman["overturn"]} if "overturn" in chairman else {},
-    )
-    if not events.settled("chairman"):
-        return verdict._replace(confidence="blocked" if any(item.holds for item in findings) else None)
-    verdict = conclude(plan, events, verdict, reviewed=bool(docket.reviews))
-    dissent = (*_stances_against(plan, verdict), *_split_rulings(plan, findings), *chairman.get("dissent", ()))
-    close = len({one.stance for one in verdict.opinions if one.stance}) > 1 or verdict.confidence == "blocked"
-    deeper = {"deep_arguments": _deep_arguments(plan)} if close and plan.request.mode == "standard" else {}
-    return verdict._replace(dissent=dissent, extra={**verdict.extra, **deeper})
+def standing(plan: Plan, events: Events, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """The findings with the blockers that code raises and the user's waivers, open blockers first."""
+    return ledger.ordered(ledger.waived(_with_committed_secrets(plan, findings), events, plan.language))
 
 
-def _strays(chairman: Json, docket: Docket) -> list[Json]:
-    """A typed "H2 blocking the page" reads like a ruling. Where no finding has that id, it is a blocker of its own."""
-    known = {item.id for item in docket.findings}
-    return [
-        {"quote": "", "claim": f"{name}: {ruling['reason']}", "fix": "", "severity": "blocker"}
-        for name, ruling in chairman.get("rulings", {}).items()
-        if name not in known and ruling["ruling"] == "upheld"
-    ]
+def provisional(plan: Plan, events: Events, verdict: Verdict) -> Verdict:
+    """The verdict of a session that has not ended: its ledger so far, and no state."""
+    findings = standing(plan, events, verdict.findings)
+    confidence = "blocked" if any(item.holds for item in findings) else None
+    return verdict._replace(findings=findings, final_state=None, confidence=confidence)
 
 
 def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Verdict:
-    """Applies the caller's decision, then lowers the proposed state and confidence to what the record allows."""
-    state, findings, notes = verdict.final_state, verdict.findings, list(verdict.notes)
+    """Applies the user's word, then lowers the proposed state and confidence to what the record allows.
+
+    `reviewed` says whether other seats checked the findings. Concluding twice changes nothing.
+    """
+    state, findings, notes = verdict.final_state, standing(plan, events, verdict.findings), list(verdict.notes)
     if decided := _decision(events):
         state = decided
         notes.append(say(plan.language, "verdict.decided", state=say(plan.language, f"report.state.{state}")))
         if state == "approved-with-risk":
-            findings = tuple(item._replace(status="accepted-risk") if item.holds else item for item in findings)
+            findings = tuple(ledger.accept(item, say(plan.language, "verdict.accepted")) for item in findings)
     verdict = verdict._replace(findings=findings)
-    if objections := _objections(events, verdict):
+    objections = _objections(plan, events, verdict)
+    if objections:
         if state in APPROVALS:
             why = say(plan.language, "report.and").join(say(plan.language, f"verdict.{key}") for key in objections)
             notes.append(say(plan.language, "verdict.lowered", why=why))
         state = "rejected" if state == "rejected" else "needs-revision"
-    ceiling = _ceiling(events, verdict, reviewed)
+    elif state == "approved" and any(item.status == "accepted-risk" for item in findings):
+        state = "approved-with-risk"
+    ceiling = _ceiling(plan, events, verdict, reviewed)
     confidence = min(ceiling, verdict.confidence or ("low" if state is None else "medium"), key=CONFIDENCES.index)
-    return verdict._replace(final_state=state, confidence=confidence, notes=tuple(notes))
+    return verdict._replace(
+        final_state=state, confidence=confidence, objections=objections, notes=tuple(dict.fromkeys(notes))
+    )
 
 
-def check_decision(events: Events, verdict: Verdict, state: str) -> None:
+def check_decision(plan: Plan, events: Events, verdict: Verdict, state: str) -> None:
     """Refuses a `--final-state` that the record does not allow. `verdict` is the one without any such decision."""
     if state not in APPROVALS:
         return
-    objections = [key for key in _objections(events, verdict) if state == "approved" or key != "blocker-open"]
+    objections = [key for key in _objections(plan, events, verdict) if state == "approved" or key != "blocker-open"]
     if objections:
         why = " and ".join(say("en", f"verdict.{key}") for key in objections)
         hint = "Accept the risk with --final-state approved-with-risk." if objections == ["blocker-open"] else ""
@@ -101,101 +76,41 @@ def _decision(events: Events) -> str | None:
     return str(latest.data["final_state"]) if latest and latest.kind == "decision" else None
 
 
-def _objections(events: Events, verdict: Verdict) -> list[str]:
+def _with_committed_secrets(plan: Plan, findings: Sequence[Finding]) -> list[Finding]:
+    """No seat sees a secret file, so none can raise it, and none can rule on it while the change still commits it."""
+    paths = dict.fromkeys(one.path for one in plan.material.omissions if one.standing == "committed")
+    raised = [item for item in findings if item.authors == (CODE,)]
+    number = max((int(item.id.rpartition(CODE_LABEL)[2]) for item in raised), default=0)
+    kept = [item for item in findings if item not in raised or item.path not in paths]
+    for path in paths:
+        earlier = next((item for item in raised if item.path == path), None)
+        if earlier and earlier.status == "accepted-risk":
+            kept.append(earlier)
+            continue
+        number += not earlier
+        claim, fix = (say(plan.language, f"verdict.committed.{key}", path=path) for key in ("claim", "fix"))
+        name = earlier.id if earlier else f"{CODE_LABEL}{number}"
+        kept.append(Finding(name, "blocker", claim, fix=fix, authors=(CODE,), path=path))
+    return kept
+
+
+def _objections(plan: Plan, events: Events, verdict: Verdict) -> tuple[Objection, ...]:
     stances = [one.stance for one in verdict.opinions]
-    present = {
+    present: dict[Objection, bool] = {
         "blocker-open": any(item.holds for item in verdict.findings),
         "most-reject": 2 * stances.count("reject") > len(stances),
         "seat-skipped": bool(events.of("skip")),
+        "unread": any(one.standing == "unread" for one in plan.material.omissions),
     }
-    return [key for key, applies in present.items() if applies]
+    return tuple(key for key, applies in present.items() if applies)
 
 
-def _ceiling(events: Events, verdict: Verdict, reviewed: bool) -> str:
+def _ceiling(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> str:
     if any(item.holds for item in verdict.findings):
         return "blocked"
     if events.of("skip") or any(item.status == "accepted-risk" for item in verdict.findings):
         return "low"
     split = len({one.stance for one in verdict.opinions if one.stance}) > 1
     unverified = any(coverage != "complete" for coverage in verdict.evidence.values())
-    return "medium" if split or unverified or not reviewed else "high"
-
-
-def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
-    agreeing = AGREEING_STANCE.get(verdict.final_state or "")
-    for one in verdict.opinions:
-        if agreeing and one.stance and one.stance != agreeing:
-            why = one.recommendation.strip()
-            yield say(plan.language, f"verdict.stance.{one.stance}", who=_name(plan, one.seat), why=why)
-
-
-def _split_rulings(plan: Plan, findings: Sequence[Finding]) -> Iterable[str]:
-    for item in findings:
-        for checks in (item.checks, *(twin.checks for twin in item.twins)):
-            if len({_side(check.ruling) for check in checks}) > 1:
-                rulings = [
-                    f"{_name(plan, check.seat)} {say(plan.language, f'report.ruling.{check.ruling}')}"
-                    for check in checks
-                ]
-                joined = say(plan.language, "report.semicolon").join(rulings)
-                yield say(plan.language, "verdict.split", id=item.id, rulings=joined)
-                break
-
-
-def _side(ruling: str) -> str:
-    """The Chairman's rulings in the reviewers' words."""
-    return {"upheld": "blocking", "downgraded": "minor", "dismissed": "refuted"}.get(ruling, ruling)
-
-
-def _verification(chairman: Json, docket: Docket) -> tuple[str, ...]:
-    """The Chairman's list, or the members' own where the Chairman gave none."""
-    steps = chairman.get("verification") or [step for one in docket.candidates for step in one.verification]
-    return tuple(dict.fromkeys(step for step in steps if step.strip()))
-
-
-def _notes(plan: Plan, docket: Docket, chairman: Json) -> Iterable[str]:
-    yield from plan.details.get("notes", ())
-    if chairman.get("deliverable", "").strip() and task_of(plan)["shape"] == "produce":
-        yield say(plan.language, "verdict.deliverable-unreviewed")
-    for evidence in docket.evidence:
-        if evidence.declared or evidence.coverage == "not-verified":
-            key = "declared" if evidence.declared else f"unverified.{evidence.seat}"
-            yield say(plan.language, f"verdict.{key}", who=_name(plan, evidence.seat))
-
-
-def _sections(plan: Plan, docket: Docket, chairman: Json) -> Iterable[Section]:
-    if chairman.get("overturn"):
-        yield Section(say(plan.language, "verdict.overturn"), items=tuple(chairman["overturn"]))
-    for evidence in docket.evidence:
-        title = say(plan.language, f"verdict.evidence.{evidence.seat}")
-        yield Section(title, f"Coverage: {evidence.coverage}", evidence.observations)
-
-
-def _authors(events: Events, docket: Docket) -> dict[str, str]:
-    """Who wrote each candidate. Scores typed in before our labels were handed out may mean other letters."""
-    declared = events.last("reviews")
-    return {} if declared and not declared.data["labelled"] else {one.label: one.seat for one in docket.candidates}
-
-
-def _name(plan: Plan, seat: str) -> str:
-    return roles.every()[seat].label(plan.request.domain, plan.language)
-
-
-def _deep_arguments(plan: Plan) -> list[str]:
-    request = plan.request
-    named = bool(request.files) or request.diff is not None
-    piped = any(not named or source.path == UNNAMED for source in plan.material.sources)
-    words = ["run", *request.files, *["-"] * piped, "--mode", "deep", "--domain", request.domain]
-    usual = type(request)(type="general")
-    for field in ("type", "topic", "encoding", "browser_server", "url", "model"):
-        if getattr(request, field) != getattr(usual, field):
-            words += _option(field.replace("_", "-"), getattr(request, field))
-    words += [word for constraint in request.constraints for word in _option("constraint", constraint)]
-    words += [word for pattern in request.exclude for word in _option("exclude", pattern)]
-    for switch in ("frontend_review", "source_evidence", "read_repo"):
-        words += [f"--{switch.replace('_', '-')}"] * getattr(request, switch)
-    return words if request.diff is None else [*words, "--diff", *filter(None, [request.diff])]
-
-
-def _option(name: str, value: str) -> list[str]:
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+    withheld = any(one.reason != "empty" for one in plan.material.omissions)
+    return "medium" if split or unverified or withheld or not reviewed else "high"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from council.events import Events
 from council.judging import dockets
-from council.judging.rules import judge
 from council.plan import DONE, Job, Plan, Seat, Step
 from council.protocols.council_forms import forms
 from council.protocols.council_jobs import chairman_job, member_job, second_job, unseen
+from council.protocols.council_verdict import judge
 from council.verdict import Verdict
 
 __all__ = ["forecast", "forms", "step", "verdict"]
