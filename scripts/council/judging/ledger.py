@@ -61,10 +61,6 @@ def _same_words(one: Finding, other: Finding) -> bool:
         return same_passage(one, other)
     same_words = _plain(one.quote or one.claim) == _plain(other.quote or other.claim)
     return same_words and (one.path, one.line) == (other.path, other.line)
-        other.path,
-        other.line,
-        _plain(other.quote or other.claim),
-    )
 
 
 def _alone(item: Finding) -> Finding:
