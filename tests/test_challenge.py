@@ -1,6 +1,9 @@
+import json
+
 from council import runner
 from council.errors import CouncilError
-from tests.councils import CouncilTest
+from tests.councils import CouncilTest, chaired
+from tests.support import fill
 
 PLAN = "# Move the orders table\n\n1. Copy the rows.\n2. Drop the old table.\n"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -44,11 +47,43 @@ class Challenge(CouncilTest):
         verdict = self.debate({"critic": lambda job: {"findings": [challenge(job.seat)]}}, "reject")
         self.assertEqual((verdict.outcome, len(verdict.dissent), verdict.confidence), ("deadlock", 2, "blocked"))
 
-    def test_a_repeat_is_nothing_new_and_stays_open(self):
-        for repeat in (challenge("No check."), challenge("Still no check.", repeats="c1")):
+    def test_a_repeat_in_the_same_words_is_nothing_new_and_stays_open(self):
+        for repeat in (challenge("No check."), challenge("no  check.", "low", repeats="c1")):
             script = {"critic-1": {"findings": [challenge("No check.")]}, "critic-2": {"findings": [repeat]}}
             verdict = self.debate(script)
-            self.assertEqual((verdict.outcome, [item.status for item in verdict.findings]), ("nothing-new", ["open"]))
+            self.assertEqual((verdict.outcome, [item.holds for item in verdict.findings]), ("nothing-new", [True]))
+
+    def test_a_medium_challenge_repeated_as_high_reaches_the_author_and_holds_the_plan(self):
+        worse = challenge("The edit drops the only copy.", "high", repeats="C1")
+        critic = {"critic-1": [challenge("No check.", "medium")], "critic-2": [worse], "critic-3": [worse]}
+
+        def answer(job, schema):
+            if job["seat"] in critic:
+                return fill(schema, findings=critic[job["seat"]])
+            return answers("accept" if job["seat"] == "author-1" else "reject", schema)
+
+        session = self.init(self.write("plan.md", PLAN), "--type", "challenge")
+        self.play(session, answer)
+        (prompt,) = session.rglob("*author-2*.md")
+        self.assertRegex(prompt.read_text(encoding="utf-8"), "(?s)C1 high[^\n]*drops the only copy.*No check")
+        result = self.json("finalize", "--session", session, "--fail-on", "blocker", code=3)
+        (item,) = result["findings"]
+        self.assertEqual((item["claim"], item["severity"], item["status"]), (worse["claim"], "blocker", "open"))
+        self.assertIn("No check.", json.dumps(item["duplicates"]))
+        self.assertEqual(result["final_state"], "needs-revision")
+
+    def test_an_lgtm_closes_nothing_that_the_critic_rules_open(self):
+        script = {"critic-1": {"findings": [challenge("No check.")]}, "critic": chaired("open", fields={"lgtm": True})}
+        for decision, outcome in (("accept", "round-cap"), ("reject", "nothing-new")):
+            verdict = self.debate(script, decision, max_rounds=2)
+            self.assertEqual((verdict.outcome, verdict.final_state), (outcome, "needs-revision"))
+        self.debate(script, max_rounds=2)
+        self.assertIn("The critic ruled it open: I checked it.", self.jobs["author-2"].prompt())
+
+    def test_the_critic_must_rule_on_each_challenge_with_a_reason(self):
+        for fault, cause in (({"rulings": {}}, "lacks C1"), (chaired("fixed", reason=" "), "C1.reason is empty")):
+            with self.assertRaisesRegex(CouncilError, cause):
+                self.debate({"critic-1": {"findings": [challenge("No check.")]}, "critic-2": fault})
 
     def test_a_faulty_answer_is_refused_and_the_last_good_plan_stays(self):
         for fault, cause in (
@@ -80,8 +115,11 @@ class Challenge(CouncilTest):
     def test_a_continued_challenge_keeps_its_file_and_its_disputes(self):
         self.debate({"critic-1": {"findings": [challenge("No check.")]}})
         self.debate({"critic": lambda job: {"findings": [challenge(f"Zebra {job.seat}")]}}, "reject", text="")
-        self.debate({}, text="")
-        self.assertRegex(self.jobs["critic-1"].prompt(), "(?s)Zebra critic-2.*Check for C1")
+        verdict = self.debate({}, text="")
+        self.assertEqual((verdict.final_state, len(verdict.dissent)), ("needs-revision", 2))
+        verdict = self.debate({"critic": chaired("dismissed", fields={"lgtm": True})}, text="")
+        self.assertEqual((verdict.final_state, verdict.dissent), ("approved", ()))
+        self.assertRegex(self.jobs["critic-1"].prompt(), "(?s)Check for C1.*Zebra critic-2")
         self.cli("finalize", "--session", "last", "--write")
         self.assertEqual((self.work / "plan.md").read_text(), f"{PLAN}\nCheck for C1.\n")
 

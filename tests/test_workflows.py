@@ -197,6 +197,28 @@ class Shapes(WorkflowTest):
         self.assertEqual({one.id: one.status for one in verdict.findings}, {"A1": "fixed", "C1": "open"})
         self.assertEqual(verdict.status, "incomplete")
 
+    def test_nothing_is_fixed_that_the_reviser_declined_or_left_in(self):
+        for action, text in (("declined", "All is well."), ("applied", "2. Export\ncrashes.")):
+            self.start("adversarial-verify")
+            verdict = self.answer(
+                {
+                    "counterexamples": {"findings": [finding("Export crashes")]},
+                    "reviser": {"deliverable": text, "responses": {"A1": {"reason": "So.", "action": action}}},
+                    "verifier": {"rulings": {"A1": ruling("fixed")}},
+                }
+            )
+            self.assertEqual((verdict.final_state, verdict.findings[0].status), ("needs-revision", "open"))
+
+    def test_a_run_that_listed_no_items_approves_nothing(self):
+        self.start("pipeline")
+        verdict = self.answer({"classifier": {"items": []}})
+        self.assertEqual((verdict.outcome, verdict.final_state), ("partial", None))
+
+    def test_an_item_listed_twice_keeps_its_escalation(self):
+        self.start("classify-and-act")
+        verdict = self.answer({"classifier": {"items": items("question")["items"] + items("sensitive")["items"]}})
+        self.assertEqual([one["end"] for one in verdict.extra["items"]], ["escalated"])
+
     def check(self, seat, status):
         digest = hashlib.sha256((self.session.path / f"patches/{seat}.patch").read_bytes()).hexdigest()
         result = {"status": status, "command": "make test", "output": "6 != 5", "evidence": "e.json"}

@@ -56,6 +56,12 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
     )
 
 
+def conclude_unrated(plan: Plan, events: Events, verdict: Verdict) -> Verdict:
+    """For protocols in which no seat states a confidence. One is shown only where the record limits it."""
+    verdict = conclude(plan, events, verdict._replace(confidence="high"), reviewed=True)
+    return verdict._replace(confidence=None) if verdict.confidence == "high" else verdict
+
+
 def check_decision(plan: Plan, events: Events, verdict: Verdict, state: str) -> None:
     """Refuses a `--final-state` that the record does not allow. `verdict` is the one without any such decision."""
     if state not in APPROVALS:

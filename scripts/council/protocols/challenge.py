@@ -9,7 +9,7 @@ from council.errors import CouncilError
 from council.events import Events
 from council.jsondata import Json
 from council.judging import debate
-from council.judging.debate import DRAFT, Debate, Round
+from council.judging.debate import DRAFT, PRIORITIES, Challenge, Debate, Round
 from council.plan import DONE, Form, Job, Plan, Source, Step
 from council.protocols import prompting
 from council.protocols.challenge_verdict import news, verdict
@@ -18,6 +18,8 @@ from council.schema import FLAG, TEXT, array, closed, nullable, one_of
 __all__ = ["forecast", "forms", "step", "verdict"]
 
 DRAFT_TOKENS = 1200
+# What the critic can make of the author's decision.
+RULINGS = {"accept": ("fixed", "open"), "reject": ("open", "dismissed", "fixed"), "": ("open", "dismissed", "fixed")}
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -39,7 +41,7 @@ def forecast(plan: Plan) -> list[Job]:
     jobs = [_draft_job(plan)] if drafted else []
     for number in range(1, plan.request.max_rounds + 1):
         for ask, seat in ((_critic_job, "critic"), (_author_job, "author")):
-            job = ask(plan, Debate((text,), (Round(number, {}, (), False),), f"{seat}-{number}"))
+            job = ask(plan, Debate((text,), (Round(number, (), False),), debate.inherited(plan), f"{seat}-{number}"))
             jobs.append(job._replace(unseen_tokens=DRAFT_TOKENS * drafted + size * (number - (seat == "critic"))))
     return jobs
 
@@ -62,9 +64,18 @@ def _draft_job(plan: Plan) -> Job:
 
 def _critic_job(plan: Plan, state: Debate) -> Job:
     seat, limits = plan.seat("critic"), prompting.budget(plan)
-    history = "\n".join(line for one in state.rounds for line in _entries(one))
+    standing = {key: one for key, one in state.challenges.items() if one.stands}
+
+    def check(answer: Json) -> None:
+        for key, ruling in answer["rulings"].items():
+            if not ruling["reason"].strip():
+                raise CouncilError(f"rulings.{key}.reason is empty.", "Every ruling needs its reason.")
+
+    history = "\n".join(line for key, one in state.challenges.items() for line in _entry(key, one))
+    rulings = {key: closed({"reason": TEXT, "ruling": one_of(*RULINGS[one.decision])}) for key, one in standing.items()}
     fields = {"quote": TEXT, "path": TEXT, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
-    answer = {"findings": array(closed({**fields, "priority": one_of("high", "medium", "low")})), "lgtm": FLAG}
+    findings = array(closed({**fields, "priority": one_of(*PRIORITIES)}))
+    answer = closed({"rulings": closed(rulings), "findings": findings, "lgtm": FLAG})
     parts = (
         _brief(plan, state),
         prompting.fence("earlier challenges, and the author's answers", history, plan.seed) if history else "",
@@ -76,11 +87,11 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
         ),
         prompting.role_brief(plan, seat),
     )
-    return prompting.job(plan, seat, parts, closed(answer), 2 * limits["answer_tokens"], state.waiting)
+    return prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)._replace(check=check)
 
 
 def _author_job(plan: Plan, state: Debate) -> Job:
-    seat, latest = plan.seat("author"), state.rounds[-1]
+    seat, asked = plan.seat("author"), state.rounds[-1].asked
 
     def check(answer: Json) -> None:
         for key, response in answer["responses"].items():
@@ -92,12 +103,14 @@ def _author_job(plan: Plan, state: Debate) -> Job:
 
     response = closed({"reason": TEXT, "decision": one_of("accept", "reject")})
     answer = {
-        "responses": closed(dict.fromkeys(latest.challenges, response)),
+        "responses": closed(dict.fromkeys(asked, response)),
         "edits": array(closed({"old": TEXT, "new": TEXT})),
     }
     parts = (
         _brief(plan, state),
-        prompting.fence("challenges", "\n".join(_entries(latest)), plan.seed),
+        prompting.fence(
+            "challenges", "\n".join(line for key in asked for line in _entry(key, state.challenges[key])), plan.seed
+        ),
         resources.prompt("challenge-author"),
         prompting.role_brief(plan, seat),
     )
@@ -110,10 +123,18 @@ def _applies(text: str, edits: Sequence[Json]) -> None:
     debate.edited(text, edits)
 
 
-def _entries(one: Round) -> Iterator[str]:
-    for key, item in one.challenges.items():
-        source = f" ({item['path']})" if item.get("line") else ""
-        entry = f'- {key} {item["priority"]} "{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}'
-        yield prompting.one_line(entry)
-        if one.responses:
-            yield "  > " + prompting.one_line(f"{one.responses[key]['decision']}ed: {one.responses[key]['reason']}")
+def _entry(key: str, challenge: Challenge) -> Iterator[str]:
+    """Every claim that was made under that id, since one ruling will cover them all."""
+    claims = {_claim(one.finding): None for one in reversed(challenge.wordings)}
+    newest, *earlier = claims
+    yield f"- {key} {challenge.priority} {newest}"
+    yield from (f"  Raised before as {claim}" for claim in earlier)
+    if response := challenge.response:
+        yield prompting.one_line(f"> The author {response['decision']}ed: {response['reason']}")
+    if ruling := challenge.ruling:
+        yield prompting.one_line(f"> The critic ruled it {ruling['ruling']}: {ruling['reason']}")
+
+
+def _claim(item: Json) -> str:
+    source = f" ({item['path']})" if item.get("line") and item["path"] else ""
+    return prompting.one_line(f'"{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}')

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from council.events import Events
-from council.judging import debate, dockets, ledger
-from council.judging.debate import Debate, Round
+from council.judging import debate, dockets, ledger, rules
+from council.judging.debate import Challenge, Debate, Round, Wording
 from council.plan import Material, Plan, Source
 from council.resources import say
-from council.verdict import Finding, Section, Verdict
+from council.verdict import Check, Finding, Section, Verdict
 
 
 def version_file(number: int) -> str:
@@ -18,39 +16,37 @@ def version_file(number: int) -> str:
 
 def news(plan: Plan, state: Debate) -> str:
     """The last round that is over."""
-    over = [one for one in state.rounds if one.responses is not None or not one.challenges]
+    over = [one for one in state.rounds if one.responses is not None or not one.asked]
     return _round_line(plan, over[-1]) if over else ""
 
 
 def _round_line(plan: Plan, one: Round) -> str:
-    if not one.challenges:
-        return say(
-            plan.language, f"challenge.round.{'lgtm' if one.lgtm and not one.repeated else 'quiet'}", n=one.number
-        )
+    if not one.asked:
+        return say(plan.language, "challenge.round.lgtm" if one.lgtm else "challenge.round.quiet", n=one.number)
     counts = {"accepted": len(one.decided("accept")), "rejected": len(one.decided("reject"))}
-    return say(plan.language, "challenge.round", n=one.number, raised=len(one.challenges), **counts)
+    return say(plan.language, "challenge.round", n=one.number, raised=len(one.asked), **counts)
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
     state, language = debate.replay(plan, events), plan.language
-    findings = [item for one in state.rounds for item in _findings(plan, state, one)]
-    findings.sort(key=lambda item: (not item.holds, ledger.STATUS_ORDER.index(item.status)))
-    changes, disputes = [], []
-    for one in state.rounds:
-        for key, response in (one.responses or {}).items():
-            entry = f"{key}: {one.challenges[key]['claim']} → {response['reason']}"
-            if response["decision"] == "accept":
-                changes.append(entry)
-            elif state.outcome != "lgtm":
-                disputes.append(say(language, "challenge.dispute", entry=entry))
-    holding = any(item.holds for item in findings)
-    unsettled = holding or (not state.outcome and events.settled(state.waiting))
+    findings = rules.standing(plan, events, [_finding(plan, state, key) for key in state.challenges])
+    changes = [
+        _entry(key, state.challenges[key], one.number, response["reason"])
+        for one in state.rounds
+        for key, response in (one.responses or {}).items()
+        if response["decision"] == "accept"
+    ]
+    disputes = [
+        say(language, "challenge.dispute", entry=_entry(key, one, len(state.versions), one.response["reason"]))
+        for key, one in state.challenges.items()
+        if one.stands and one.response and one.decision == "reject"
+    ]
+    waived = bool(state.outcome) and any(item.status == "accepted-risk" for item in findings)
     diff = _diff(plan, state)
-    return Verdict(
-        final_state="needs-revision" if unsettled else "approved" if state.outcome == "lgtm" else None,
-        confidence="blocked" if holding else None,
+    result = Verdict(
+        final_state="approved" if state.outcome == "lgtm" or waived else None,
         summary="\n".join(_round_line(plan, one) for one in state.rounds),
-        findings=tuple(findings),
+        findings=findings,
         dissent=tuple(disputes),
         deliverable=state.versions[-1] if state.versions and not plan.material.sources else "",
         notes=(say(language, "challenge.kept", name=version_file(len(state.versions))),) if state.versions else (),
@@ -60,29 +56,42 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         extra={"diff": diff, "plan_file": version_file(len(state.versions)) if state.versions else None},
         files={version_file(number): text for number, text in enumerate(state.versions, 1)},
     )
+    return rules.conclude_unrated(plan, events, result)
 
 
-def _findings(plan: Plan, state: Debate, one: Round) -> Iterator[Finding]:
-    """A challenge is fixed once the critic has seen the revision and let it pass."""
-    original = one.number == 1 and plan.material.sources
-    judged = plan.material.sources[0] if original else Source(version_file(one.number), state.versions[one.number - 1])
-    material = Material((judged, *plan.material.sources[1:]))
-    raised = [
-        {**item, "severity": "blocker" if item["priority"] == "high" else "improvement"}
-        for item in one.challenges.values()
-    ]
-    found = dockets.read_findings(plan._replace(material=material), f"critic-{one.number}", "", raised)
-    for key, item in zip(one.challenges, found):
-        response = (one.responses or {}).get(key)
-        seen_again = one.number < len(state.rounds) and key not in state.rounds[-1].repeated
-        if not response:
-            status, how = "open", "unanswered"
-        elif response["decision"] == "reject":
-            status, how = "dismissed" if state.outcome == "lgtm" else "open", "rejected"
-        else:
-            status, how = ("fixed", "accepted") if seen_again else ("open", "unconfirmed")
-        note = say(plan.language, f"challenge.{how}", reason=response["reason"] if response else "")
-        yield item._replace(id=key, status=status, note=note)
+def _entry(key: str, challenge: Challenge, number: int, reason: str) -> str:
+    """The claim as it stood in that round, with the author's answer."""
+    claims = [one.finding["claim"] for one in challenge.wordings if one.round <= number]
+    return f"{key}: {claims[-1]} → {reason}"
+
+
+def _finding(plan: Plan, state: Debate, key: str) -> Finding:
+    """The newest claim leads. Only the critic's ruling closes it: the author would be marking their own work."""
+    challenge = state.challenges[key]
+    claims: dict[tuple[str, str], Finding] = {}
+    for wording in reversed(challenge.wordings):
+        item = _located(plan, state, wording, "blocker" if challenge.priority == "high" else "improvement")
+        claims.setdefault((item.quote, item.claim), item._replace(id=key, note=_note(plan, challenge)))
+    merged = ledger.regroup(list(claims.values()))
+    if not challenge.ruling:
+        return merged
+    check = Check("critic", challenge.ruling["ruling"], challenge.ruling["reason"])
+    return ledger.rule_each(merged, lambda claim: check)
+
+
+def _located(plan: Plan, state: Debate, wording: Wording, severity: str) -> Finding:
+    """Its quote is looked up in the version that the critic was reading."""
+    number, sources = wording.round, plan.material.sources
+    judged = sources[0] if number == 1 and sources else Source(version_file(number), state.versions[number - 1])
+    seen = plan._replace(material=Material((judged, *sources[1:])))
+    return dockets.read_findings(seen, f"critic-{number}", "", [{**wording.finding, "severity": severity}])[0]
+
+
+def _note(plan: Plan, challenge: Challenge) -> str:
+    if not challenge.response:
+        return say(plan.language, "challenge.unanswered") if challenge.stands else ""
+    how = "rejected" if challenge.decision == "reject" else "unconfirmed" if challenge.stands else "accepted"
+    return say(plan.language, f"challenge.{how}", reason=challenge.response["reason"])
 
 
 def _diff(plan: Plan, state: Debate) -> str:

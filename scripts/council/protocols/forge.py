@@ -6,7 +6,6 @@ A further round revises the proposal from their objections, and they score it ag
 from __future__ import annotations
 
 from council.events import Events
-from council.judging import rules
 from council.judging.convergence import QUORUM
 from council.plan import DONE, Job, Plan, Step
 from council.protocols import forge_jobs, forge_report, forge_rounds
@@ -63,9 +62,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     found = forge_report.verdict(plan, events, finished=wanted.state == "done")
     if wanted.gate:
         found = forge_report.with_offer(plan, events, found, wanted.gate)
-    if events.of("decision"):  # Forge approves nothing itself, but its caller may put a decision on record.
-        return rules.conclude(plan, events, found, reviewed=False)._replace(confidence=None)
-    return found
+    return forge_report.concluded(plan, events, found)
 
 
 def forecast(plan: Plan) -> list[Job]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from council import jsondata
 from council.events import Events
 from council.jsondata import Json
-from council.judging import convergence, ledger
+from council.judging import convergence, ledger, rules
 from council.plan import Plan
 from council.protocols import forge_rounds
 from council.protocols.forge_rounds import Round, name
@@ -23,6 +23,7 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
             say(plan.language, "forge.dissent", who=name(plan, role), why=idea["proposal"]) for role, idea in ideas
         )
         return Verdict(
+            findings=_findings(forge_rounds.unscored(plan, events)),
             notes=(say(plan.language, "forge.no-proposal"),) if finished else (),
             sections=(Section(say(plan.language, "forge.ideas"), items=tuple(lines)),),
             outcome="nonconverged" if finished else None,
@@ -31,7 +32,7 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
     last = rounds[-1]
     return Verdict(
         summary=last.synthesis["summary"],
-        findings=_findings(last),
+        findings=_findings(last.findings),
         dissent=last.dissent,
         verification=tuple(last.synthesis["verification"]),
         next_step=last.synthesis["next_step"],
@@ -43,6 +44,12 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
         extra={"convergence": _measured(last)},
         files={path: text for one in rounds for path, text in _files(one)},
     )
+
+
+def concluded(plan: Plan, events: Events, found: Verdict) -> Verdict:
+    """Forge approves nothing itself, so it has a state only where its caller has put a decision on record."""
+    found = rules.conclude(plan, events, found, reviewed=False)
+    return found._replace(final_state=found.final_state if events.of("decision") else None, confidence=None)
 
 
 def news(plan: Plan, one: Round) -> str:
@@ -70,11 +77,10 @@ def price(plan: Plan, cost: Json) -> str:
     return say(plan.language, "forge.tokens" if cost["credits"] is None else "forge.credits", **cost)
 
 
-def _findings(last: Round) -> tuple[Finding, ...]:
-    merged = ledger.merge([item for item in last.findings if item.severity == "blocker"], ())
-    blockers = sorted(merged, key=lambda item: not item.holds)
-    improvements = ledger.merge([item for item in last.findings if item.severity != "blocker"], ())
-    return (*blockers, *ledger.by_weight(improvements, blockers))
+def _findings(found: Sequence[Finding]) -> tuple[Finding, ...]:
+    blockers = ledger.merge([item for item in found if item.severity == "blocker"], ())
+    improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
+    return ledger.ordered((*blockers, *ledger.by_weight(improvements, blockers)))
 
 
 def _unmet(plan: Plan, one: Round) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from council import roles
 from council.events import Events
 from council.jsondata import Json
-from council.judging import convergence, dockets
+from council.judging import convergence, dockets, ledger
 from council.judging.convergence import ALIGNED, DIMENSIONS, Ballot, Convergence
 from council.judging.reviews import is_nothing
 from council.plan import Material, Plan, Seat, Source
@@ -70,8 +70,7 @@ def read(plan: Plan, events: Events) -> list[Round]:
     seats = [synthesis_seat(n + 1) for n in range(plan.request.max_rounds)]
     written = [event for seat in seats if (event := events.last("answer", seat))]
     creators = [seat.role for seat in plan.of_kind("creator")]
-    # Only a form that a person filled in has findings at this stage.
-    findings = _raised(plan, 0, {role: events.answer(role) or {} for role in (*creators, SYNTHESISER)})
+    findings = unscored(plan, events)
     rounds: list[Round] = []
     standing: dict[str, Json] = {}
     for number, event in enumerate(written, 1):
@@ -88,6 +87,12 @@ def read(plan: Plan, events: Events) -> list[Round]:
         dissent += [item.claim for item in findings if item.holds and standing and item.authors[0] not in standing]
         rounds.append(current._replace(findings=tuple(findings), ballots=ballots, dissent=tuple(dissent)))
     return rounds
+
+
+def unscored(plan: Plan, events: Events) -> list[Finding]:
+    """What was raised before any scoring. Only a form that a person filled in has findings at that stage."""
+    seats = (*(seat.role for seat in plan.of_kind("creator")), SYNTHESISER)
+    return _raised(plan, 0, {role: events.answer(role) or {} for role in seats})
 
 
 def open_blockers(role: str, findings: Sequence[Finding]) -> list[Finding]:
@@ -113,7 +118,7 @@ def _ruled(item: Finding, answers: dict[str, Json]) -> Finding:
     ruling = answers.get(author, {}).get("earlier", {}).get(item.id)
     if not ruling:
         return item
-    return item._replace(status=ruling["ruling"], checks=(Check(author, ruling["ruling"], ruling["reason"]),))
+    return ledger.rule(item, Check(author, ruling["ruling"], ruling["reason"]))
 
 
 def _objects(role: str, answer: Json, findings: Sequence[Finding]) -> bool:

@@ -76,7 +76,9 @@ def _revise(stage: Stage, run: Run) -> Outcome:
     response = closed({"reason": TEXT, "action": one_of("applied", "declined")})
     answer = {"deliverable": TEXT, "responses": closed({item.id: response for item in run.findings})}
     job = stage.desk(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
-    return run._replace(**(stage.events.answer(job.seat) or {})), [job]
+    if given := stage.events.answer(job.seat):
+        run = run._replace(**given, revision=given["deliverable"])
+    return run, [job]
 
 
 def _check_responses(answer: Json) -> None:
@@ -96,7 +98,9 @@ def _classify(stage: Stage, run: Run) -> Outcome:
     job = stage.desk(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
     listed: dict[tuple[str, str], Json] = {}
     for one in (stage.events.answer(job.seat) or {}).get("items", ()):
-        listed.setdefault((one_line(one["title"]), one_line(one["quote"])), one)
+        key = (one_line(one["title"]), one_line(one["quote"]))
+        if key not in listed or classes[one["class"]].end == "escalated":  # A repeat must not hide an escalation.
+            listed[key] = one
     finder = Finder(stage.plan.material, (request.topic, *request.constraints))
     items, taken = [], 0
     for number, ((title, quote), one) in enumerate(listed.items(), 1):

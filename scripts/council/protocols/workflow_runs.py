@@ -65,11 +65,20 @@ class Run(NamedTuple):
     winner: str = ""
     proposals: tuple[Proposal, ...] = ()
     deliverable: str = ""
+    revision: str = ""  # The reviser's text, which a later synthesis replaces as the deliverable.
     responses: Json = {}  # noqa: RUF012 - never changed in place. A finding's id: {reason, action}.
 
     @property
     def mended(self) -> bool:
         return any(proposal.status == "verified" for proposal in self.proposals)
+
+    def may_have_fixed(self, item: Finding) -> bool:
+        """Whether anything was done about that finding: a patch that passed, or a revision without its words."""
+        if self.mended:
+            return True
+        quote = " ".join(item.quote.split())
+        applied = self.responses.get(item.id, {}).get("action") == "applied"
+        return applied and not (quote and quote in " ".join(self.revision.split()))
 
     @property
     def pending(self) -> Proposal | None:

@@ -1,6 +1,6 @@
 """A workflow's result: what its verifier said, held to what the record allows, and what a person waived.
 
-Its own events are "waiver", {finding, reason, owner}, and "receipt". A receipt is shown, and decides nothing.
+Its own event is "receipt", which is shown, and decides nothing.
 """
 
 from __future__ import annotations
@@ -10,14 +10,12 @@ from collections.abc import Iterator, Sequence
 from council import resources
 from council.events import Events
 from council.jsondata import Json
-from council.judging import ledger
+from council.judging import ledger, rules
 from council.plan import SESSION, Plan
 from council.protocols.workflow_phases import raised
 from council.protocols.workflow_runs import Item, Proposal, Run
 from council.templates import VERIFIER, Template
 from council.verdict import Check, Finding, Section, Verdict
-
-FINAL_STATES = {"passed": "approved", "advisory": "approved", "waived": "approved-with-risk"}
 
 
 def _say(plan: Plan, key: str, /, **values: object) -> str:
@@ -37,32 +35,27 @@ def ask_to_waive(plan: Plan, holding: Sequence[Finding]) -> str:
     return f"{_say(plan, 'pause.held', ids=ids)}\n{command}"
 
 
-def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bool = True) -> list[Finding]:
-    """The ledger: each fault once, with the verifier's ruling and any waiver, those that hold the run first."""
+def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bool = True) -> tuple[Finding, ...]:
+    """Each fault once, with the verifier's ruling and any waiver, those that hold the run first."""
     answer = (events.answer(VERIFIER) if ended else None) or {}
     rulings = answer.get("rulings", {})
-    found = [_ruled(item, rulings.get(item.id)) for item in (*run.findings, *raised(plan, events, VERIFIER, "V"))]
+    found = [
+        _ruled(plan, run, item, rulings.get(item.id)) for item in (*run.findings, *raised(plan, events, VERIFIER, "V"))
+    ]
     links = [(blocker, other) for blocker, ruling in rulings.items() if (other := ledger.same_as(ruling))]
     blockers = ledger.merge([item for item in found if item.severity == "blocker"], links)
     if ended:
         blockers += _shortfalls(plan, template, run, answer, any(item.holds for item in blockers))
-    waivers = {event.data["finding"]: event.data for event in events.of("waiver")}
-    blockers = [
-        item._replace(status="accepted-risk", note=_say(plan, "waived", **waivers[item.id]))
-        if item.holds and item.id in waivers
-        else item
-        for item in blockers
-    ]
-    blockers.sort(key=lambda item: ledger.STATUS_ORDER.index(item.status))
     improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
-    return blockers + ledger.by_weight(improvements, blockers)
+    return rules.standing(plan, events, blockers + ledger.by_weight(improvements, blockers))
 
 
-def _ruled(item: Finding, ruling: Json | None) -> Finding:
+def _ruled(plan: Plan, run: Run, item: Finding, ruling: Json | None) -> Finding:
     if not ruling:
         return item
-    status = "open" if ruling["ruling"] == "upheld" else ruling["ruling"]
-    return item._replace(status=status, checks=(Check(VERIFIER, ruling["ruling"], ruling["reason"]),))
+    if ruling["ruling"] == "fixed" and not run.may_have_fixed(item):
+        return ledger.rule(item, Check(VERIFIER, "upheld", ruling["reason"]), _say(plan, "not-fixed"))
+    return ledger.rule(item, Check(VERIFIER, ruling["ruling"], ruling["reason"]))
 
 
 def _shortfalls(plan: Plan, template: Template, run: Run, answer: Json, held: bool) -> Iterator[Finding]:
@@ -81,7 +74,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
     found = findings(plan, events, template, run, ended)
     held = any(item.holds for item in found)
     status = _verifier_status(answer, found) if ended else None
-    outcome = _outcome(events, template, run, found, status) if ended and not held else None
+    outcome = _outcome(template, run, found, status) if ended and not held else None
     receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of("receipt")]
     envelope = {
         "workflow": template.name,
@@ -89,12 +82,10 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
         "deferred_items": [_item_json(item) for item in run.items if item.end in ("escalated", "deferred")],
         "external_review_receipts": receipts,
     }
-    skipped = bool(events.of("skip"))
-    return Verdict(
-        final_state="needs-revision" if ended and (held or skipped) else FINAL_STATES.get(outcome or ""),
-        confidence="blocked" if held else "low" if outcome and (skipped or outcome == "waived") else None,
+    result = Verdict(
+        final_state="approved" if outcome in ("passed", "advisory", "waived") else None,
         summary=answer.get("summary", ""),
-        findings=tuple(found),
+        findings=found,
         verification=tuple(answer.get("verification", ())),
         next_step=answer.get("next_step", ""),
         deliverable=run.deliverable,
@@ -113,6 +104,10 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
         },
         files={proposal.file: proposal.patch for proposal in run.proposals if proposal.patch},
     )
+    if not ended:
+        return rules.provisional(plan, events, result)
+    result = rules.conclude_unrated(plan, events, result)
+    return result._replace(outcome="partial") if result.objections and outcome in ("passed", "advisory") else result
 
 
 def _verifier_status(answer: Json, found: Sequence[Finding]) -> str:
@@ -124,12 +119,12 @@ def _verifier_status(answer: Json, found: Sequence[Finding]) -> str:
     return "needs-waiver" if standing else said
 
 
-def _outcome(events: Events, template: Template, run: Run, found: Sequence[Finding], status: str | None) -> str:
+def _outcome(template: Template, run: Run, found: Sequence[Finding], status: str | None) -> str:
     if any(item.status == "accepted-risk" for item in found):
         return "waived"
     if template.shaped("pairwise") and not run.winner:
         return "no-winner"
-    if events.of("skip") or any(item.end != "done" for item in run.items):
+    if any(item.end != "done" for item in run.items) or (template.classes and not run.items):
         return "partial"
     return "passed" if status == "pass" else "advisory"
 

@@ -9,7 +9,7 @@ from council import protocols
 from council.errors import CouncilError
 from council.jsondata import Json
 from council.judging import debate
-from council.plan import Plan, Request, Seat, Source
+from council.plan import Plan, Request, Seat
 from council.planning.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.resources import say
 from council.store import sessions
@@ -65,14 +65,17 @@ def edits(session: Session) -> list[Json]:
 
 
 def _inheriting(plan: Plan, earlier: Session) -> Plan:
-    """The critic hears of the disputes that remain, and a plan that was never written back keeps its file."""
-    disputes = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).dissent
-    if disputes and plan.material.sources:
-        context = Source("disputes left by the last challenge", "\n".join(disputes))
-        plan = plan._replace(material=plan.material._replace(sources=(*plan.material.sources, context)))
+    """Open challenges stay open, and a plan that was never written back keeps its file."""
+    findings = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).findings
+    left = {item.id for item in findings if item.status == "open"}
+    standing = [
+        {"findings": [wording.finding for wording in one.wordings], "response": one.response}
+        for key, one in debate.replay(earlier.plan, earlier.events).challenges.items()
+        if key in left
+    ]
     if plan.request.files or "file" not in earlier.plan.details:
-        return plan
-    return plan._replace(details={**earlier.plan.details, "edits": edits(earlier)})
+        return plan._replace(details={**plan.details, "standing": standing})
+    return plan._replace(details={**earlier.plan.details, "edits": edits(earlier), "standing": standing})
 
 
 def cast(plan: Plan) -> Plan:
