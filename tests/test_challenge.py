@@ -66,7 +66,11 @@ class Challenge(CouncilTest):
         self.play(session, answer)
         (prompt,) = session.rglob("*author-2*.md")
         self.assertRegex(prompt.read_text(encoding="utf-8"), "(?s)C1 high[^\n]*drops the only copy.*No check")
-        result = self.json("finalize", "--session", session, "--fail-on", "blocker", code=3)
+        result = self.json("finalize", "--session", session, "--write", "--fail-on", "blocker", code=3)
+        self.assertIn(
+            "objects to the edit for C1", self.cli("finalize", "--session", session, "--write", code=1).stdout
+        )
+        self.assertEqual((self.work / "plan.md").read_text(), PLAN)
         (item,) = result["findings"]
         self.assertEqual((item["claim"], item["severity"], item["status"]), (worse["claim"], "blocker", "open"))
         self.assertIn("No check.", json.dumps(item["duplicates"]))

@@ -29,6 +29,12 @@ def write_back(session: Session, verdict: Verdict) -> Verdict:
     path = target(session.plan)
     if verdict.status != "completed":
         return verdict
+    challenges = debate.replay(session.plan, session.events).challenges
+    if ids := [
+        item.id for item in verdict.findings if item.holds and item.id in challenges and challenges[item.id].contested
+    ]:
+        note = say(session.plan.language, "challenge.not-written", path=path, ids=", ".join(ids))
+        return verdict._replace(notes=(note, *verdict.notes))
     kept = f"The revised plan is {session.path / verdict.extra['plan_file']}."
     written = session.events.last("written")
     if not path.is_file() or digest(str(path)) != (written.data if written else session.plan.details)["sha256"]:

@@ -7,7 +7,7 @@ import os
 
 from council import native, runner
 from council.commands import Reply, add_session, positive, read_input, read_json_input, results
-from council.errors import CouncilError
+from council.errors import FAILED, CouncilError
 from council.resources import say
 from council.store.sessions import Session
 from council.verdict import FINAL_STATES, Verdict
@@ -44,7 +44,10 @@ def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Repl
 
         verdict = challenges.write_back(session, verdict)
     runner.shadow_if_asked(session, verdict, args.shadow)
-    return results.reply(session, verdict, args)
+    reply = results.reply(session, verdict, args)
+    if args.write and not session.events.last("written"):
+        return reply._replace(exit_code=reply.exit_code or FAILED)
+    return reply
 
 
 def next_flags(parser: argparse.ArgumentParser) -> None:

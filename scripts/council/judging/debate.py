@@ -63,7 +63,9 @@ class Debate(NamedTuple):
 def inherited(plan: Plan) -> dict[str, Challenge]:
     """What was still open in the challenge that this one continues."""
     return {
-        f"C{number}": Challenge(tuple(Wording(1, item) for item in one["findings"]), one["response"])
+        f"C{number}": Challenge(
+            tuple(Wording(1, item) for item in one["findings"]), one["response"], None, one["contested"]
+        )
         for number, one in enumerate(plan.details.get("standing", ()), 1)
     }
 

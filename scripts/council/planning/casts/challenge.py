@@ -69,7 +69,11 @@ def _inheriting(plan: Plan, earlier: Session) -> Plan:
     findings = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).findings
     left = {item.id for item in findings if item.status == "open"}
     standing = [
-        {"findings": [wording.finding for wording in one.wordings], "response": one.response}
+        {
+            "findings": [said.finding for said in one.wordings],
+            "response": one.response,
+            "contested": one.contested,
+        }
         for key, one in debate.replay(earlier.plan, earlier.events).challenges.items()
         if key in left
     ]
