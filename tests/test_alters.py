@@ -40,7 +40,7 @@ class AltersTest(support.CliTest):
         self.assertEqual(self.tuned(), [])
 
     def test_an_alter_reaches_its_own_role_and_no_other(self):
-        tones = {"ada": "like a haiku", "coverage-integrator": "like a telegram", "chairman": "like a sonnet"}
+        tones = {"ada": "like a haiku", "domain-reviewer": "like a telegram", "chairman": "like a sonnet"}
         for role, tone in tones.items():
             self.cli("alters", "configure", "--role", role, "--tone", tone)
         heard = {}

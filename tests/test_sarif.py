@@ -64,8 +64,8 @@ class Sarif(CouncilTest):
         paths = (Path(folder, SCHEMA) for folder in os.environ.get("NODE_PATH", "").split(os.pathsep))
         schema = support.require(next(filter(Path.is_file, paths), None), "@microsoft/jest-sarif in NODE_PATH")
         twins = blocker("charge_card(order)"), blocker("send_receipt(order)", "Again."), improvement("", "Add a test.")
-        linked = lambda job: chaired("upheld", same_as=min(job.schema["properties"]["rulings"]["properties"]))(job)  # noqa: E731
-        logs = [self.log(*twins, script={"chairman": linked}, text=DIFF, name="a.diff")]
+        linked = lambda job: ruled("blocking", same_as=min(job.schema["properties"]["checks"]["properties"]))(job)  # noqa: E731
+        logs = [self.log(*twins, script={"reviewer": linked}, text=DIFF, name="a.diff")]
         self.assertEqual(len(results(logs[0])[0]["relatedLocations"]), 1)
         logs.append(json.loads(self.cli("report", "--session", "last", "--format", "sarif").stdout))
         waiting = self.start()

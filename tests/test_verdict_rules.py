@@ -6,6 +6,8 @@ from council import roles, runner
 from council.errors import CouncilError
 from council.events import Observed
 from council.judging import ledger
+from council.judging.options import Options
+from council.protocols import council_ledger
 from council.verdict import Check, Finding
 from tests.councils import ARTICLE, MEMBERS, REVIEWERS, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.support import fill
@@ -94,12 +96,8 @@ class Blockers(CouncilTest):
 
     def test_six_wordings_of_one_blocker_are_one_blocker_with_six_authors(self):
         script = {seat: {"findings": [blocker(claim=f"Wrong, in way {n}.")]} for n, seat in enumerate(MEMBERS)}
-        for seat, answer in (
-            ("reviewer", ruled("blocking", same_as="a1")),
-            ("chairman", chaired("upheld", same_as="A1")),
-        ):
-            (item,) = self.judge({**script, seat: answer}).findings
-            self.assertEqual((item.id, sorted(item.authors), len(item.duplicates)), ("A1", sorted(MEMBERS), 5))
+        (item,) = self.judge({**script, "reviewer": ruled("blocking", same_as="a1")}).findings
+        self.assertEqual((item.id, sorted(item.authors), len(item.duplicates)), ("A1", sorted(MEMBERS), 5))
         self.assertEqual(len(self.judge(script).findings), 6, "a shared quote is only a hint")
 
     def test_the_chairman_is_spared_the_duplicates_that_no_ruling_could_change(self):
@@ -185,7 +183,7 @@ class Tasks(CouncilTest):
     def test_only_blockers_that_a_deliverable_leaves_unanswered_hold(self):
         for answered, deliverable, state in ((True, "1. Why", "fixed"), (False, "1. Why", "open"), (True, "", "open")):
             chairman = chaired("upheld", answered=answered, fields={"deliverable": deliverable})
-            verdict = self.judge({"ada": OBJECTS, "chairman": chairman}, type="outline")
+            verdict = self.judge({"ada": OBJECTS, "chairman": chairman, "checker": chaired("fixed")}, type="outline")
             self.assertEqual(verdict.findings[0].status, state)
             self.assertEqual("not itself been reviewed" in " ".join(verdict.notes), bool(deliverable))
 
@@ -251,18 +249,24 @@ class LedgerProperties(unittest.TestCase):
             chairman = {"rulings": rulings(["upheld", "downgraded", "dismissed"])}
             checks = {id: tuple(Check("r", review["checks"][id]["ruling"], "") for review in reviews) for id in ids}
             raised = [Finding(id, "blocker", f"claim {id}", authors=(id,), checks=checks[id]) for id in ids]
-            groups = ledger.settle(raised, reviews, chairman, "en")
+            settled = council_ledger.settle(raised, reviews, chairman, Options(()), "en")
+            groups = council_ledger.merged(settled, reviews, chairman)
             self.assertEqual(sorted(one.id for group in groups for one in (group, *group.twins)), ids)
             for group in groups:
                 self.assertEqual(sorted(group.authors), sorted(one.id for one in (group, *group.twins)))
-                stays = [
-                    chairman["rulings"][id]["ruling"] == "upheld"
-                    or not chairman["rulings"][id]["reason"]
-                    or [check.ruling for check in checks[id]].count("blocking") > len(reviews) / 2
-                    for id in group.authors
-                ]
-                self.assertEqual(group.holds, any(stays))
-            spared = ledger.locked_repeats(raised, reviews)
+                self.assertEqual(group.holds, any(one.holds for one in ledger.claims(group)))
+            stays = {
+                id
+                for id, ruling in chairman["rulings"].items()
+                if ruling["ruling"] == "upheld"
+                or not ruling["reason"]
+                or [check.ruling for check in checks[id]].count("blocking") > len(reviews) / 2
+            }
+            for one in (one for group in groups for one in ledger.claims(group)):
+                other = chairman["rulings"][one.id]["same_as"]
+                if one.id in stays or other in stays or not other:
+                    self.assertEqual(one.holds, one.id in stays or other in stays)
+            spared = council_ledger.locked_repeats(raised, reviews)
             for repeat, original in spared.items():
                 home = next(group for group in groups if repeat in group.authors)
                 self.assertTrue(home.holds and original in home.authors and original not in spared)

@@ -18,6 +18,7 @@ class Role(NamedTuple):
     reasoning_effort: str
     aliases: list[str]  # Other spellings of the persona, Chinese ones included.
     briefs: Json  # Domain, or "any": {"title": {"en", "zh"}, "checks": [...]}.
+    takes_alter: bool = True  # False for a seat that must catch what tuned seats let through.
 
     def brief(self, domain: str) -> Json:
         return dict(self.briefs.get(domain) or self.briefs["any"])

@@ -146,7 +146,7 @@ def _summary(session: Session, verdict: Verdict, closed: bool) -> Json:
         "protocol": plan.protocol,
         "session_type": request.type,
         **{field: getattr(request, field) for field in ("domain", "mode", "token_budget", "language")},
-        "roles": [seat.role for seat in plan.seats if seat.kind not in ("reviewer", "evidence", "chairman")],
+        "roles": [seat.role for seat in plan.seats if seat.kind not in ("reviewer", "evidence", "chairman", "checker")],
         "reviewers": [seat.role for seat in plan.of_kind("reviewer")],
         "evidence_runners": [seat.role for seat in plan.of_kind("evidence")],
         "estimated_total_tokens": plan.estimate.total,

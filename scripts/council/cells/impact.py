@@ -10,7 +10,7 @@ from council.cells.graph import Graph, affected, decisions, grounds
 from council.jsondata import Json
 
 ALWAYS_ASKED = "coverage-integrator"
-NOT_MEMBERS = ("reviewer", "evidence", "chairman", "synthesiser")
+NOT_MEMBERS = ("reviewer", "evidence", "chairman", "checker", "synthesiser")
 
 
 def plan(case: Case, graph: Graph, changed: Sequence[str], trusted: bool = True) -> Json:

@@ -21,13 +21,19 @@ def open_session(args: argparse.Namespace) -> Session:
 
 
 def add_gate(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--fail-on", choices=["blocker"], help="exit 3 while a blocker is open")
+    parser.add_argument(
+        "--fail-on", choices=["blocker"], help="exit 3 on an open blocker, a rejection or a gap in the review"
+    )
 
 
 def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
+    held = any(item.holds for item in verdict.findings)
     if verdict.status != "completed":
-        return FAILED
-    return GATE if args.fail_on and any(item.holds for item in verdict.findings) else 0
+        awaits_user = verdict.paused and (held or "envelope" in verdict.extra)
+        return GATE if args.fail_on and awaits_user else FAILED
+    skipped = any(seat.status == "skipped" for seat in verdict.seats)
+    stopped = held or skipped or verdict.objections or verdict.final_state == "rejected"
+    return GATE if args.fail_on and stopped else 0
 
 
 def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from council import jsondata
@@ -12,16 +11,21 @@ from council.resources import say
 from council.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
+REVIEWERS_RULINGS = ("blocking", "minor", "refuted", "unsure")
 CLOSING = ("fixed", "downgraded", "dismissed")
 
 
 def rule(item: Finding, check: Check, note: str = "") -> Finding:
     """Records a seat's ruling on this very claim, and not on its duplicates. Only a reason lets it close the claim."""
-    if check.ruling in CLOSING and not any(char.isalnum() for char in check.reason):
+    if check.ruling in CLOSING and not is_reason(check.reason):
         check, note = check._replace(ruling="open"), ""
     status = check.ruling if check.ruling in CLOSING else item.status
     ruled = item._replace(status=status, note=note or item.note, checks=(*item.checks, check))
     return regroup([ruled])
+
+
+def is_reason(text: str) -> bool:
+    return any(char.isalnum() for char in text)
 
 
 def rule_each(item: Finding, check_of: Callable[[Finding], Check | None]) -> Finding:
@@ -48,10 +52,11 @@ def claims(item: Finding) -> list[Finding]:
 
 
 def distinct(item: Finding) -> list[Finding]:
-    """One claim for each passage of a merged finding, the leading one first."""
+    """The claims of a merged finding to show: one for each passage, and any that no reviewer called a repeat."""
     shown: list[Finding] = []
     for one in claims(item):
-        if not any(_same_words(one, other) for other in shown):
+        reviewed = any(check.ruling in REVIEWERS_RULINGS for check in one.checks)
+        if not any(_same_words(one, other) and (reviewed or one.claim == other.claim) for other in shown):
             shown.append(one)
     return shown
 
@@ -90,73 +95,11 @@ def same_as(ruling: Json) -> str:
     return "" if other in ("NULL", "NONE") else other
 
 
-def locked(item: Finding, reviewers: int) -> bool:
-    """Most of the reviewers ruled it blocking, so the Chairman cannot close it."""
-    return 2 * sum(check.ruling == "blocking" for check in item.checks) > reviewers
-
-
-def locked_repeats(findings: Sequence[Finding], reviews: Sequence[Json]) -> dict[str, str]:
-    """Each locked blocker that most reviewers hold to repeat an earlier locked one, with that one's id.
-
-    No ruling could close it or part it from its original, so the Chairman need not read it.
-    """
-    groups = _groups(_agreed_links(reviews))
-    first: dict[str, str] = {}
-    originals = {
-        item.id: first.setdefault(groups[item.id][0], item.id)
-        for item in sorted(findings, key=lambda item: item.grounded is False)
-        if item.id in groups and locked(item, len(reviews))
-    }
-    return {repeat: original for repeat, original in originals.items() if repeat != original}
-
-
-def settle(findings: Sequence[Finding], reviews: Sequence[Json], chairman: Json, language: str) -> list[Finding]:
-    """Applies the Chairman's answer (empty while there is none) and shows each fault once, open blockers first."""
-    rulings = chairman.get("rulings", {})
-    blockers = [
-        _ruled(item, rulings.get(item.id, {}), len(reviews), chairman, language)
-        for item in findings
-        if item.severity == "blocker"
-    ]
-    links = _agreed_links(reviews) + _links(rulings)
-    merged = sorted(merge(blockers, links), key=lambda item: (STATUS_ORDER.index(item.status), -len(item.authors)))
-    return merged + by_weight(merge([item for item in findings if item.severity != "blocker"], ()), merged)
-
-
-def _ruled(item: Finding, ruling: Json, reviewers: int, chairman: Json, language: str) -> Finding:
-    status, note = "open", ""
-    if ruling.get("ruling") in ("downgraded", "dismissed"):
-        if locked(item, reviewers):
-            note = say(language, "verdict.locked")
-        elif not ruling["reason"].strip():
-            note = say(language, "verdict.no-reason")
-        else:
-            status = ruling["ruling"]
-    if status == "open" and _against_another_option(item, ruling, chairman):
-        status, note = "downgraded", say(language, "verdict.other-option", option=item.option)
-    elif status == "open" and ruling.get("answered") and chairman["deliverable"].strip():
-        status, note = "fixed", say(language, "verdict.answered")
-    checks = (Check("chairman", ruling["ruling"], ruling["reason"]),) if ruling else ()
-    return item._replace(status=status, note=note, checks=item.checks + checks)
-
-
-def _against_another_option(item: Finding, ruling: Json, chairman: Json) -> bool:
-    """Seats spell an option in their own ways, so a different name is not enough: the Chairman must agree."""
-    choice, option = _plain(chairman.get("choice", "")), _plain(item.option)
-    if not choice or not option or choice == option:
-        return False
-    return not ruling["against_choice"] if "against_choice" in ruling else item.authors == ("chairman",)
-
-
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split()).strip(".。")
 
 
-def _links(rulings: Json) -> list[tuple[str, str]]:
-    return [(blocker, same_as(ruling)) for blocker, ruling in rulings.items() if same_as(ruling)]
-
-
-def _groups(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def linked(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """Each linked id's whole group."""
     groups: dict[str, list[str]] = {}
     for one, other in links:
@@ -167,24 +110,17 @@ def _groups(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
-def _agreed_links(reviews: Sequence[Json]) -> list[tuple[str, str]]:
-    votes = Counter(pair for review in reviews for pair in _duplicate_pairs(review["checks"]))
-    return [pair for pair, count in votes.items() if 2 * count > len(reviews)]
-
-
-def _duplicate_pairs(checks: Json) -> list[tuple[str, str]]:
-    """Every pair that a reviewer holds to be one fault, so that two who chain them differently still agree."""
-    return [(one, other) for one, group in _groups(_links(checks)).items() for other in group if one < other]
-
-
 def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list[Finding]:
     """One finding for each group of duplicates, with all their authors. A group is open while any of them is."""
     first_said: dict[tuple[object, ...], str] = {}
     repeats = [
-        (first_said.setdefault((_plain(item.claim), _plain(item.quote), item.option, item.path), item.id), item.id)
+        (
+            first_said.setdefault((_plain(item.claim), _plain(item.quote), item.option, item.path, item.line), item.id),
+            item.id,
+        )
         for item in findings
     ]
-    groups = _groups([*links, *repeats])
+    groups = linked([*links, *repeats])
     together: dict[str, list[Finding]] = {}
     for item in findings:
         together.setdefault(groups[item.id][0], []).append(item)

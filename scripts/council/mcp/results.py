@@ -46,6 +46,7 @@ def verdict(session: Session, found: Verdict) -> Json:
     report = session.path / "verdict.md"
     where_present = {
         "missing": [without_flags(line) for line in words.missing()],
+        "caveats": [without_flags(line) for line in words.caveats()],
         "paused": without_flags(found.paused),
         "envelope": found.extra.get("envelope"),
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
@@ -83,5 +84,6 @@ def _finding(words: Wording, item: Finding) -> Json:
         "fix": item.fix if item.status in ("open", "accepted-risk") else "",
         "why": words.closing_reason(item),
         "option": item.option,
+        "also": [_finding(words, twin) for twin in words.also(item)],
     }
     return {**{key: getattr(item, key) for key in FINDING_KEYS}, **{k: v for k, v in where_present.items() if v}}

@@ -33,7 +33,7 @@ def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, st
     entries = _stored(config_root)
     lines = {}
     for role_id in role_ids:
-        if role_id not in entries:
+        if role_id not in entries or not roles.every()[role_id].takes_alter:
             continue
         alter = _describe(roles.find(role_id), entries[role_id])
         if alter["problem"]:
@@ -87,7 +87,7 @@ def _stored(config_root: str) -> dict[str, Json]:
 
 
 def _tunable(role: roles.Role) -> bool:
-    return role.kind not in ("evidence", "team")
+    return role.takes_alter and role.kind not in ("evidence", "team")
 
 
 def _find_tunable(name: str) -> roles.Role:
@@ -98,6 +98,8 @@ def _find_tunable(name: str) -> roles.Role:
 
 
 def _not_tunable(role: roles.Role) -> str:
+    if not role.takes_alter:
+        return f"{role.id} looks for what the other seats missed, and takes no alter."
     what = "a team agent" if role.kind == "team" else "an evidence runner"
     return f"{role.name or role.id} is {what}, and takes no alter."
 

@@ -6,8 +6,9 @@ from council.events import Events
 from council.judging import dockets
 from council.plan import DONE, Job, Plan, Seat, Step
 from council.protocols.council_forms import forms
-from council.protocols.council_jobs import chairman_job, member_job, second_job, unseen
-from council.protocols.council_verdict import judge
+from council.protocols.council_jobs import chairman_job, checker_job, member_job, second_job, unseen
+from council.protocols.council_ledger import options_of
+from council.protocols.council_verdict import judge, to_check
 from council.verdict import Verdict
 
 __all__ = ["forecast", "forms", "step", "verdict"]
@@ -23,7 +24,10 @@ def step(plan: Plan, events: Events) -> Step:
         docket = dockets.build(plan, events)
         return Step("jobs", tuple(second_job(plan, seat, docket) for seat in seats))
     if seats := waiting("chairman"):
-        return Step("jobs", (chairman_job(plan, seats[0], dockets.build(plan, events)),))
+        return Step("jobs", (chairman_job(plan, seats[0], dockets.build(plan, events), options_of(plan, events)),))
+    if (seats := waiting("checker")) and (lifted := to_check(plan, events, dockets.build(plan, events))):
+        deliverable = (events.answer("chairman") or {})["deliverable"]
+        return Step("jobs", (checker_job(plan, seats[0], lifted, deliverable),))
     return DONE
 
 
@@ -35,5 +39,6 @@ def forecast(plan: Plan) -> list[Job]:
     docket = dockets.expected(plan)
     jobs = [member_job(plan, seat) for seat in plan.of_kind("member")]
     jobs += [second_job(plan, seat, docket) for seat in plan.of_kind("reviewer", "evidence")]
-    jobs += [chairman_job(plan, seat, docket) for seat in plan.of_kind("chairman")]
+    jobs += [chairman_job(plan, seat, docket, options_of(plan, Events())) for seat in plan.of_kind("chairman")]
+    jobs += [checker_job(plan, seat, docket.findings, "") for seat in plan.of_kind("checker")]
     return [job._replace(unseen_tokens=unseen(plan, job.holder)) for job in jobs]

@@ -9,7 +9,9 @@ from council.errors import CouncilError
 from council.jsondata import Json
 from council.judging import ledger, quotes, scores
 from council.judging.dockets import Candidate, Docket, place_of, task_of
+from council.judging.options import Options
 from council.plan import Job, Plan, Seat
+from council.protocols.council_ledger import locked, locked_repeats
 from council.protocols.prompting import (
     bar,
     brief,
@@ -33,7 +35,9 @@ PASSAGE_RADIUS = 300
 
 
 def member_job(plan: Plan, seat: Seat) -> Job:
+    chooses = task_of(plan)["shape"] == "choose"
     answer = {
+        **({"options": array(TEXT)} if chooses else {}),
         "findings": _findings(plan, seat),
         "recommendation": TEXT,
         "verification": array(TEXT),
@@ -41,9 +45,14 @@ def member_job(plan: Plan, seat: Seat) -> Job:
         "confidence": CONFIDENCE,
     }
     proposes = task_of(plan)["shape"] == "produce"
-    parts = (brief(plan), _instructions("member", plan, seat), role_brief(plan, seat))
+    parts = (
+        brief(plan),
+        _instructions("member", plan, seat, [line("options")] if chooses else []),
+        role_brief(plan, seat),
+    )
     size = budget(plan)["answer_tokens"] * (2 if proposes else 1)
-    return job(plan, seat, parts, closed(answer), size, terse=not proposes)
+    asked = job(plan, seat, parts, closed(answer), size, terse=not proposes)
+    return asked._replace(accepted=closed(answer, optional=["options"])) if chooses else asked
 
 
 def second_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
@@ -57,7 +66,7 @@ def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     ids = [item.id for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
     grades = closed(dict.fromkeys(scores.rubric(plan.request.domain).weights, SCORE))
     answer = {
-        "checks": closed(_rulings(ids, ("blocking", "minor", "refuted", "unsure"))),
+        "checks": closed(_rulings(ids, ledger.REVIEWERS_RULINGS)),
         "findings": _findings(plan, seat),
         "scores": closed({candidate.label: grades for candidate in candidates}),
     }
@@ -66,7 +75,7 @@ def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
         brief(plan),
         fence("opinions", "\n".join(_opinion(candidate, _entry) for candidate in candidates), plan.seed),
         _instructions("reviewer", plan, seat),
-        role_brief(plan, seat, named=False),
+        role_brief(plan, seat if roles.every()[seat.role].takes_alter else seat._replace(alter=""), named=False),
         line("images", paths=", ".join(images)) if images else "",
     )
     review = job(plan, seat, parts, closed(answer), budget(plan)["answer_tokens"] + 30 * len(candidates))
@@ -91,14 +100,29 @@ def _evidence_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     return job(plan, seat, parts, closed(answer), 2 * budget(plan)["answer_tokens"])
 
 
-def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+def checker_job(plan: Plan, seat: Seat, blockers: Sequence[Finding], deliverable: str) -> Job:
+    ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
+    parts = (
+        brief(plan),
+        fence("blockers", "\n".join(_entry(item) for item in blockers), plan.seed),
+        fence("deliverable", deliverable, plan.seed),
+        role_brief(plan, seat),
+    )
+    answer = closed({"rulings": closed({item.id: ruling for item in blockers})})
+    return job(plan, seat, parts, answer, 60 * len(blockers))
+
+
+def chairman_job(plan: Plan, seat: Seat, docket: Docket, options: Options) -> Job:
     task = task_of(plan)
     ids = [item.id for item in docket.findings if item.severity == "blocker"]
     # Whether a blocker still applies depends on the choice or the deliverable, so those come before the rulings.
-    first = {"choose": {"choice": TEXT}, "produce": {"deliverable": TEXT}}.get(task["shape"], {})
-    flag = {"choose": {"against_choice": FLAG}, "produce": {"answered": FLAG}}.get(task["shape"], {})
+    choice = one_of(*options.names) if options.names else TEXT
+    first = {"choose": {"choice": choice}, "produce": {"deliverable": TEXT}}.get(task["shape"], {})
+    flag = {"against_choice": FLAG} if task["shape"] == "choose" else {}
+    if plan.of_kind("checker"):
+        flag = {"answered": FLAG}
     # A flag can lift even a locked blocker, so with one, each is asked about.
-    repeats = {} if flag else ledger.locked_repeats(docket.findings, list(docket.reviews.values()))
+    repeats = {} if flag else locked_repeats(docket.findings, list(docket.reviews.values()))
     rulings = _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag)
     answer = {
         **first,
@@ -117,6 +141,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     parts = (
         brief(plan),
         fence("opinions, best ranked first", record, plan.seed) if record else "",
+        fence("options", bullets(map(": ".join, options.names.items())), plan.seed) if options.names else "",
         _chairman_instructions(plan, seat, bool(ids)),
         role_brief(plan, seat),
     )
@@ -138,6 +163,8 @@ def unseen(plan: Plan, seat: Seat) -> int:
     size = int(budget(plan)["answer_tokens"])
     opinions = len(plan.of_kind("member")) * size * (2 if task_of(plan)["shape"] == "produce" else 1) * 2 // 3
     later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
+    if seat.kind == "checker":
+        return opinions // 3 + int(task_of(plan).get("deliverable_tokens", 400))
     return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions + later}.get(seat.kind, 0)
 
 
@@ -229,7 +256,7 @@ def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
                 one_line(f"{said}: {check.reason}").removesuffix(":") for said, check in zip(rulings, item.checks)
             )
             lines = [_entry(item), *reasons]
-        return "\n  > ".join(lines) + (" LOCKED" if ledger.locked(item, len(docket.reviews)) else "")
+        return "\n  > ".join(lines) + (" LOCKED" if locked(item, len(docket.reviews)) else "")
 
     order = [row["candidate_id"] for row in docket.ranking["ranking"]] if docket.ranking else []
     ranked = sorted(docket.candidates, key=lambda one: order.index(one.label) if one.label in order else len(order))

@@ -11,16 +11,42 @@ from council.judging import ledger
 from council.judging.dockets import Docket, labels, read_findings, task_of
 from council.judging.rules import AGREEING_STANCE, conclude, provisional
 from council.plan import UNNAMED, Plan
+from council.protocols import council_ledger
 from council.resources import say
 from council.verdict import Finding, Opinion, Section, Verdict
 
 
-def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
+def blockers_of(plan: Plan, events: Events, docket: Docket) -> list[Finding]:
+    """Each blocker on its own, as the Chairman left it."""
+    raised, options = _raised(plan, events, docket), council_ledger.options_of(plan, events)
     chairman = events.answer("chairman") or {}
-    own = read_findings(
-        plan, "chairman", labels(plan)["chairman"], chairman.get("findings", []) + _strays(chairman, docket)
-    )
-    findings = ledger.settle([*docket.findings, *own], list(docket.reviews.values()), chairman, plan.language)
+    return council_ledger.settle(raised, list(docket.reviews.values()), chairman, options, plan.language)
+
+
+def to_check(plan: Plan, events: Events, docket: Docket) -> list[Finding]:
+    """The blockers that the deliverable lifts if the checker agrees."""
+    if not plan.of_kind("checker") or events.settled(council_ledger.CHECKER):
+        return []
+    blockers = blockers_of(plan, events, docket)
+    kept = council_ledger.answered(blockers, events.answer("chairman") or {})
+    return [item for item in blockers if item.id in kept and not kept[item.id]]
+
+
+def _raised(plan: Plan, events: Events, docket: Docket) -> list[Finding]:
+    chairman = events.answer("chairman") or {}
+    own = chairman.get("findings", []) + _strays(chairman, docket)
+    return [*docket.findings, *read_findings(plan, "chairman", labels(plan)["chairman"], own)]
+
+
+def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
+    chairman, options = events.answer("chairman") or {}, council_ledger.options_of(plan, events)
+    ruled = council_ledger.checked(plan, events, blockers_of(plan, events, docket))
+    blockers = council_ledger.merged(ruled, list(docket.reviews.values()), chairman)
+    improvements = ledger.merge([item for item in _raised(plan, events, docket) if item.severity != "blocker"], ())
+    findings, choice = blockers + ledger.by_weight(improvements, blockers), chairman.get("choice", "")
+    extra = {"overturn": chairman["overturn"]} if "overturn" in chairman else {}
+    if options.names:
+        extra |= {"options": options.names, "choice_id": options.find(choice) or None}
     verdict = Verdict(
         final_state=chairman.get("final_state"),
         confidence=chairman.get("confidence"),
@@ -29,7 +55,7 @@ def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
         verification=_verification(chairman, docket),
         next_step=chairman.get("next_step", ""),
         deliverable=chairman.get("deliverable", ""),
-        choice=chairman.get("choice", ""),
+        choice=options.names.get(choice) or choice,
         notes=tuple(_notes(plan, docket, chairman)),
         sections=tuple(_sections(plan, docket, chairman)),
         opinions=tuple(
@@ -38,9 +64,9 @@ def judge(plan: Plan, events: Events, docket: Docket) -> Verdict:
         evidence={seat.role: "not-verified" for seat in plan.of_kind("evidence")}
         | {evidence.seat: evidence.coverage for evidence in docket.evidence},
         ranking=docket.ranking and {**docket.ranking, "authors": _authors(events, docket)},
-        extra={"overturn": chairman["overturn"]} if "overturn" in chairman else {},
+        extra=extra,
     )
-    if not events.settled("chairman"):
+    if not events.settled("chairman") or to_check(plan, events, docket):
         return provisional(plan, events, verdict)
     verdict = conclude(plan, events, verdict, reviewed=bool(docket.reviews))
     dissent = (*_stances_against(plan, verdict), *_split_rulings(plan, findings), *chairman.get("dissent", ()))
@@ -69,7 +95,10 @@ def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
 
 def _split_rulings(plan: Plan, findings: Sequence[Finding]) -> Iterable[str]:
     for item in findings:
-        for checks in (item.checks, *(twin.checks for twin in item.twins)):
+        for claim in ledger.claims(item):
+            # That a deliverable or another option leaves a fault behind is no disagreement about the fault.
+            aside = claim.status == "downgraded" and claim.option and claim.note
+            checks = [one for one in claim.checks[: -1 if aside else None] if one.ruling not in ("fixed", "open")]
             if len({_side(check.ruling) for check in checks}) > 1:
                 rulings = [
                     f"{_name(plan, check.seat)} {say(plan.language, f'report.ruling.{check.ruling}')}"

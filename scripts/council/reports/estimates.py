@@ -36,7 +36,7 @@ def as_json(plan: Plan) -> Json:
         "max_tokens": estimate.cap,
         **{field: getattr(request, field) for field in ("domain", "type", "mode", "token_budget", "language", "via")},
         "protocol": plan.protocol,
-        "role_count": len(plan.seats) - len(plan.of_kind("reviewer", "evidence", "chairman")),
+        "role_count": len(plan.seats) - len(plan.of_kind("reviewer", "evidence", "chairman", "checker")),
         "reviewer_count": len(plan.of_kind("reviewer")),
         "evidence_runner_count": len(plan.of_kind("evidence")),
         "panel": plan.router.selected_panel,

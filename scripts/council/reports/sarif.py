@@ -30,7 +30,7 @@ def log(plan: Plan, verdict: Verdict) -> Json:
     results = [_result(words, places, item, seen) for item in verdict.findings if item.status == "open"]
     completed = verdict.status == "completed"
     notices = [] if completed else [("error", line) for line in (words.decision(), verdict.paused) if line]
-    notices += [("warning", line) for line in words.missing()] + [("note", line) for line in omissions(plan)]
+    notices += [("warning", line) for line in (*words.missing(), *omissions(plan), *words.altered())]
     invocation = {
         "executionSuccessful": completed,
         "toolExecutionNotifications": [{"level": level, "message": _message(line)} for level, line in notices],
@@ -60,15 +60,25 @@ def _message(*lines: str) -> Json:
     return {"text": "\n".join(harmless(line.translate(_LITERAL)) for line in lines if line.strip())}
 
 
+def _details(words: Wording, item: Finding) -> tuple[str, str]:
+    quoted = words.say("ungrounded" if item.grounded is False else "quote")
+    return item.quote and f"{quoted} {item.quote}", item.fix and f"{words.say('fix')} {item.fix}"
+
+
 def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) -> Json:
     found = [place for one in (item, *item.twins) if (place := places.exact(one))]
     first, *others = found or [places.nearest(item)]
     uri = first["artifactLocation"]["uri"]
     caveat = "" if found else "sarif.no-file" if uri == quote(UNNAMED) else "sarif.no-line"
+    others_open = [twin for twin in words.also(item) if twin.holds]
     message = _message(
         item.claim,
-        item.quote and f"{words.say('ungrounded' if item.grounded is False else 'quote')} {item.quote}",
-        item.fix and f"{words.say('fix')} {item.fix}",
+        *_details(words, item),
+        *(
+            line
+            for twin in others_open
+            for line in (f"{words.say('also')} {words.claim(twin)}", *_details(words, twin))
+        ),
         words.history(item),
         caveat and resources.say(words.plan.language, caveat),
     )

@@ -11,7 +11,7 @@ from council.judging.ledger import by_passage
 from council.plan import Plan
 from council.reports import estimates, reading
 from council.reports.pages import Block
-from council.reports.wording import Wording
+from council.reports.wording import Wording, altered_seats
 from council.verdict import Finding, Verdict
 
 LEADING_PASSAGES = 4
@@ -22,6 +22,7 @@ def as_json(plan: Plan, verdict: Verdict) -> Json:
     del result["files"]
     extra = result.pop("extra")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
+    context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
     front = {key: result[key] for key in ("session", "status")}
     return {**front, **result, **jsondata.encode(context), "estimate": estimates.totals(plan.estimate), **extra}
 
@@ -32,7 +33,7 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     blockers = [item for item in findings if item.severity == "blocker"]
     holding = [item for item in blockers if item.holds]
     yield Block("title", words.decision())
-    yield from (Block("item", line) for line in words.missing())
+    yield from (Block("item", line) for line in (*words.missing(), *words.caveats()))
     paused, _, command = verdict.paused.partition("\n")
     yield from (*_paragraphs(paused), *[Block("code", command)] * bool(command))
     for text in (*verdict.notes, verdict.summary):
@@ -69,14 +70,21 @@ def _under(heading: str, blocks: Iterable[Block]) -> list[Block]:
 def _finding(words: Wording, item: Finding) -> Iterator[Block]:
     status = "" if item.status == "open" else words.say(f"status.{item.status}")
     yield Block("item", item.claim, " ".join(filter(None, (f"{item.id}", status, words.where(item)))) + " —")
+    yield from _details(words, item)
+    for twin in words.also(item):
+        yield Block("detail", words.claim(twin), words.say("also"))
+        yield from _details(words, twin)
+    if item.severity == "blocker" or len(item.authors) > 1:
+        yield Block("detail", words.history(item))
+
+
+def _details(words: Wording, item: Finding) -> Iterator[Block]:
     if item.quote:
         yield Block("quote", item.quote, words.say("ungrounded" if item.grounded is False else "quote"))
     if item.fix and item.status in ("open", "accepted-risk"):
         yield Block("detail", item.fix, words.say("fix"))
     if reason := words.closing_reason(item):
         yield Block("detail", reason, words.say("why"))
-    if item.severity == "blocker" or len(item.authors) > 1:
-        yield Block("detail", words.history(item))
 
 
 def _improvements(words: Wording, improvements: list[Finding]) -> Iterator[Block]:

@@ -6,8 +6,11 @@ from collections.abc import Iterable
 
 from council import rates, resources, roles
 from council.jsondata import Json
-from council.plan import Plan
+from council.judging import ledger
+from council.plan import Omission, Plan
 from council.verdict import Finding, Verdict
+
+LEADING_OMISSIONS = 5  # Of each reason, under the headline.
 
 
 class Wording:
@@ -58,6 +61,27 @@ class Wording:
             self.say(f"missing.{status}", who=self.joined(names), why=why) for (status, why), names in causes.items()
         ]
 
+    def caveats(self) -> list[str]:
+        """What the verdict does not cover, the gravest first, and which seats were tuned."""
+        lines = []
+        for alike in _by_reason(self.plan):
+            lines += [_omission(self.plan, one) for one in alike[:LEADING_OMISSIONS]]
+            if more := len(alike[LEADING_OMISSIONS:]):
+                lines.append(resources.say(self.plan.language, "verdict.more-omissions", count=more))
+        return lines + self.altered()
+
+    def altered(self) -> list[str]:
+        who = self.joined(map(self.name, altered_seats(self.plan)))
+        return [resources.say(self.plan.language, "verdict.altered", who=who)] if who else []
+
+    def also(self, item: Finding) -> list[Finding]:
+        """The other claims of a merged blocker that must be shown with it."""
+        return ledger.distinct(item)[1:] if item.severity == "blocker" else []
+
+    def claim(self, twin: Finding) -> str:
+        status = "" if twin.status == "open" else self.say(f"status.{twin.status}")
+        return f"{' '.join(filter(None, (twin.id, status, self.where(twin))))} — {twin.claim}"
+
     def where(self, item: Finding) -> str:
         """The file and line, with those of its duplicates where they differ."""
         places = dict.fromkeys(
@@ -97,7 +121,7 @@ class Wording:
         return lines
 
     def provenance(self) -> list[str]:
-        """Who the Chairman was, which models were not the planned ones, and what the seats were not shown."""
+        """Who the Chairman was, which models were not the planned ones, and omissions past the leading ones."""
         lines = []
         for seat in self.verdict.seats:
             if seat.kind == "chairman" and seat.status == "answered":
@@ -107,7 +131,8 @@ class Wording:
                 lines.append(
                     self.say("mismatch", who=self.name(seat.seat), planned=seat.planned_model, seen=seat.model)
                 )
-        return lines + omissions(self.plan)
+        rest = (one for alike in _by_reason(self.plan) for one in alike[LEADING_OMISSIONS:])
+        return lines + [_omission(self.plan, one) for one in rest]
 
     def ranking(self, ranking: Json) -> list[str]:
         lines = []
@@ -120,8 +145,21 @@ class Wording:
         return [self.say("ranking.order", order=" · ".join(lines), confidence=confidence), *ranking["warnings"]]
 
 
+def altered_seats(plan: Plan) -> list[str]:
+    return [seat.role for seat in plan.seats if seat.alter and roles.every()[seat.role].takes_alter]
+
+
 def omissions(plan: Plan) -> list[str]:
-    return [
-        resources.say(plan.language, f"material.{omission.reason}", path=omission.path, times=omission.times)
-        for omission in plan.material.omissions
-    ]
+    return [_omission(plan, one) for one in plan.material.omissions]
+
+
+def _omission(plan: Plan, omission: Omission) -> str:
+    return resources.say(plan.language, f"material.{omission.reason}", path=omission.path, times=omission.times)
+
+
+def _by_reason(plan: Plan) -> list[list[Omission]]:
+    groups: dict[str, list[Omission]] = {}
+    for one in plan.material.omissions:
+        groups.setdefault(one.reason, []).append(one)
+    gravity = ("committed", "unread", "masked", "excused")
+    return sorted(groups.values(), key=lambda alike: gravity.index(alike[0].standing))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from council import resources, risk, roles
 from council.errors import CouncilError
+from council.judging.dockets import task_of
 from council.plan import Plan, Request, RouterDecision, Seat
 from council.planning.requests import imply_domain, refuse_flags, with_notes
 from council.resources import say
@@ -55,6 +56,8 @@ def cast(plan: Plan) -> Plan:
     if request.source_evidence:
         seats.append(Seat("sam", "evidence", ("search",)))
     seats.append(Seat("chairman", "chairman", () if members else shell))
+    if len(seats) > 1 and task_of(plan)["shape"] == "produce":
+        seats.append(Seat("deliverable-checker", "checker"))
     plan = plan._replace(seats=tuple(seats), router=router)
     return with_notes(plan, _notes(plan))
 

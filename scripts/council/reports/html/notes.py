@@ -83,20 +83,22 @@ def headline(words: Wording, note: Note) -> str:
     item = note.finding
     target = note.quotes[0].anchor if note.quotes else note.anchor
     link = f'<a href="#{target}">{prose(item.claim)}</a>'
-    return f"<li>{pin(words, note)}<div>{link}{_quoted(words, item)}</div></li>"
+    others = "".join(labelled(words.say("also"), words.claim(twin)) + _quoted(words, twin) for twin in words.also(item))
+    return f"<li>{pin(words, note)}<div>{link}{_quoted(words, item)}{others}</div></li>"
 
 
 def margin(words: Wording, note: Note) -> str:
     item = note.finding
     links = " ".join(_back_link(words, note, quote) for quote in note.quotes) or escape(words.where(item))
-    also = dict.fromkeys(twin.claim for twin in item.twins if twin.claim != item.claim)
+    twins = words.also(item) if item.checks else item.twins
+    also = dict.fromkeys(twin.claim for twin in twins if twin.claim != item.claim)
     parts = (
         f'<header><span class="pin">{escape(item.id)}</span> <b>{_kind(words, item)}</b> <span>{links}</span></header>',
         f"<p>{prose(item.claim)}</p>",
         "" if note.quotes and item.span else _quoted(words, item),
         labelled(words.say("fix"), item.fix) if item.status in ("open", "accepted-risk") else "",
         labelled(words.say("why"), words.closing_reason(item)),
-        *(labelled(words.say("also"), claim) for claim in also if not item.checks),
+        *(labelled(words.say("also"), claim) for claim in also),
         f"<footer>{_history(words, note)}</footer>",
     )
     return f'<article class="note {note.tone}" id="{note.anchor}" tabindex="-1">{"".join(parts)}</article>\n'

@@ -59,7 +59,7 @@ def _decision(words: Wording, placed: list[Note]) -> str:
     state = Wording(words.plan, verdict._replace(confidence=None)).decision()
     lead = (
         f'<div class="state"><h1>{escape(state)}</h1>{badges}</div>',
-        _list(words.missing(), "missing"),
+        _list((*words.missing(), *words.caveats()), "missing"),
         _paragraphs(verdict.paused),
         f'<div class="summary">{_paragraphs(verdict.summary)}</div>',
         labelled(words.say("choice"), verdict.choice),
