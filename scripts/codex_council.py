@@ -42,7 +42,7 @@ COMMANDS = {
     "classify-invocation": ("invocation", "tell a request for the Council from talk about it"),
     "cells": ("", "the Decision Runtime: why was this decided, and what depends on what"),
     "workflow": ("workflows", "list or show workflow templates"),
-    "waive": ("workflows", "accept a workflow's finding, with a reason"),
+    "waive": ("workflows", "accept a blocker as a risk, with your reason"),
     "receipt": ("workflows", "attach an outside review as advice"),
     "safe-write": ("safe_write", "preview, apply and verify a patch, and roll it back on failure"),
     "team": ("team", "install or remove the agent files of team mode"),

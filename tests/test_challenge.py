@@ -75,6 +75,15 @@ class Challenge(CouncilTest):
         self.assertEqual((item["claim"], item["severity"], item["status"]), (worse["claim"], "blocker", "open"))
         self.assertIn("No check.", json.dumps(item["duplicates"]))
         self.assertEqual(result["final_state"], "needs-revision")
+        self.cli("waive", "--session", session, "--finding", "c1", "--reason", "We keep a backup.")
+        result = self.json("finalize", "--session", session, "--write", "--fail-on", "blocker")
+        self.assertEqual(result["final_state"], "approved-with-risk")
+        self.assertIn("Check for C1.", (self.work / "plan.md").read_text())
+
+    def test_nothing_is_waived_while_the_critic_can_still_change_its_claim(self):
+        session = self.start(PLAN, type="challenge")
+        self.answer(session, {"critic": {"findings": [challenge("No check.")]}}, until="author")
+        self.assertIn("yet to answer", self.refused("waive", "--session", "last", "--finding", "C1", "--reason", "So."))
 
     def test_an_lgtm_closes_nothing_that_the_critic_rules_open(self):
         script = {"critic-1": {"findings": [challenge("No check.")]}, "critic": chaired("open", fields={"lgtm": True})}

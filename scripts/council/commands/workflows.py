@@ -41,42 +41,30 @@ def workflow(args: argparse.Namespace) -> Reply:
     return Reply(document, for_terminal([Block("title", template.name), Block("text", template.description), *lines]))
 
 
-def _open(args: argparse.Namespace, hint: str) -> Session:
-    from council.commands.results import open_session
-
-    session = open_session(args)
-    if session.plan.protocol != "workflow":
-        raise CouncilError(f"Session {session.id} is not a workflow.", hint)
-    return session
-
-
 def waive_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
-    parser.add_argument("--finding", required=True, metavar="ID", help="a finding that holds the run")
+    parser.add_argument("--finding", required=True, metavar="ID", help="an open blocker")
     parser.add_argument("--reason", required=True, help="why the risk is acceptable")
     parser.add_argument("--owner", help="who answers for it (default: your login name)")
 
 
 def waive(args: argparse.Namespace) -> Reply:
     from council import runner
+    from council.commands.results import open_session
 
     given = {"reason": args.reason.strip(), "owner": _login() if args.owner is None else args.owner.strip()}
     for name, value in given.items():
         if not value:
             raise CouncilError(f"The waiver has no {name}.", f"Give --{name}.")
-    session = _open(args, "`finalize --final-state approved-with-risk` accepts a council's blockers.")
+    session = open_session(args)
     with session.changing():
         waiver = {"finding": _holding(session, args.finding.strip().upper()), **given}
         session.add(Event("waiver", data=waiver))
     verdict = runner.finalize(session)
     runner.shadow_if_asked(session, verdict, args.shadow)
     holding = [item.id for item in verdict.findings if item.holds]
-    text = say(
-        session.plan.language,
-        "workflow.waiver.left" if holding else "workflow.waiver.last",
-        ids=", ".join(holding),
-        **waiver,
-    )
+    key = "left" if holding else "last" if verdict.status == "completed" else "paused"
+    text = say(session.plan.language, f"workflow.waiver.{key}", ids=", ".join(holding), **waiver)
     return Reply({"session": str(session.path), "waiver": waiver, "holding": holding, "status": verdict.status}, text)
 
 
@@ -94,10 +82,12 @@ def _holding(session: Session, wanted: str) -> str:
     from council import runner
 
     verdict = runner.result(session)
-    if not verdict.extra["envelope"]["verifier_status"]:
+    if "envelope" in verdict.extra and not verdict.extra["envelope"]["verifier_status"]:
         raise CouncilError("The verifier has not ruled yet.", "Go on with `run --session`, and waive afterwards.")
+    if runner.step(session).jobs:  # A later answer could put a claim that the user never saw under that id.
+        raise CouncilError("Some seats have yet to answer.", "Go on with `run --session`, and waive afterwards.")
     for item in verdict.findings:
-        if wanted in (one.id for one in (item, *item.twins)):
+        if wanted in (one.id.upper() for one in (item, *item.twins)):
             if not item.holds:
                 state = item.status if item.severity == "blocker" else "an improvement"
                 raise CouncilError(f"{wanted} does not hold the run: it is {state}.", "It needs no waiver.")
@@ -116,9 +106,14 @@ def receipt_flags(parser: argparse.ArgumentParser) -> None:
 
 def receipt(args: argparse.Namespace) -> Reply:
     from council import runner
+    from council.commands.results import open_session
 
     given = _receipt(args)
-    session = _open(args, "Give an outside review to a council as material.")
+    session = open_session(args)
+    if session.plan.protocol != "workflow":
+        raise CouncilError(
+            f"Session {session.id} is not a workflow.", "Give an outside review to a council as material."
+        )
     with session.changing():
         if given not in (event.data for event in session.events.of("receipt")):
             session.add(Event("receipt", data=given))
