@@ -5,7 +5,7 @@
     None                    the plainest answer that fits the request's schema
     a dict                  that answer, as JSON
     a str                   that text
-    an Item, or a list      raw output items: see `message`, `js`, `shell`, `mcp`, `spawn_agent` and `web_search`
+    an Item, or a list      raw output items: see `message`, `js`, `shell`, `mcp`, `repo`, `spawn_agent` and `web_search`
     HttpError(429, ...)     a refusal
     Delay(2, reply)         any reply, late
     Stream(reply, ...)      any reply, cut short, with no usage, or with other headers
@@ -74,6 +74,18 @@ def mcp(server, tool, /, **arguments):
 def function(name, /, namespace=None, **arguments):
     item = Item(type="function_call", call_id=f"c{next(_ids)}", name=name, arguments=json.dumps(arguments))
     return Item(item, namespace=namespace) if namespace else item
+
+
+def repo(tool, /, **arguments):
+    """A seat's call of `list`, `search` or `read`."""
+    return function(tool, "mcp__council_repo", **arguments)
+
+
+def reading(script=lambda request: None):
+    """That script, but a seat that has the repository's tools first searches with them."""
+    return lambda request: (
+        repo("search", text="e") if "search" in request.tools and not request.outputs else script(request)
+    )
 
 
 def spawn_agent(task_name, message, fork_turns="none", **route):

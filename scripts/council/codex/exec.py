@@ -10,27 +10,29 @@ import time
 from pathlib import Path
 
 from council import jsondata, resources
-from council.codex import binary, catalogue, outcome, settings
+from council.codex import binary, catalogue, outcome, providers, settings
 from council.codex.children import Children, Ended
 from council.codex.outcome import Attempt
 from council.errors import CouncilError, from_os, suggest
 from council.events import Observed
 from council.jsondata import Json
-from council.plan import INHERIT, Job, Route
+from council.plan import INHERIT, Job, Plan, Route
+from council.seat_tools import desk as desks
+from council.seat_tools import scope
 from council.store import files, places
 
 __all__ = ["Attempt", "Host"]
 
 STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
+UNREAD = "It had to read the repository, and read nothing."
 
 
 class Host:
     """A context manager. `ask` and `stop` may be called from any thread."""
 
-    def __init__(self, workspace: Path, browser_server: str = "", keep_threads: bool = False) -> None:
-        self._workspace = workspace.resolve()
-        self._browser_server = browser_server
-        self._keep_threads = keep_threads
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._browser_server = plan.request.browser_server
         self._children = Children()
         self._refused: set[str] = set()  # Settings that this Codex or its provider will not take.
         self._models: list[Json] = []
@@ -39,6 +41,8 @@ class Host:
         binary.refuse_nesting()
         self._binary = binary.require()
         _check_home()
+        self._provider = providers.of_thread(self._plan.request.thread_id)
+        self._profile = [f"--profile={self._provider.profile}"] if self._provider.profile else []
         self._scratch = Path(tempfile.mkdtemp(prefix="codex-council-")).resolve()
         try:
             self._children.guard(self._scratch)
@@ -61,17 +65,20 @@ class Host:
         deadline = time.monotonic() + timeout
         try:
             desk = Path(tempfile.mkdtemp(dir=self._scratch))
-            folder = self._workspace if "shell" in job.holder.tools else desk / "empty"
+            folder = desk / "empty"
+            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.holder.reads else {}
             args = self._arguments(job, desk)
             env = {**os.environ, binary.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:
                 chosen = self._settings(job, folder, prompt)
+                chosen["mcp_servers"].update(served)
                 command = binary.command(self._binary, [*args, *settings.flags(chosen), "-"])
                 ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
                 started = bool(seen.observed.thread_id)
                 if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
-                    return self._conclude(job.holder.route, ended, seen, timeout)
+                    attempt = self._conclude(job.holder.route, ended, seen, timeout)
+                    return self._with_reading(attempt, desks.log(desk)) if served else attempt
         except OSError as error:
             if self._children.stopped:
                 return Attempt("", Observed("exec"), "stopped", STOPPED)
@@ -96,8 +103,9 @@ class Host:
     def _list_servers(self) -> list[str]:
         """Each must be switched off by name, so no seat starts without this list."""
         while True:
-            chosen = self._accepted(settings.lean(self._scratch))
-            listing = binary.query(self._binary, "mcp", "list", "--json", *settings.flags(chosen), folder=self._scratch)
+            chosen = self._accepted({**settings.lean(self._scratch), **self._provider_setting()})
+            args = [*self._profile, "mcp", "list", "--json", *settings.flags(chosen)]
+            listing = binary.query(self._binary, *args, folder=self._scratch)
             if listing.ok:
                 return [server["name"] for server in jsondata.parse(listing.stdout, "Codex's list of MCP servers")]
             complaint = outcome.fatal_error(listing.stderr)
@@ -106,6 +114,10 @@ class Host:
                     f"Codex cannot list its MCP servers. {outcome.quoted(complaint or 'nothing')}",
                     f"Mend its installation or its config.toml until `codex mcp list` works. {binary.DEMO}",
                 )
+
+    def _provider_setting(self) -> Json:
+        """Outside a thread, Codex's own choice stands."""
+        return {"model_provider": self._provider.name} if self._plan.request.thread_id else {}
 
     def _accepted(self, chosen: Json) -> Json:
         return {key: value for key, value in chosen.items() if key not in self._refused}
@@ -118,9 +130,9 @@ class Host:
 
     def _settings(self, job: Job, folder: Path, prompt: str) -> Json:
         chosen = settings.for_seat(job.holder, folder, self._servers, self._browser_server)
-        chosen.update(settings.without_skills(prompt))
+        chosen.update(settings.without_skills(prompt), **self._provider_setting())
         chosen[settings.INSTRUCTIONS] = str(self._scratch / "instructions.md")
-        if self._models and not job.holder.tools:
+        if self._models and not {"search", "browser"}.intersection(job.holder.tools):
             chosen[settings.CATALOGUE] = str(self._scratch / "models.json")
         return self._accepted(chosen)
 
@@ -129,9 +141,8 @@ class Host:
         (desk / "empty").mkdir()
         files.write(desk / "schema.json", jsondata.dumps(job.schema, compact=True), durable=False)
         args = ["exec", "--json", "--skip-git-repo-check", "--sandbox=read-only", f"--output-schema={desk}/schema.json"]
-        if "shell" in job.holder.tools:
-            args.append("--ignore-rules")  # A rule that allows a command runs it outside the sandbox.
-        if not self._keep_threads:
+        args += self._profile
+        if not self._plan.request.keep_threads:
             args.append("--ephemeral")
         if job.holder.route.model != INHERIT:
             args.append(f"--model={job.holder.route.model}")
@@ -139,6 +150,19 @@ class Host:
             # Codex splits this argument at commas, and shows the model the path.
             args.append(f"--image={shutil.copyfile(image, desk / f'image-{number}{Path(image).suffix}')}")
         return args
+
+    def _with_reading(self, attempt: Attempt, calls: list[desks.Logged]) -> Attempt:
+        """Adds the server's log. An answer that should rest on the repository, and cannot, is a failure."""
+        has_read = any(call.shows_content for call in calls)
+        observed = attempt.observed._replace(reads=tuple(call.summary for call in calls))
+        if calls:
+            observed = observed._replace(tools=(*observed.tools, "repository"))
+        tried_in_vain = bool(calls) and all(call.failed for call in calls)
+        if attempt.failure or has_read or not (tried_in_vain or scope.must_read(self._plan)):
+            return attempt._replace(observed=observed)
+        last = f" Its last call: {calls[-1].summary.rstrip('.')}." if calls else ""
+        remedy = "Check that --root holds files to read and that the model can call tools, then resume."
+        return Attempt(attempt.reply, observed, "unread", f"{UNREAD}{last} {remedy}")
 
     def _conclude(self, route: Route, ended: Ended, seen: outcome.Transcript, timeout: float) -> Attempt:
         observed = seen.observed

@@ -137,6 +137,16 @@ def current(log: Log) -> tuple[str, str]:
     return route
 
 
+def provider(log: Log) -> str:
+    """The provider that the thread last used; empty where the log does not say."""
+    name = ""
+    for _, line in _lines(log.path, {"session_meta", "thread_settings_applied"}):
+        payload = part(line, "payload")
+        if word(payload, "id") in ("", log.id):  # A fork repeats its parent's first line.
+            name = word(part(payload, "thread_settings"), "model_provider_id") or word(payload, "model_provider") or name
+    return name
+
+
 @lru_cache(maxsize=2)
 def _totals(parent: Log) -> set[Usage | None]:
     """An older fork begins with its parent's counts under new times, and only the parent's log tells them apart."""

@@ -34,6 +34,7 @@ FAILURES = (
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),
     (r"exceeds the (?:available )?context", "context", SHORTEN),
     (r"status:? (?!408)4\d\d|^\{", "rejected", CHECK),  # A 400 arrives as the server's own JSON.
+    (r"required MCP server.*council_repo", "rejected", "The repository's tools did not start. Run `doctor`."),
     (r"required MCP server", "rejected", "Check that server with `codex mcp list`."),
     (r"status:? (?:408|5\d\d)|high demand|at capacity|database is locked", "transient", WAIT),
     (r"stream disconnected|Connection failed|error sending request|timed out|Reconnecting", "transient", RETRY),
@@ -43,7 +44,7 @@ FAILURES = (
 class Attempt(NamedTuple):
     reply: str
     observed: Observed
-    failure: str = ""  # "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected" or "stopped".
+    failure: str = ""  # "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "unread", "stopped".
     message: str = ""  # The cause and the remedy.
 
 
@@ -136,4 +137,4 @@ def _tool(item: Json, browser_server: str) -> str:
         # Codex's own tools for a server's resources carry the server's name, and open no page.
         browsed = item.get("server") == browser_server and "_mcp_resource" not in str(item.get("tool"))
         return "browser" if browsed else ""
-    return {"command_execution": "shell", "web_search": "search"}.get(str(item.get("type")), "")
+    return "search" if item.get("type") == "web_search" else ""

@@ -12,16 +12,18 @@ from council.plan import INHERIT, Seat
 from council.store import files, places
 
 # Counted in o200k_base on Codex 0.177.4, with Playwright's server as the browser. "any" comes with the first tool.
-SCRIPTED_TOOLS = {"any": 2235, "shell": 760, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
-GPT_5_5_TOOLS = {"any": 260, "shell": 495, "search": 15, "browser": 530}
-THIRD_PARTY_TOOLS = {"any": 0, "shell": 505, "search": 15, "browser": 4195}  # Each is described in full.
+SCRIPTED_TOOLS = {"any": 2235, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
+GPT_5_5_TOOLS = {"any": 260, "search": 15, "browser": 530}
+THIRD_PARTY_TOOLS = {"any": 0, "search": 15, "browser": 4195}  # Each is described in full.
+REPOSITORY_TOOLS = 560  # Ours, which need no JavaScript, and Codex's own for any server's resources.
 AGENTS_FRAME_TOKENS = 14
 
 
 def overhead_tokens(seat: Seat) -> int:
     sizes = _tool_sizes(seat.route.model)
-    tools = sizes["any"] + sum(sizes[tool] for tool in seat.tools) if seat.tools else 0
-    return tools + _instructions(places.codex_home())
+    hosted = [sizes[tool] for tool in seat.tools if tool in sizes]
+    tools = sizes["any"] + sum(hosted) if hosted else 0
+    return tools + (REPOSITORY_TOOLS if seat.reads else 0) + _instructions(places.codex_home())
 
 
 def _tool_sizes(model: str) -> dict[str, int]:

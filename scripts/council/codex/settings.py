@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from council.codex import binary
 from council.jsondata import Json
 from council.plan import INHERIT, Seat
 
@@ -55,7 +54,10 @@ LEAN: Json = {
     "project_doc_max_bytes": 0,
 }
 # A seat does not run without these, whatever Codex says of them.
-ESSENTIAL = ("approval_policy", "mcp_servers", "projects", "notify", "model_reasoning_effort")
+ESSENTIAL = (
+    *("approval_policy", "mcp_servers", "projects", "notify"),
+    *("model_reasoning_effort", "model_provider", "features.shell_tool"),
+)
 
 
 def lean(folder: Path) -> Json:
@@ -68,9 +70,6 @@ def for_seat(seat: Seat, folder: Path, servers: Iterable[str], browser_server: s
     chosen = {**lean(folder), "mcp_servers": switches}
     if seat.route.reasoning_effort != INHERIT:
         chosen["model_reasoning_effort"] = seat.route.reasoning_effort
-    if "shell" in seat.tools:
-        chosen["features.shell_tool"] = True
-        chosen[f"shell_environment_policy.set.{binary.SEAT_VARIABLE}"] = "1"
     if "search" in seat.tools:
         chosen["web_search"] = "live"
     if "browser" in seat.tools and browser_server:

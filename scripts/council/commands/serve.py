@@ -6,11 +6,16 @@ import argparse
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
+from council import resources
 from council.commands import Reply
-from council.mcp.server import Server
+from council.jsondata import Json
+from council.mcp.calls import Call
+from council.mcp.server import Server, Service
 
 
 def mcp_flags(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +25,7 @@ def mcp_flags(parser: argparse.ArgumentParser) -> None:
 def mcp(args: argparse.Namespace) -> Reply:
     sys.argv[0] = os.path.abspath(sys.argv[0])  # The commands that we suggest are run in the thread's folder, not ours.
     incoming, outgoing = _private_streams()
-    server = Server(outgoing, args.shadow)
+    server = Server(outgoing, _service(args.shadow))
     heeded = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
     with suppress(KeyboardInterrupt):
         for number in heeded:
@@ -30,6 +35,22 @@ def mcp(args: argparse.Namespace) -> Reply:
         signal.signal(number, lambda *_: None)
     server.close()
     return Reply(None, "")
+
+
+def _service(shadow: Callable[[Path], None]) -> Service:
+    """The server starts with every thread, so the tools are imported only once they are wanted."""
+
+    def definitions() -> dict[str, Json]:
+        from council.mcp.definitions import every
+
+        return every()
+
+    def answer(call: Call) -> Json:
+        from council.mcp import tools
+
+        return tools.answer(call._replace(shadow=shadow))
+
+    return Service("council", definitions, answer, "Codex Council", resources.table("tools")["instructions"])
 
 
 def _private_streams() -> tuple[BinaryIO, BinaryIO]:

@@ -7,10 +7,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from council import __version__, jsondata, resources
+from council import __version__, jsondata
 from council.errors import CouncilError, unexpected, unknown
 from council.jsondata import Json
 from council.mcp.calls import SANDBOX_STATE, Call
@@ -26,10 +25,24 @@ class Running(NamedTuple):
     stop: threading.Event
 
 
+class Service(NamedTuple):
+    """What a server offers: the Council's tools to a thread, or the repository to a seat."""
+
+    name: str
+    definitions: Callable[[], dict[str, Json]]
+    answer: Callable[[Call], Json]
+    title: str = ""
+    instructions: str = ""
+
+
+def text_result(text: str, failed: bool) -> Json:
+    return {"content": [{"type": "text", "text": text}], "isError": failed}
+
+
 class Server:
-    def __init__(self, outgoing: BinaryIO, shadow: Callable[[Path], None]) -> None:
+    def __init__(self, outgoing: BinaryIO, service: Service) -> None:
         self._outgoing = outgoing
-        self._shadow = shadow
+        self._service = service
         self._writing = threading.Lock()
         self._running: dict[str | int, Running] = {}
         self._cancelled: set[str | int] = set()
@@ -89,9 +102,7 @@ class Server:
         elif method == "ping":
             self._send({"id": number, "result": {}})
         elif method == "tools/list":
-            from council.mcp import definitions
-
-            self._send({"id": number, "result": {"tools": list(definitions.every().values())}})
+            self._send({"id": number, "result": {"tools": list(self._service.definitions().values())}})
         elif method == "tools/call":
             self._start(number, params)
         else:
@@ -100,15 +111,16 @@ class Server:
     def _greet(self, params: Json) -> Json:
         capabilities, version = params.get("capabilities"), params.get("protocolVersion")
         self._offers_roots = isinstance(capabilities, dict) and "roots" in capabilities
+        service = self._service
         return {
             "protocolVersion": version if version in VERSIONS else VERSIONS[0],
             "capabilities": {"tools": {}, "experimental": {SANDBOX_STATE: {}}},
-            "serverInfo": {"name": "council", "title": "Codex Council", "version": __version__},
-            "instructions": resources.table("tools")["instructions"],
+            "serverInfo": {"name": service.name, "title": service.title or service.name, "version": __version__},
+            **({"instructions": service.instructions} if service.instructions else {}),
         }
 
     def _start(self, number: str | int, params: Json) -> None:
-        name, known = params.get("name"), resources.table("tools")["tools"]
+        name, known = params.get("name"), self._service.definitions()
         given = {key: value for key, value in params.items() if value is not None}
         arguments, meta = given.get("arguments", {}), given.get("_meta", {})
         if not (isinstance(name, str) and isinstance(arguments, dict) and isinstance(meta, dict)):
@@ -118,7 +130,7 @@ class Server:
         elif number in self._running:
             self._refuse(number, INVALID_REQUEST, "A call with this id is still running.")
         else:
-            call = Call(name, arguments, meta, threading.Event(), self._roots, self._shadow)
+            call = Call(name, arguments, meta, threading.Event(), self._roots)
             worker = threading.Thread(target=self._work, args=(number, call), daemon=True)
             self._cancelled.discard(number)
             self._running[number] = Running(worker, call.stop)
@@ -126,9 +138,7 @@ class Server:
 
     def _work(self, number: str | int, call: Call) -> None:
         try:
-            from council.mcp import tools
-
-            reply: Json = {"result": tools.answer(call)}
+            reply: Json = {"result": self._service.answer(call)}
         except Exception as error:  # The client would otherwise wait for ever.
             reply = {"error": {"code": INTERNAL_ERROR, "message": str(unexpected(error))}}
         if number not in self._cancelled:
