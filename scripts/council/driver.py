@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple
 
 from council import caps, rates, resources, runner
@@ -22,7 +21,7 @@ from council.store import files, places
 from council.store.sessions import Session
 
 # Seconds before each further try. Codex has already retried a server's error by the time that we hear of it.
-WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,)}
+WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,), "unread": (0,)}
 FREE_MODEL_WAIT = (30, 60)
 FREE_MODELS_AT_ONCE = 3
 # The service turned these away before any model ran, so they count for nothing against the cap.
@@ -75,7 +74,7 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             if not jobs:
                 return
             if host is None:
-                host = stack.enter_context(Host(Path(request.root), request.browser_server, request.keep_threads))
+                host = stack.enter_context(Host(session.plan))
             stage = _Stage(session, host, options._replace(jobs=at_once), progress, stop)
             stage.run(jobs)
             at_once = stage.at_once
@@ -172,6 +171,8 @@ class _Stage:
         del self.running[job.seat]
         if attempt.failure:
             self._store_failure(job, attempt)
+            if attempt.failure == "unread":
+                turn = turn._replace(prompt=f"{job.prompt()}\n{resources.prompt('unread')}\n")
             self._retry(turn, attempt.failure, attempt.message)
             return
         try:

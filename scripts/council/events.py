@@ -30,8 +30,9 @@ class Observed(NamedTuple):
     model: str = ""
     reasoning_effort: str = ""
     usage: Optional[Usage] = None
-    tools: tuple[str, ...] = ()  # Which of "shell", "search" and "browser" were called.
+    tools: tuple[str, ...] = ()  # Which of "repository", "search", "browser" and a subagent's "shell" were called.
     thread_id: str = ""
+    reads: tuple[str, ...] = ()  # Each call of the repository's tools, such as "read app.py:1-40".
 
 
 class Event(NamedTuple):

@@ -63,7 +63,10 @@ def describe(session: Session, job: Job, taken: set[str] | None = None) -> Json:
 def _message(session: Session, job: Job) -> str:
     lines = resources.table("native")
     extras = [lines["images"].format(images=", ".join(job.images))] if job.images else []
-    extras += [lines[tool] for tool in job.holder.tools or ("no-tools",)]
+    request = session.plan.request
+    # A plan that was made for our own tools promised masking, which a subagent's shell would not keep.
+    tools = [tool for tool in job.holder.tools if tool != "shell" or request.via == "native"]
+    extras += [lines[tool].format(root=request.root) for tool in tools or ("no-tools",)]
     return resources.prompt(
         "native-seat",
         prompt_file=session.path / views.prompt_files(job)[0],
@@ -148,7 +151,7 @@ def _take(session: Session, child: Child, role: str) -> bool:
             break
         tools = {tool for earlier in child.turns[:number] for tool in earlier.tools}  # A repair searches nothing anew.
         seen = Observed("native", turn.model, turn.effort, turn.usage, tuple(sorted(tools)), child.log.id)
-        if failure := _failure(child, number):
+        if failure := _failure(child, number) or _unread(session, child, number):
             with session.changing():
                 details = {"failure": failure[0], "message": failure[1], "reply": turn.answer[: runner.MAX_KEPT_REPLY]}
                 session.add(Event("failure", child.seat, details, seen, role))
@@ -177,6 +180,17 @@ def _failure(child: Child, number: int) -> tuple[str, str] | None:
         )
     if number < len(child.turns):
         return "superseded", "Its subagent was asked again."
+    return None
+
+
+def _unread(session: Session, child: Child, number: int) -> tuple[str, str] | None:
+    """Its shell is not ours, so all that its log shows is whether a command worked besides opening the prompt."""
+    from council.seat_tools import scope
+
+    reads = any(job.seat == child.seat and job.holder.reads for job in runner.step(session).jobs)
+    commands = [command for turn in child.turns[:number] for command in turn.worked]
+    if reads and scope.must_read(session.plan) and all(map(_prompts, commands)):
+        return "unread", scope.UNREAD
     return None
 
 

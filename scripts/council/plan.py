@@ -111,6 +111,11 @@ class Seat(NamedTuple):
     route: Route = Route()
     alter: str = ""
 
+    @property
+    def reads(self) -> bool:
+        """Whether it reads the repository. Stored plans and templates call that "shell", though none is given."""
+        return "shell" in self.tools
+
 
 class RouterDecision(NamedTuple):
     selected_panel: str = "full"
@@ -170,6 +175,7 @@ class Plan(NamedTuple):
     estimate: Estimate = Estimate()
     created_at: str = ""
     format: int = FORMAT
+    reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
 
     @property
     def language(self) -> str:

@@ -24,7 +24,6 @@ from council.store import files, places
 __all__ = ["Attempt", "Host"]
 
 STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
-UNREAD = "It had to read the repository, and read nothing."
 
 
 class Host:
@@ -162,7 +161,7 @@ class Host:
             return attempt._replace(observed=observed)
         last = f" Its last call: {calls[-1].summary.rstrip('.')}." if calls else ""
         remedy = "Check that --root holds files to read and that the model can call tools, then resume."
-        return Attempt(attempt.reply, observed, "unread", f"{UNREAD}{last} {remedy}")
+        return Attempt(attempt.reply, observed, "unread", f"{scope.UNREAD}{last} {remedy}")
 
     def _conclude(self, route: Route, ended: Ended, seen: outcome.Transcript, timeout: float) -> Attempt:
         observed = seen.observed

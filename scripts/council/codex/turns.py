@@ -26,6 +26,7 @@ class Turn(NamedTuple):
     ended: bool = False
     answer: str = ""
     complaint: str = ""  # Codex's word on why there is no answer.
+    worked: tuple[str, ...] = ()  # Those of its commands that succeeded.
 
 
 def read(log: logs.Log, browser_server: str = "") -> list[Turn]:
@@ -42,6 +43,8 @@ def read(log: logs.Log, browser_server: str = "") -> list[Turn]:
             command = _command(call)
             used = _used(call, command, browser_server)
             turn = turn._replace(tools=turn.tools | used, commands=turn.commands + (command,) * bool(command))
+            if "shell" in used:
+                turn = turn._replace(worked=(*turn.worked, command))
         elif entry.kind in ENDINGS:
             complaint = word(part(payload, "error"), "message") or word(payload, "reason")
             turns.append(turn._replace(ended=True, answer=word(payload, "last_agent_message"), complaint=complaint))

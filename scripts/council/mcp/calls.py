@@ -21,7 +21,7 @@ class Call(NamedTuple):
     meta: Json
     stop: threading.Event  # Set when the client cancels the call or leaves.
     roots: Callable[[], Any]
-    shadow: Callable[[Path], None]
+    shadow: Callable[[Path], None] = lambda session: None
 
     def told(self, *keys: str) -> str:
         """The text at that place in the metadata; empty where there is none."""

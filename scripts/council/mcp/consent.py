@@ -13,11 +13,11 @@ import threading
 from pathlib import Path
 
 from council import jsondata, runner, schema
-from council.codex import binary
+from council.codex import binary, providers
 from council.errors import FAILED, CouncilError
 from council.jsondata import Json
 from council.mcp import definitions, reading
-from council.mcp.calls import Call
+from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice, fitted, without_flags
 from council.plan import Plan, Request
 from council.planning import planner
@@ -122,6 +122,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
             raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
         request = request._replace(delta_from=str(reading.locate(request.delta_from)))
+    providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)
     return planner.make(request)
@@ -131,6 +132,7 @@ def _accept(plan: Plan, arguments: Json) -> Json:
     """Codex shows this to the user when it asks whether `run` may go ahead."""
     frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.details, plan.estimate.costs)
     digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
+    digest.update(plan.reviewed_commit.encode())
     for image in plan.material.images:  # A plan holds only their paths.
         digest.update(Path(image).read_bytes())
     echoed = {"request": arguments} if len(jsondata.dumps(arguments, compact=True)) <= MAX_ECHOED else {}

@@ -9,6 +9,7 @@ from council.errors import CouncilError
 from council.jsondata import Json
 from council.mcp import consent, convening, definitions, reading, settings
 from council.mcp.calls import LAUNCHER, Call
+from council.mcp.server import text_result
 from council.mcp.wording import without_flags
 
 TOOLS = {
@@ -49,4 +50,4 @@ def _use_own_codex(call: Call) -> None:
 
 
 def _text(result: Json, failed: bool) -> Json:
-    return {"content": [{"type": "text", "text": jsondata.dumps(result, compact=True)}], "isError": failed}
+    return text_result(jsondata.dumps(result, compact=True), failed)

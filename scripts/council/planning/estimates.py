@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from council import jsondata, protocols, rates, resources, tokens
+from council.codex import providers
 from council.codex.overhead import overhead_tokens
 from council.events import Usage
 from council.plan import INHERIT, Cost, Estimate, Job, Plan, Route
 from council.planning import material, profile, routing
 from council.resources import say
+from council.seat_tools.scope import most_calls
 
 IMAGE_TOKENS = 1500
 # The input is counted, and the output guessed: reasoning varies severalfold.
@@ -34,13 +36,16 @@ def make(plan: Plan) -> Estimate:
         round(estimate.input_tokens * reads + estimate.output_tokens * writes)
         for reads, writes in zip(INPUT_RANGE, OUTPUT_RANGE)
     )
+    if request.via != "native":
+        readers = [(job, item) for job, item in zip(jobs, costs) if job.holder.reads]
+        high += sum(cost(plan, job, request.via, True).input_tokens - item.input_tokens for job, item in readers)
     estimate = estimate._replace(low=low, high=high, cap=request.max_tokens or 2 * estimate.total)
     limits = profile.compare(user, estimate.total, estimate.credits, plan.language) if user else []
     return estimate._replace(notes=(*estimate.notes, *_notes(plan, estimate), *limits))
 
 
-def cost(plan: Plan, job: Job, via: str) -> Cost:
-    """One job, answered in that way."""
+def cost(plan: Plan, job: Job, via: str, every_call: bool = False) -> Cost:
+    """One job, answered in that way, with the usual number of calls of the repository's tools or all that it may make."""
     table = resources.table("budgets")
     by_thread = job.for_caller and via != "terminal"
     prompt = _prompt_tokens(plan, job, by_thread)
@@ -53,6 +58,8 @@ def cost(plan: Plan, job: Job, via: str) -> Cost:
         reads = request = overhead_tokens(job.holder) + prompt
     for tool in () if by_thread else job.holder.tools:
         calls, result = table["tools"][tool]["calls"], table["tools"][tool]["tokens"]
+        if every_call and tool == "shell":
+            calls = most_calls(plan.request)
         reads += calls * request + result * calls * (calls + 1) // 2
     route = Route() if by_thread else job.holder.route
     effort = _or_inherited(route.reasoning_effort, plan.estimate.inherited.reasoning_effort)
@@ -100,12 +107,15 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
 def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
     language = plan.language
     for tool in dict.fromkeys(tool for seat in plan.seats for tool in seat.tools):
-        yield say(language, f"estimate.tool.{tool}", root=plan.request.root)
+        name = "native-shell" if (tool, plan.request.via) == ("shell", "native") else tool
+        yield say(language, f"estimate.tool.{name}", root=plan.request.root, calls=most_calls(plan.request))
     for old, new in {seat.route.replaces: seat.route.model for seat in plan.seats if seat.route.replaces}.items():
         yield say(language, "estimate.replaced", old=old, new=new)
     if tuned := [seat.role for seat in plan.seats if seat.alter]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":
         yield say(language, f"estimate.via.{plan.request.via}")
+    if plan.request.via != "native":  # Subagents have their thread's provider, whichever it is.
+        yield say(language, "estimate.provider", name=providers.of_thread(plan.request.thread_id).name)
     if estimate.cap < estimate.total:
         yield say(language, "estimate.cap-too-low")

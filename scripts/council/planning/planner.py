@@ -7,6 +7,8 @@ import os
 from council.errors import CouncilError
 from council.plan import Material, Omission, Plan, Request
 from council.planning import alters, casts, context, estimates, material, requests, routing, secrets
+from council.resources import say
+from council.seat_tools import scope
 from council.store import files
 
 
@@ -25,7 +27,7 @@ def make(request: Request) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(protocol, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    plan = routed(cast.cast(plan))
+    plan = routed(_with_repository(cast.cast(plan)))
     return plan._replace(estimate=estimates.make(plan))
 
 
@@ -37,6 +39,22 @@ def _masked(request: Request, gathered: Material) -> tuple[Request, Material]:
             omissions=(*gathered.omissions, Omission("--topic, --constraint", "masked", times))
         )
     return request._replace(topic=topic, constraints=context.unique(constraints), text=""), gathered
+
+
+def _with_repository(plan: Plan) -> Plan:
+    """We cannot confine or mask what a subagent reads, so none is sent into the repository unless the user says so."""
+    request = plan.request
+    if not any(seat.reads for seat in plan.seats):
+        return plan
+    if request.via != "native" or request.read_repo:
+        return plan._replace(reviewed_commit=scope.reviewed_commit(request))
+    if scope.must_read(plan):
+        raise CouncilError(
+            "This needs the repository, and native subagents would read it with their own shell, secrets included.",
+            "Use the plugin's tools or `run`, or name the files. If the user accepts that risk, add --read-repo.",
+        )
+    seats = tuple(seat._replace(tools=()) if seat.reads else seat for seat in plan.seats)
+    return requests.with_notes(plan._replace(seats=seats), [say(plan.language, "estimate.native-no-repo")])
 
 
 def routed(plan: Plan) -> Plan:

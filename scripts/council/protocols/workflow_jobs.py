@@ -46,7 +46,8 @@ class Desk:
         )
 
     def seat(self, worker: Worker) -> Seat:
-        return self.plan.seat(ROLES[self.shape])._replace(tools=("shell",) * worker.shell)
+        seat = self.plan.seat(ROLES[self.shape])
+        return seat if worker.shell else seat._replace(tools=())
 
     def findings(self, worker: Worker) -> Json:
         return prompting.finding_schema(self.seat(worker), **({"taste": FLAG} if self.template.taste else {}))
@@ -59,7 +60,7 @@ class Desk:
             rules.append(resources.prompt("workflow-findings", bar=prompting.bar(plan), most=budget["improvements"]))
             rules += [resources.prompt("workflow-taste")] * self.template.taste
             rules += filter(None, (prompting.shell_line(plan, seat), budget["depth"]))
-        elif worker.shell:
+        elif seat.reads:
             rules.append(resources.prompt("workflow-shell", root=plan.request.root))
         parts = (*self.opening, *given, f"Your task: {worker.task}", "\n".join(rules), prompting.role_brief(plan, seat))
         size = budget["answer_tokens"] * LONG_ANSWERS.get(self.shape, 1)

@@ -7,6 +7,7 @@ from council.plan import Plan, Request
 from council.store import places
 
 SERVER = "council_repo"
+UNREAD = "It had to read the repository, and read nothing."
 
 
 class Scope(NamedTuple):

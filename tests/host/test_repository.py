@@ -1,0 +1,94 @@
+"""Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
+
+import json
+import shlex
+
+from council.codex import providers
+from council.errors import CouncilError
+from tests.councils import ARTICLE
+from tests.host.harness import HostTest
+from tests.host.server import Server, function, in_turn, mcp, repo, shell
+
+FAST = ("run", "draft.md", "--mode", "fast", "--confirm-estimate")
+
+
+class Reading(HostTest):
+    def setUp(self):
+        super().setUp()
+        self.write("draft.md", ARTICLE)
+        self.write("app.py", 'password = "Tr0ub4dor-and-3"\n')
+        self.write(".env", "COLOUR=vermilion\n")
+        (self.tmp / "notes.txt").write_text("vermilion")
+
+    def test_a_seat_reads_through_our_tools_alone_and_the_session_says_what(self):
+        self.codex.configure(top='sandbox_mode = "danger-full-access"')
+        command = f"cat {self.work}/.env {self.tmp}/notes.txt"
+        calls = [repo("read", path=path) for path in ("app.py", ".env", "../notes.txt")]
+        self.server.script = in_turn(*calls, shell(command), function("exec_command", cmd=command), None)
+        result = self.json(*FAST, "--read-repo")
+        last = self.server.requests[-1]
+        self.assertEqual((result["status"], len(self.server.requests)), ("completed", 6))
+        self.assertEqual({tool for tool in last.tools if "mcp_resource" not in tool}, {"list", "search", "read"})
+        self.assertIn('1:password = "[masked]"', last.outputs[0])
+        self.assertNotRegex(last.text, "vermilion|Tr0ub4dor")
+        reads = result["seats"][0]["reads"]
+        self.assertEqual((reads[0], len(reads)), ("read app.py:1-1", 3))
+
+    def test_a_seat_that_had_to_read_and_read_nothing_has_failed(self):
+        audit = ("run", "--workflow", "repo-audit", "--confirm-estimate")
+        challenge = ("run", "draft.md", "--type", "challenge", "--confirm-estimate")
+        for words, first in (((*FAST, "--read-repo"), None), (audit, repo("list")), (challenge, repo("read"))):
+            with self.subTest(words):
+                self.server.script = in_turn(first, None)
+                result = self.json(*words, code=1)
+                self.assertEqual((result["status"], result["seats"][0]["status"]), ("incomplete", "failed"))
+                self.assertIn("read nothing", result["seats"][0]["problem"])
+
+    def test_it_is_told_so_once_and_may_then_read(self):
+        def script(request):
+            return repo("read", path="app.py") if "had read no file" in request.prompt and not request.turn else None
+
+        self.server.script = script
+        self.assertEqual(self.json(*FAST, "--read-repo")["status"], "completed")
+
+
+class Providers(HostTest):
+    def setUp(self):
+        super().setUp()
+        self.local = Server().__enter__()
+        self.addCleanup(self.local.__exit__)
+        self.table = f'[model_providers.local]\nname = "local"\nbase_url = "{self.local.url}"\nwire_api = "responses"\n'
+        self.profile = self.home / "local.config.toml"
+        self.profile.write_text('model_provider = "local"\n')
+        self.write("draft.md", ARTICLE)
+
+    def check_seats_follow(self, *flags):
+        self.env["CODEX_THREAD_ID"] = self.thread("Hello.", *flags).id
+        self.assertIn('provider "local"', self.cli(*FAST[:-1], code=1).stdout)
+        self.assertEqual(self.json(*FAST)["status"], "completed")
+        self.assertEqual(self.server.requests, [])
+        self.assertIn(ARTICLE.split("\n")[0], self.local.requests[-1].prompt)
+
+    def test_seats_use_the_provider_of_the_threads_profile(self):
+        self.codex.configure(tables=self.table)
+        self.check_seats_follow("-p", "local")
+
+    def test_also_where_only_the_profile_defines_it(self):
+        self.profile.write_text(f'model_provider = "local"\n{self.table}[mcp_servers.mine]\ncommand = "absent"\nrequired = false')
+        self.check_seats_follow("-p", "local")
+
+    def test_a_thread_that_was_resumed_on_another_provider_is_followed_there(self):
+        self.use_env()
+        self.codex.configure(tables=self.table)
+        thread = self.thread("Hello.").id
+        self.thread("Again.", "-c", 'model_provider="local"', "resume", thread)
+        self.assertEqual((len(self.local.requests), providers.of_thread(thread).name), (1, "local"))
+
+    def test_nothing_starts_where_the_threads_provider_cannot_be_told(self):
+        self.codex.configure(tables=self.table)
+        self.env["CODEX_THREAD_ID"] = self.thread("Hello.", "-p", "local", "--ephemeral").id
+        self.assertIn("provider is unknown", self.cli(*FAST, code=2).stderr)
+        self.profile.write_text(f'[model_providers.loopback]\nbase_url = "{self.local.url}"\n')
+        self.env["CODEX_THREAD_ID"] = self.thread("Hello.", "-p", "local").id
+        self.assertIn("more than one place", self.cli(*FAST, code=2).stderr)
+        self.assertEqual(self.server.requests, [])
