@@ -268,4 +268,5 @@ def _attended(session: Session, seat: str, holder: Seat) -> Attendance:
         usage=add_up(one.usage for one in used) if used else None,
         credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
         problem=ending.data["message"] if ending and events.status(seat) == "failed" else "",
+        reads=ending.observed.reads if ending else (),
     )

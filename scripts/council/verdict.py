@@ -61,6 +61,7 @@ class Attendance(NamedTuple):
     usage: Optional[Usage] = None
     credits: Optional[float] = None
     problem: str = ""
+    reads: tuple[str, ...] = ()  # Its last attempt's calls of the repository's tools.
 
     @property
     def off_plan(self) -> bool:

@@ -5,7 +5,7 @@
     None                    the plainest answer that fits the request's schema
     a dict                  that answer, as JSON
     a str                   that text
-    an Item, or a list      raw output items: see `message`, `js`, `shell`, `mcp`, `repo`, `spawn_agent` and `web_search`
+    an Item, or a list      raw output items: see `message`, `js`, `shell`, `mcp`, `repo`, `spawn_agent`, `web_search`
     HttpError(429, ...)     a refusal
     Delay(2, reply)         any reply, late
     Stream(reply, ...)      any reply, cut short, with no usage, or with other headers

@@ -1,13 +1,9 @@
 """Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
 
-import json
-import shlex
-
 from council.codex import providers
-from council.errors import CouncilError
 from tests.councils import ARTICLE
 from tests.host.harness import HostTest
-from tests.host.server import Server, function, in_turn, mcp, repo, shell
+from tests.host.server import Server, function, in_turn, repo, shell
 
 FAST = ("run", "draft.md", "--mode", "fast", "--confirm-estimate")
 
@@ -62,8 +58,8 @@ class Providers(HostTest):
         self.profile.write_text('model_provider = "local"\n')
         self.write("draft.md", ARTICLE)
 
-    def check_seats_follow(self, *flags):
-        self.env["CODEX_THREAD_ID"] = self.thread("Hello.", *flags).id
+    def check_seats_follow(self, thread):
+        self.env["CODEX_THREAD_ID"] = thread
         self.assertIn('provider "local"', self.cli(*FAST[:-1], code=1).stdout)
         self.assertEqual(self.json(*FAST)["status"], "completed")
         self.assertEqual(self.server.requests, [])
@@ -71,11 +67,13 @@ class Providers(HostTest):
 
     def test_seats_use_the_provider_of_the_threads_profile(self):
         self.codex.configure(tables=self.table)
-        self.check_seats_follow("-p", "local")
+        self.check_seats_follow(self.thread("Hello.", "-p", "local").id)
 
     def test_also_where_only_the_profile_defines_it(self):
-        self.profile.write_text(f'model_provider = "local"\n{self.table}[mcp_servers.mine]\ncommand = "absent"\nrequired = false')
-        self.check_seats_follow("-p", "local")
+        self.profile.write_text(
+            f'model_provider = "local"\n{self.table}[mcp_servers.mine]\ncommand = "absent"\nrequired = false'
+        )
+        self.check_seats_follow(self.thread("Hello.", "-p", "local").id)
 
     def test_a_thread_that_was_resumed_on_another_provider_is_followed_there(self):
         self.use_env()

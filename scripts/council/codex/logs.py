@@ -143,7 +143,9 @@ def provider(log: Log) -> str:
     for _, line in _lines(log.path, {"session_meta", "thread_settings_applied"}):
         payload = part(line, "payload")
         if word(payload, "id") in ("", log.id):  # A fork repeats its parent's first line.
-            name = word(part(payload, "thread_settings"), "model_provider_id") or word(payload, "model_provider") or name
+            name = (
+                word(part(payload, "thread_settings"), "model_provider_id") or word(payload, "model_provider") or name
+            )
     return name
 
 

@@ -44,7 +44,9 @@ FAILURES = (
 class Attempt(NamedTuple):
     reply: str
     observed: Observed
-    failure: str = ""  # "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "unread", "stopped".
+    failure: str = (
+        ""  # "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "unread", "stopped".
+    )
     message: str = ""  # The cause and the remedy.
 
 

@@ -45,7 +45,7 @@ def make(plan: Plan) -> Estimate:
 
 
 def cost(plan: Plan, job: Job, via: str, every_call: bool = False) -> Cost:
-    """One job, answered in that way, with the usual number of calls of the repository's tools or all that it may make."""
+    """One job, answered in that way. With `every_call`, it reads the repository as often as it may."""
     table = resources.table("budgets")
     by_thread = job.for_caller and via != "terminal"
     prompt = _prompt_tokens(plan, job, by_thread)

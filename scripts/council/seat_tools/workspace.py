@@ -14,7 +14,8 @@ from council import git
 from council.errors import CouncilError
 from council.plan import Request
 from council.planning import folders, reading, secrets
-from council.planning.bundle import Bundle, is_secret
+from council.planning.bundle import Bundle
+from council.planning.kinds import is_secret
 from council.seat_tools.scope import Scope
 
 MAX_FILE_BYTES = 2 * 2**20
