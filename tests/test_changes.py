@@ -73,7 +73,7 @@ class ChangesTest(RepositoryTest):
         os.symlink("nowhere", "dangling")
         texts, omitted = self.gather(diff="", exclude=("*.tmp",))
         self.assertEqual(list(texts), ["app.py"])
-        secret = dict.fromkeys((".env", "notes.txt", "server.key"), "secret")
+        secret = dict.fromkeys((".env", "notes.txt", "server.key"), "committed")
         unusable = {"a.bin": "binary", "gbk.txt": "encoding", "dangling": "link", "nested": "repository"}
         others = {"go.sum": "lock", "x.tmp": "excluded", "node_modules": "generated", "app.py": "masked"}
         self.assertEqual(omitted, {**secret, **unusable, **others})
@@ -84,7 +84,7 @@ class ChangesTest(RepositoryTest):
         os.remove("config")
         self.commit({"config/.env": "A=1\n", "config/[a].py": "b\n"})
         texts, omitted = self.gather(diff="HEAD~1")
-        self.assertEqual((list(texts), omitted), (["config", "config/[a].py"], {"config/.env": "secret"}))
+        self.assertEqual((list(texts), omitted), (["config", "config/[a].py"], {"config/.env": "committed"}))
 
     def test_a_file_beside_its_own_diff_has_a_path_of_its_own(self):
         self.commit({"a.txt": "a\n"})

@@ -84,7 +84,7 @@ class FilesTest(MaterialTest):
     def test_a_patch_is_split_by_file(self):
         patch = "Tidy up\n\n" + "".join(PATCH.format(name) for name in ("a.py", ".env", "yarn.lock"))
         self.write("fix.patch", patch.replace("\n", "\r\n"))
-        omitted = {".env": "secret", "yarn.lock": "lock"}
+        omitted = {".env": "committed", "yarn.lock": "lock"}
         self.assertEqual(
             self.gather("fix.patch"), ({"fix.patch": "Tidy up\n\n", "a.py": PATCH.format("a.py")}, omitted)
         )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-_HUNK = r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@"
-_HEADERS = ("index ", "--- ", "+++ ", "old mode ", "new mode ", "new file ", "deleted file ", "rename ", "copy ")
-_NOTES = ("similarity ", "dissimilarity ", "Binary files ", "GIT binary patch")
+_HUNK = r"@{2,33}((?: -\d{1,9}(?:,\d{1,9})?){1,32} \+\d{1,9}(?:,\d{1,9})?) @@"  # A merge has a "-" for each parent.
+_STARTS = ("diff --git ", "diff --cc ", "diff --combined ")
+_HEADERS = ("index ", "--- ", "+++ ", "old mode ", "new mode ", "new file", "deleted file ", "rename ", "copy ")
+_NOTES = ("mode ", "similarity ", "dissimilarity ", "Binary files ", "GIT binary patch")
 _QUOTED_PATH = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -22,10 +24,69 @@ class FileDiff(NamedTuple):
     def is_binary(self) -> bool:
         return "\nBinary files " in self.header or "\nGIT binary patch" in self.header
 
+    @property
+    def is_addition(self) -> bool:
+        return "\nnew file" in self.header or "--- /dev/null" in self.header
+
+    @property
+    def is_deletion(self) -> bool:
+        return "\ndeleted file " in self.header or "\n+++ /dev/null" in self.header
+
+
+class Row(NamedTuple):
+    """One line of a diff."""
+
+    kind: Literal["start", "header", "data", "prose", "hunk"]
+    marker: str = ""  # "+", "-" or " " for a line of the file.
+    width: int = 0  # The columns that its markers take: more than one in a merge.
+    old: int = 0
+    new: int = 0  # A removed line has that of the line which follows it.
+
+
+class Numbering:
+    """Where each line of one file's diff is in the file. In a series of commits, that is after the last of them."""
+
+    def __init__(self, text: str) -> None:
+        self.rows = list(_classify(_lines(text)))
+        self._starts = [index for index, row in enumerate(self.rows) if row.kind == "start"]
+        ends = [*self._starts[1:], len(self.rows)]
+        self._commits = [
+            [row for row in self.rows[start:end] if row.marker] for start, end in zip(self._starts[1:], ends[1:])
+        ]
+        # An added line sorts before the old line that it precedes.
+        self._olds = [[2 * row.old - (row.marker == "+") for row in rows] for rows in self._commits]
+
+    def at(self, index: int) -> tuple[int, bool]:
+        """The line's number, and whether it is removed. A removed line has its old number."""
+        row = self.rows[index]
+        if row.marker == "-":
+            return row.old, True
+        number = row.new
+        for later in range(max(0, bisect_right(self._starts, index) - 1), len(self._commits)):
+            if place := bisect_right(self._olds[later], 2 * number):
+                near = self._commits[later][place - 1]
+                if near.marker == "-" and near.old == number:
+                    return number, True
+                number += near.new - near.old + {"+": 1, "-": -1, " ": 0}[near.marker]
+        return number, False
+
 
 def new_lines(text: str) -> list[int | None]:
     """The new-side number of each line of one file's diff. A removed line has that of the line which follows it."""
-    return [number for _, number in _classify(_lines(text))]
+    return [row.new if row.marker else None for row in _classify(_lines(text))]
+
+
+def side(hunks: str, marker: str) -> str:
+    """The added ("+"), removed ("-") or unchanged (" ") lines, without their markers."""
+    lines = _lines(hunks)
+    return "".join(f"{line[row.width :]}\n" for line, row in zip(lines, _classify(lines)) if row.marker == marker)
+
+
+def in_order(commits: str, another: str) -> str:
+    """One file's changes, oldest first: `git log` lists them the other way round from `git format-patch`."""
+    known, new = (re.findall(r"(?m)^index (\w+)\.\.(\w+)", text) for text in (commits, another))
+    is_earlier = known and new and new[0][1] == known[0][0] and new[0][0] != known[-1][1]
+    return another + commits if is_earlier else commits + another
 
 
 def split(text: str) -> tuple[list[FileDiff], str]:
@@ -33,7 +94,7 @@ def split(text: str) -> tuple[list[FileDiff], str]:
     lines = _lines(text)
     sections: list[tuple[list[str], list[str]]] = []
     prose = []
-    for line, (kind, _) in zip(lines, _classify(lines)):
+    for line, (kind, *_) in zip(lines, _classify(lines)):
         if kind == "start":
             sections.append(([], []))
         if kind == "prose" or not sections:
@@ -65,69 +126,71 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _classify(lines: list[str]) -> Iterator[tuple[str, int | None]]:
-    """Each line's kind and new-side number. A hunk's counts settle only doubtful lines: pasted ones are often wrong."""
-    kind = "prose"
-    number = old_left = new_left = 0
+def _classify(lines: list[str]) -> Iterator[Row]:
+    """A hunk's counts settle only doubtful lines: pasted ones are often wrong."""
+    row = Row("prose")
+    numbers: list[int] = []  # The next line of each old side, and last of the new side.
+    left: list[int] = []
     for index, line in enumerate(lines):
-        marker = line[:1]
-        is_counted = kind == "hunk" and (old_left > 0 or new_left > 0)
-        ends_hunk = is_counted and old_left == new_left == 1  # "-- a" replaced by "++ b" looks just like a header.
-        if line.startswith("diff --git ") or (kind != "header" and not ends_hunk and _names_files(lines, index)):
-            kind = "header"
-            yield "start", None
-        elif marker == "@" and (hunk := re.match(_HUNK, line)):
-            kind = "hunk"
-            old_left, new_left = int(hunk[1] or 1), int(hunk[3] or 1)
-            number = int(hunk[2]) + (new_left == 0)  # An empty side names the line before it.
-            yield kind, None
-        elif kind == "hunk" and marker == "\\":
-            yield kind, None
-        elif kind == "hunk" and marker in ("+", "-", " ", "") and (is_counted or line not in ("", "-- ", "--")):
-            yield kind, number
-            old_left -= marker != "+"
-            new_left -= marker != "-"
-            number += marker != "-"
+        kind = "header" if row.kind == "start" else row.kind
+        is_counted = kind == "hunk" and max(left) > 0
+        ends_hunk = is_counted and left == [1, 1]  # "-- a" replaced by "++ b" looks just like a header.
+        width = len(numbers) - 1
+        markers = line[:width].ljust(width)
+        if line.startswith(_STARTS) or (kind != "header" and not ends_hunk and _names_files(lines, index)):
+            row = Row("start")
+        elif line[:1] == "@" and (hunk := re.match(_HUNK, line)):
+            ranges = [(int(first), int(count or 1)) for first, count in re.findall(r"(\d+),?(\d*)", hunk[1])]
+            numbers = [first + (count == 0) for first, count in ranges]  # An empty side names the line before it.
+            left = [count for _, count in ranges]
+            row = Row("hunk")
+        elif kind == "hunk" and line[:1] == "\\":
+            row = Row("hunk")
+        elif kind == "hunk" and not markers.strip("+- ") and (is_counted or line not in ("", "-- ", "--")):
+            marker = "-" if "-" in markers else "+" if "+" in markers else " "
+            row = Row("hunk", marker, width, numbers[max(0, markers.find("-"))], numbers[-1])
+            for column, mark in enumerate(f"{markers} "):
+                if mark == ("-" if marker == "-" else " "):
+                    numbers[column] += 1
+                    left[column] -= 1
         elif kind == "header" and line.startswith(_HEADERS + _NOTES):
-            yield kind, None
-            if line.startswith("GIT binary patch"):
-                kind = "data"
-        elif kind == "data" and (" " not in line or line.startswith(("literal ", "delta "))):
-            yield kind, None
+            row = Row("header")
+        elif (kind == "data" or (kind == "header" and lines[index - 1].startswith("GIT binary patch"))) and (
+            " " not in line or line.startswith(("literal ", "delta "))
+        ):
+            row = Row("data")
         else:
-            kind = "prose"
-            yield kind, None
+            row = Row("prose")
+        yield row
 
 
 def _names_files(lines: list[str], index: int) -> bool:
     if not lines[index].startswith("--- ") or index + 2 >= len(lines):
         return False
-    return lines[index + 1].startswith("+++ ") and lines[index + 2].startswith("@@ -")
+    return lines[index + 1].startswith("+++ ") and lines[index + 2].startswith(("@@ -", "@@@ -"))
 
 
 def _paths(header: list[str]) -> tuple[str, str]:
     """The new path and the old one."""
-    old = new = ""
+    said: dict[str, str] = {}
     for line in header:
-        line = line.rstrip("\n")
-        if line.startswith("diff --git "):
-            # Only a rename has two different names, and its later lines give them without doubt.
-            names = line.removeprefix("diff --git ")
-            old = new = _without_prefix(_unquote(names[len(names) // 2 + 1 :]))
-        elif line.startswith(("rename from ", "copy from ")):
-            old = _unquote(line.split(" ", 2)[2])
-        elif line.startswith(("rename to ", "copy to ")):
-            new = _unquote(line.split(" ", 2)[2])
-        elif line.startswith(("--- ", "+++ ")) and (name := _unquote(line[4:].split("\t")[0])) != "/dev/null":
-            if line.startswith("-"):
-                old = _without_prefix(name)
-            else:
-                new = _without_prefix(name)
+        if found := re.match(r"(diff --\w+|---|\+\+\+|(?:rename|copy) (?:from|to)) (.*)", line):
+            said[found[1].replace("copy", "rename")] = found[2]
+    if "rename from" in said and "rename to" in said:
+        return _unquote(said["rename to"]), _unquote(said["rename from"])
+    if merged := said.get("diff --cc") or said.get("diff --combined"):
+        return _unquote(merged), _unquote(merged)
+    old, new = (_unquote(said.get(key, "/dev/null").split("\t")[0]) for key in ("---", "+++"))
+    if "/dev/null" in (old, new) and (both := said.get("diff --git")):
+        old, new = _unquote(both[: len(both) // 2]), _unquote(both[len(both) // 2 + 1 :])
+    if old != new:  # Otherwise there are no prefixes, and "a/" is a folder.
+        old, new = _without_prefix(old), _without_prefix(new)
+    old, new = ("" if name == "/dev/null" else name for name in (old, new))
     return new or old, old or new
 
 
 def _without_prefix(name: str) -> str:
-    return name[2:] if name.startswith(("a/", "b/", "c/", "i/", "w/")) else name
+    return name[2:] if name.startswith(("a/", "b/", "c/", "i/", "o/", "w/", "1/", "2/")) else name
 
 
 def _unquote(name: str) -> str:

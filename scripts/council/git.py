@@ -28,7 +28,7 @@ _COMMAND_FLAGS = {
     **dict.fromkeys(("diff", "diff-files", "diff-index", "diff-tree", "log", "show"), _DIFF_FLAGS),
     "status": ("--ignore-submodules=dirty",),
 }
-_NEVER_FILTER = ("config", "diff-tree", "merge-base", "rev-parse")
+_NEVER_FILTER = ("cat-file", "config", "diff-tree", "merge-base", "rev-parse")
 # Other GIT_ variables choose another repository, a program or a format.
 _INHERITED = ("GIT_CONFIG_", "GIT_CEILING_DIRECTORIES", "GIT_EXEC_PATH")
 _ENVIRONMENT = {

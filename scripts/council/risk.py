@@ -14,7 +14,8 @@ REACH = 45  # In characters: about a verb, a few modifiers and their noun.
 SHORT_TOPIC = 240
 SHORT_MATERIAL = 8000
 FEW_FILES = 3
-SECRET_OMISSIONS = ("masked", "secret")  # The secret itself is gone from the text, but the risk is not.
+# The secret itself is gone from the text, but the risk is not.
+SECRET_OMISSIONS = ("masked", "secret", "committed", "removed")
 LONGEST_TERM = 8  # In words, or Chinese characters.
 
 

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from council import diffs, resources
 from council.errors import CouncilError
 from council.plan import Omission, Request, Source
-from council.planning import globs, reading
+from council.planning import globs, kinds, reading
 from council.planning.reading import MAX_BYTES, MAX_CHARACTERS, Unusable
 
 MAX_FILES = 20_000
 _FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
 _LIMIT = f"the limit of {MAX_CHARACTERS:,} characters"
 _NARROW = "Give fewer files, or leave some out with --exclude."
-_GENERATED = r"(?im)^[+ ]?[ \t]{0,8}(?:#|//|/?\*|<!--|--|;).{0,120}(?:@generated\b|generated\b.{0,120}do not edit)"
 
 
 class Bundle:
@@ -53,18 +50,9 @@ class Bundle:
     def is_excluded(self, name: str, is_folder: bool = False) -> bool:
         return globs.covers(self._excluded, name, is_folder)
 
-    def reason_to_omit(self, name: str, is_folder: bool = False) -> str:
-        """What the name alone says against a file that the user did not ask for."""
-        if self.is_excluded(name, is_folder):
-            return "excluded"
-        return next((kind for kind in _names() if is_named_like(kind, name, is_folder)), "")
-
     def reason_to_omit_entry(self, name: str, is_folder: bool) -> str:
-        """The same for one entry of a folder that is being read. A user who names dist/ means what is in it."""
-        if self.is_excluded(name, is_folder):
-            return "excluded"
-        names = name.lower().split("/")
-        return next((kind for kind, patterns in _names().items() if globs.ruling(patterns, names, is_folder)), "")
+        """What the name alone says against an entry of a folder that is being read."""
+        return "excluded" if self.is_excluded(name, is_folder) else kinds.of_entry(name, is_folder)
 
     def omit(self, name: str, reason: str, times: int = 1) -> None:
         self.omissions.append(Omission(name, reason, times))
@@ -75,22 +63,12 @@ class Bundle:
         self.sources[name] = Source(name, text, kind)
         self.weigh(name, len(text))
 
-    def add_change(self, name: str, change: diffs.FileDiff) -> None:
-        if "\n+Subproject commit " in change.hunks[:200] or "\n-Subproject commit " in change.hunks[:200]:
-            self.omit(name, "repository")
-        elif change.is_binary:
-            self.omit(name, "binary")
-        elif change.hunks.partition("@@\n")[0].partition(" +")[2].startswith(("1,", "1 ")) and is_generated(
-            change.hunks
-        ):
-            self.omit(name, "generated")
+    def add_diff(self, name: str, text: str) -> None:
+        if name in self.sources and self.sources[name].kind == "diff":  # Another commit of the same series.
+            self.sources[name] = Source(name, diffs.in_order(self.sources[name].text, text), "diff")
+            self.weigh(name, len(text))
         else:
-            text = diffs.readable(change.header) + change.hunks
-            if name in self.sources and self.sources[name].kind == "diff":  # A later commit of the same series.
-                self.sources[name] = Source(name, self.sources[name].text + text, "diff")
-                self.weigh(name, len(text))
-            else:
-                self.add(name, text, "diff")
+            self.add(name, text, "diff")
 
     def weigh(self, name: str, size: int) -> None:
         self._sizes[name] = self._sizes.get(name, 0) + size
@@ -127,13 +105,16 @@ class Bundle:
             return reading.decode(file.read(MAX_BYTES + 1), name, self.encoding)
 
     def read_found(self, path: Path, name: str) -> str | None:
-        """As `read`, for a file that a folder or a diff brought: what cannot be used is listed, not refused."""
+        """As `read`, for a file that a folder brought: what cannot be used is listed, not refused."""
         try:
             text = self.read(path, name)
         except Unusable as error:
-            self.omit(name, error.reason)
+            is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
+            self.omit(name, "opaque" if is_opaque else error.reason)
             return None
-        if text and is_generated(text):
+        if text and (
+            kinds.is_generated(name, text) or (kinds.is_named_like("built", name) and kinds.is_minified(text))
+        ):
             self.omit(name, "generated")
             return None
         return text
@@ -145,17 +126,3 @@ def oversized(sizes: Mapping[str, int], limit_description: str) -> CouncilError:
     if largest:
         cause += f" The largest parts: {', '.join(f'{name} ({sizes[name]:,})' for name in largest)}."
     return CouncilError(cause, _NARROW if len(sizes) > 1 else "Split it, and review one part at a time.")
-
-
-def is_named_like(kind: str, name: str, is_folder: bool = False) -> bool:
-    return globs.covers(_names()[kind], name.lower(), is_folder)
-
-
-def is_generated(text: str) -> bool:
-    """Whether a comment at the top says so."""
-    return "generated" in text[:500].lower() and bool(re.search(_GENERATED, text[:500]))
-
-
-@cache
-def _names() -> dict[str, list[globs.Glob]]:
-    return {kind: globs.parse(patterns) for kind, patterns in resources.table("files")["names"].items()}

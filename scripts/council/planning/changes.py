@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from council import diffs, git
 from council.errors import CouncilError
-from council.planning import reading
-from council.planning.bundle import Bundle, is_named_like
+from council.planning import changed, ignores, kinds, reading
+from council.planning.bundle import Bundle
 
 # Lines of context, and the size in characters up to which a diff gets that many.
 _CONTEXTS = ((30, 60_000), (10, 200_000))
 _LEAST_CONTEXT = 3
+_SNIFFED_BYTES = 8000  # As many as git looks at.
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
 _PATHS_AT_ONCE = 12_000  # Characters; Windows allows 32,767 in a command line.
 
 
@@ -33,18 +35,11 @@ def add_changes(bundle: Bundle, ref: str) -> str:
     """Returns the commit that uncommitted changes were compared with, if that is what they were."""
     comparison = _compare(_folder(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
-        name = bundle.name(comparison.folder / change.path)
-        # Git compares bytes, so it calls a file in UTF-16 binary, and what it does print is never that wide.
-        encoding = "utf-8" if reading.is_wide(bundle.encoding) else bundle.encoding
-        try:
-            hunks = reading.to_text(change.hunks.encode("utf-8", "surrogateescape"), name, encoding)
-        except reading.Unusable as error:
-            bundle.omit(name, error.reason)
-        else:
-            hunks = hunks.replace("\r\n", "\n").replace("\r", " ").replace("\ufeff", "")
-            bundle.add_change(name, change._replace(hunks=hunks))
+        hunks = changed.decode(change.hunks.encode("utf-8", "surrogateescape"), bundle.encoding)
+        changed.add(bundle, bundle.name(comparison.folder / change.path), change._replace(hunks=hunks))
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
+        _list_staged(bundle, comparison.folder)
     return "" if ref else git.attempt(comparison.folder, "rev-parse", "--verify", "--quiet", "HEAD").text
 
 
@@ -121,6 +116,7 @@ def _commit(folder: Path, ref: str) -> str:
 def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:
     """The changes to show, each as its path, or the two paths of a rename. The others are listed as omitted."""
     fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
+    new = set(_fields(git.run(comparison.folder, *comparison.command("--name-only", "-z", "--diff-filter=A"))))
     wanted: list[tuple[str, ...]] = []
     for field in fields:
         bundle.count_file()
@@ -129,12 +125,34 @@ def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, .
         if any(os.path.isabs(path) or ".." in Path(path).parts for path in paths):
             raise CouncilError("This repository lists a path outside itself.", "Check it with `git fsck`.")
         name = bundle.name(comparison.folder / paths[-1])
-        reason = "secret" if is_named_like("secret", paths[0]) else bundle.reason_to_omit(name)
-        if reason or added == "-":
-            bundle.omit(name, reason or "binary")
+        reason = changed.reason_by_name(bundle, name, "" if paths[0] in new else paths[0])
+        if not reason and added == "-" and not changed.is_secret(*paths):
+            # An attribute, or one NUL, is enough for git to call a file binary.
+            starts = (
+                _start(comparison.folder, comparison.old, paths[0]),
+                _start(comparison.folder, comparison.new, paths[-1]),
+            )
+            reason = changed.reason_by_bytes(name, *starts)
+        if reason:
+            bundle.omit(name, reason)
         else:
             wanted.append(paths)
     return wanted
+
+
+def _start(folder: Path, commit: str, listed: str) -> bytes:
+    """A file's first bytes in a commit, or with none in the working tree. Empty where it is absent."""
+    if commit:
+        return git.attempt(folder, "cat-file", "blob", f"{commit}:./{_for_system(listed)}", limit=_SNIFFED_BYTES).output
+    try:
+        with reading.open_file(folder / _for_system(listed), listed) as file:
+            return file.read(_SNIFFED_BYTES)
+    except reading.Unusable:
+        return b""
+
+
+def _for_system(listed: str) -> str:
+    return os.fsdecode(listed.encode("utf-8", "surrogateescape"))
 
 
 def _patches(bundle: Bundle, comparison: _Comparison, wanted: list[tuple[str, ...]]) -> list[diffs.FileDiff]:
@@ -158,17 +176,15 @@ def _with_context(
     comparison: _Comparison, wanted: list[tuple[str, ...]], lines: int, limit: int
 ) -> tuple[list[diffs.FileDiff], bool]:
     """The changes as far as `limit` bytes, and whether those are all of them."""
-    command = comparison.command("--patch", f"--unified={lines}", "--src-prefix=a/", "--dst-prefix=b/")
+    command = comparison.command("--patch", "--text", f"--unified={lines}", *_PREFIXES)
     changes = []
     for batch in _batches(wanted):
-        arguments = [os.fsdecode(path.encode("utf-8", "surrogateescape")) for path in batch]
-        outcome = git.attempt(comparison.folder, *command, *arguments, limit=limit)
+        outcome = git.attempt(comparison.folder, *command, *map(_for_system, batch), limit=limit)
         limit -= len(outcome.output)
         if limit >= 0 and outcome.code:
             raise git.failure("diff", outcome)
         # A path that has turned into a folder brings that folder's files along.
-        found, _ = diffs.split(outcome.output.decode("utf-8", "surrogateescape"))
-        changes += [change for change in found if change.path in batch]
+        changes += [change for change in _split(outcome.output) if change.path in batch]
         if limit < 0:
             return changes, False
     return changes, True
@@ -193,20 +209,79 @@ def _add_untracked(bundle: Bundle, folder: Path) -> None:
         if listed.startswith(omitted_folders):
             continue
         bundle.count_file()
-        path = folder / os.fsdecode(listed.encode("utf-8", "surrogateescape"))
+        path = folder / _for_system(listed)
         name = bundle.name(path)
-        if listed.endswith("/"):
-            bundle.omit(name, "repository")
-        elif reason := "link" if os.path.realpath(path) != str(path) else bundle.reason_to_omit(name):
-            # One line for node_modules, and not one for each file in it.
-            for parent in reversed(list(Path(listed).parents)[:-1]):
-                if bundle.reason_to_omit(bundle.name(folder / parent), is_folder=True):
-                    name = bundle.name(folder / parent)
-                    omitted_folders += (f"{parent.as_posix()}/",)
-                    break
-            bundle.omit(name, reason)
-        elif (text := bundle.read_found(path, name)) is not None:
-            bundle.add(name, diffs.addition(diffs.printable(listed), text), "diff")
+        # One line for node_modules, and not one for each file in it.
+        for parent in reversed(list(Path(listed).parents)[:-1]):
+            above = bundle.name(folder / parent)
+            reason = bundle.reason_to_omit_entry(above, is_folder=True)
+            if reason in ("excluded", "generated") and not kinds.is_named_like("built", above, is_folder=True):
+                bundle.omit(above, reason)
+                omitted_folders += (f"{parent.as_posix()}/",)
+                break
+        else:
+            if listed.endswith("/"):
+                bundle.omit(name, "repository")
+            elif reason := _reason_to_omit_untracked(bundle, path, name):
+                bundle.omit(name, reason)
+            elif (text := _read_untracked(bundle, path, name)) is not None:
+                (change, *_), _ = diffs.split(diffs.addition(diffs.printable(listed), text))
+                changed.add(bundle, name, change)
+
+
+def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> str:
+    if bundle.is_excluded(name):
+        return "excluded"
+    if ignores.is_link(path):
+        return "link"
+    return "committed" if changed.is_secret(name) else changed.reason_by_name(bundle, name, "")
+
+
+def _read_untracked(bundle: Bundle, path: Path, name: str) -> str | None:
+    try:
+        return bundle.read(path, name)
+    except reading.Unusable as error:
+        reason = error.reason
+    if reason in ("binary", "encoding"):
+        with reading.open_file(path, name) as file:
+            start = file.read(_SNIFFED_BYTES)
+            if not (reason := changed.reason_by_bytes(name, start)):
+                return changed.decode(start + file.read(reading.MAX_BYTES), bundle.encoding)
+    bundle.omit(name, reason)
+    return None
+
+
+def _list_staged(bundle: Bundle, folder: Path) -> None:
+    """Lists each file whose staged lines the working tree has undone: `git commit` would take them unread."""
+    index = ("diff-index", "--cached", _compare(folder, "").old)
+    staged, edited = (
+        set(_fields(git.run(folder, *command, "--relative", "--name-only", "-z", "--")))
+        for command in (index, ("diff-files",))
+    )
+    for batch in _batches([(path,) for path in sorted(staged & edited)]):
+        options = ("--relative", "--patch", "--text", "--unified=0", *_PREFIXES, "--", *map(_for_system, batch))
+        first, then = (
+            {one.path: one for one in _split(git.run(folder, *command, *options))}
+            for command in (index, ("diff-files",))
+        )
+        for path in sorted(first.keys() & then.keys()):
+            name = bundle.name(folder / path)
+            if _undoes(first[path], then[path]):
+                is_committed = changed.is_secret(name) and not first[path].is_deletion
+                bundle.omit(name, "committed" if is_committed else changed.reason_by_name(bundle, name, "") or "staged")
+                if kinds.holds_private_key(diffs.side(first[path].hunks, "+")):
+                    bundle.omit(name, "key")
+
+
+def _undoes(first: diffs.FileDiff, then: diffs.FileDiff) -> bool:
+    def lines(change: diffs.FileDiff, marker: str) -> set[str]:
+        return {line.strip() for line in diffs.side(change.hunks, marker).split("\n") if any(map(str.isalnum, line))}
+
+    return bool(lines(first, "+") & (lines(then, "-") - lines(then, "+")) or lines(first, "-") & lines(then, "+"))
+
+
+def _split(output: bytes) -> list[diffs.FileDiff]:
+    return diffs.split(output.decode("utf-8", "surrogateescape"))[0]
 
 
 def _fields(output: bytes) -> list[str]:

@@ -9,9 +9,9 @@ from pathlib import Path
 from council import diffs, resources
 from council.errors import CouncilError
 from council.plan import UNNAMED, Material, Request
-from council.planning import reading, secrets
-from council.planning.bundle import Bundle, is_named_like, oversized
-from council.planning.reading import MAX_BYTES, MAX_CHARACTERS, decode
+from council.planning import changed, kinds, reading, secrets
+from council.planning.bundle import Bundle, oversized
+from council.planning.reading import MAX_BYTES, MAX_CHARACTERS
 
 __all__ = ["MAX_BYTES", "MAX_CHARACTERS", "UNNAMED", "decode", "gather", "too_large"]
 
@@ -36,8 +36,9 @@ def gather(request: Request) -> Material:
             raise CouncilError("There are no uncommitted changes.", "Name a base, as in --diff main or --diff HEAD~1.")
     _add_named(bundle, request.files)
     if request.text:
-        text = request.text.encode("utf-8", "replace").decode().removeprefix("\ufeff")
-        _add_text(bundle, UNNAMED, text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = request.text.removeprefix("\ufeff").replace("\r\n", "\n")
+        is_diff = _is_from_git(text.encode("utf-8", "replace"))
+        _add_text(bundle, UNNAMED, text.replace("\r", "␍" if is_diff else "\n"))
     bundle.check_size()
     if not (bundle.sources or bundle.images) and (request.files or bundle.omissions):
         raise _nothing_left(bundle, request)
@@ -49,6 +50,23 @@ def gather(request: Request) -> Material:
         if times:
             bundle.omit(source.path, "masked", times)
     return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)), base_commit)
+
+
+def decode(data: bytes, name: str, encoding: str) -> str:
+    """Standard input as text."""
+    return changed.decode(data, encoding) if _is_from_git(data) else reading.decode(data, name, encoding)
+
+
+def _is_from_git(data: bytes) -> bool:
+    """Whether these are a diff's bytes, in which each file keeps its own encoding and line ends."""
+    starts = data.removeprefix(b"\xef\xbb\xbf").startswith(tuple(start.encode() for start in _PATCH_STARTS))
+    return starts and len(data) <= MAX_BYTES and bool(re.search(rb"\n\+\+\+ .*\n@@+ -", data))
+
+
+def _read(bundle: Bundle, path: Path, name: str) -> str | None:
+    with reading.open_file(path, name) as file:
+        data = file.read(MAX_BYTES + 1)
+    return changed.decode(data, bundle.encoding) if _is_from_git(data) else bundle.read(path, name)
 
 
 def too_large(material: Material, limit_description: str) -> CouncilError:
@@ -70,15 +88,15 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
             raise CouncilError(f"There is no file {diffs.printable(given)}.", _near_miss(path))
         if not is_folder and bundle.is_excluded(name):
             bundle.omit(name, "excluded")
-        elif any(is_named_like("secret", known, is_folder) for known in (name, Path(given).name)):
+        elif any(kinds.is_secret(known, is_folder) for known in (name, Path(given).name)):
             bundle.omit(name, "secret")
         elif is_folder:
             from council.planning import folders
 
             folders.add_folder(bundle, path, seen)
-        elif is_named_like("image", path.name):
+        elif kinds.is_named_like("image", path.name):
             _add_image(bundle, path, name)
-        elif (text := bundle.read(path, name)) is not None:
+        elif (text := _read(bundle, path, name)) is not None:
             _add_text(bundle, name, text)
 
 
@@ -119,20 +137,20 @@ def _add_text(bundle: Bundle, name: str, text: str) -> None:
         raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", "Give something to review.")
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
-    may_be_patch = len(text) <= MAX_BYTES and ("\n@@ -" in text or "diff --git " in text)
+    may_be_patch = len(text) <= MAX_BYTES and ("@@ -" in text or "diff --git " in text)
     changes, prose = diffs.split(text) if may_be_patch else ([], text)
     if not changes or not _is_patch(name, text, prose):
-        bundle.add(name, text)
+        bundle.add(name, _storable(text))
         return
     if any(line.strip() and not line.startswith(("diff ", "```")) for line in prose.split("\n")):
-        bundle.add(name, prose)
+        bundle.add(name, _storable(prose))
     for change in changes:
         bundle.count_file()
-        path = diffs.printable(change.path) or name
-        if reason := "secret" if is_named_like("secret", change.old_path) else bundle.reason_to_omit(path):
-            bundle.omit(path, reason)
-        else:
-            bundle.add_change(path, change)
+        changed.add(bundle, diffs.printable(change.path) or name, change)
+
+
+def _storable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()
 
 
 def _is_patch(name: str, text: str, prose: str) -> bool:

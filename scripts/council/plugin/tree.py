@@ -8,6 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from council.errors import CouncilError
+from council.git import run
+from council.planning import ignores
 from council.store import files
 
 LAYOUT = (
@@ -35,52 +38,20 @@ class Tree(NamedTuple):
 
 def git(root: Path, *args: str) -> str | None:
     """Git's answer about the repository whose top is `root`. One that merely encloses it is never asked."""
-    import subprocess
-
-    command = ["git", "-c", "core.fsmonitor=false", "--git-dir=.git", "--work-tree=.", *args]
-    try:
-        done = subprocess.run(command, cwd=root, capture_output=True, check=True, timeout=30)
-    except (OSError, subprocess.SubprocessError):
+    if not os.path.lexists(root / ".git"):
         return None
-    return os.fsdecode(done.stdout)
+    try:
+        return os.fsdecode(run(root, *args))
+    except CouncilError:
+        return None
 
 
 def survey(root: Path) -> Tree:
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listed is None:
-        return Tree(root, sorted(_walk(root, root, [])))
+    if listed is None:  # A copy without its repository still has its .gitignore files.
+        top = root.resolve()
+        return Tree(root, sorted(path.relative_to(top).as_posix() for path in ignores.walk(top, [])))
     return Tree(root, sorted({name for name in listed.split("\0") if name and os.path.lexists(root / name)}))
-
-
-def _walk(root: Path, folder: Path, inherited: list[tuple[Path, str]]) -> Iterator[str]:
-    """For a copy without its repository, which still has its .gitignore files."""
-    own = files.read_text(folder / ".gitignore").split("\n") if (folder / ".gitignore").is_file() else []
-    rules = inherited + [(folder, line.rstrip()) for line in own if line.strip() and not line.startswith("#")]
-    for path in folder.iterdir():
-        matched = [rule for base, rule in rules if _matches(rule.removeprefix("!"), path, base)]
-        if path.name == ".git" or (matched and not matched[-1].startswith("!")):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _walk(root, path, rules)
-        else:
-            yield path.relative_to(root).as_posix()
-
-
-def _matches(rule: str, path: Path, base: Path) -> bool:
-    if rule.endswith("/") and not path.is_dir():
-        return False
-    pattern = rule.rstrip("/")
-    if "/" not in pattern:
-        return fnmatchcase(path.name, pattern)
-    return _fits(pattern.lstrip("/").split("/"), path.relative_to(base).parts)
-
-
-def _fits(pattern: list[str], parts: tuple[str, ...]) -> bool:
-    if not pattern or not parts:
-        return not pattern and not parts
-    if pattern[0] == "**":
-        return len(pattern) == 1 or any(_fits(pattern[1:], parts[skip:]) for skip in range(len(parts)))
-    return fnmatchcase(parts[0], pattern[0]) and _fits(pattern[1:], parts[1:])
 
 
 def strays(tree: Tree) -> Iterator[str]:
