@@ -24,9 +24,10 @@ _ROLE = schema.closed(
         **dict.fromkeys(("kind", "model", "reasoning_effort"), _FILLED),
         "name": schema.TEXT,
         "aliases": schema.array(_FILLED),
+        "takes_alter": schema.FLAG,
         "briefs": schema.mapping(_BRIEF),
     },
-    optional=("name", "aliases"),
+    optional=("name", "aliases", "takes_alter"),
 )
 
 
