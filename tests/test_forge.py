@@ -63,6 +63,13 @@ class Rounds(PlayedTest):
         self.assertEqual((verdict.outcome, verdict.deliverable), ("converged", "Six private letters."))
         self.assertEqual([(item.status, item.path) for item in verdict.findings], [("fixed", "proposal-1.md")])
 
+    def test_a_ruling_without_a_reason_fixes_nothing(self):
+        session = self.start()
+        first = self.played(session, {"margaret-score": {"findings": [BLOCKER]}}).findings[0]
+        bare = {"margaret-score-2": {"earlier": {first.id: {"reason": " ", "ruling": "fixed"}}}}
+        verdict = self.continued(session, bare)
+        self.assertEqual((verdict.outcome, verdict.findings[0].holds), ("nonconverged", True))
+
     def test_the_saved_scores_give_the_sessions_own_result(self):
         session = self.start()
         verdict = self.played(session, {"hedy-score": scores(6, 4, findings=[BLOCKER], dissent=["Too often."])})

@@ -34,6 +34,13 @@ class Mind(PlayedTest):
         self.played(self.start("mind", topic="", text="Letters about repairs."))
         self.assertIn("Letters about repairs.", self.prompts["ada"])
 
+    def test_nothing_goes_ahead_on_material_that_was_not_read(self):
+        self.write("notes/a.md", "Letters about repairs.")
+        self.write("notes/b.md", "Café".encode("latin-1"))
+        for topic in (TOPIC, ""):
+            verdict = self.played(self.start("mind", topic=topic, files=(str(self.work / "notes"),)))
+            self.assertEqual((verdict.outcome, verdict.objections), ("revise", ("unread",)))
+
     def test_a_blocker_ends_it_and_trips_the_gate(self):
         session = self.start("mind")
         verdict = self.played(session, {"ada": {"findings": [BLOCKER]}})

@@ -35,9 +35,10 @@ def council_plan(plan: Plan, proposal: str) -> Plan:
 
     Where there is no topic, the user's material is the request.
     """
-    request = () if plan.request.topic else plan.material.sources
+    request = Material() if plan.request.topic else plan.material
+    material = Material((Source(PROPOSAL, proposal), *request.sources), omissions=request.omissions)
     seats = plan.of_kind("member", "reviewer", "evidence", "chairman")
-    return plan._replace(material=Material((Source(PROPOSAL, proposal), *request)), seats=seats)
+    return plan._replace(material=material, seats=seats)
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
@@ -45,14 +46,15 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     forged = forge_report.verdict(plan, events, finished)
     forged = forged._replace(extra={**forged.extra, "forge_outcome": forged.outcome})
     if not finished or not forged.deliverable:
-        return forged._replace(outcome="stop" if finished else None)
+        return forge_report.concluded(plan, events, forged._replace(outcome="stop" if finished else None))
     flags = risk.flags([forged.deliverable])
     named = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in flags)
     risks = (say(plan.language, "mind.risks", risks=named),) if flags else ()
     forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
     if forged.outcome != "converged" and not events.last("proceed", GATE):
         offer = {"gate": GATE, **plan.details["costs"]["council"]}
-        return forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
+        forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
+        return forge_report.concluded(plan, events, forged)
     judged = _joined(plan, events, forged, council.verdict(council_plan(plan, forged.deliverable), events))
     outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
     return judged._replace(notes=(*judged.notes, *risks), outcome=outcome)
@@ -61,15 +63,16 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Verdict:
     """The Council's verdict, with the proposal and what Forge left unsettled.
 
-    The Council never saw a creator's blocker, so it cannot close one: only the caller's own decision does.
+    The Council never saw a creator's blocker, so it cannot close one: only the user's word does.
     """
     note = say(plan.language, "mind.unseen")
     raised = [
         item._replace(note=note) if item.holds else item for item in forged.findings if item.severity == "blocker"
     ]
-    findings = sorted((*judged.findings, *raised), key=lambda item: (item.severity != "blocker", not item.holds))
-    judged = judged._replace(findings=tuple(findings))
-    if events.settled("chairman") and any(item.holds for item in raised):
+    judged = judged._replace(findings=(*judged.findings, *raised))
+    if council.step(council_plan(plan, forged.deliverable), events).jobs:
+        judged = rules.provisional(plan, events, judged)
+    else:
         judged = rules.conclude(plan, events, judged, reviewed=True)
     went_on = [say(plan.language, "mind.went-on")] * (forged.outcome != "converged")
     return judged._replace(
