@@ -1,3 +1,3 @@
 """Codex Council: a second opinion from independent roles, checked by code."""
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
