@@ -6,24 +6,23 @@ After a large change, a whole council sits in the fresh reader's place.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator
 
-from council import jsondata, resources
 from council.events import Events
 from council.jsondata import Json
-from council.judging import dockets, ledger, quotes, rules
-from council.plan import DONE, Form, Job, Plan, Seat, Step
-from council.protocols import council, prompting
+from council.judging import dockets, ledger, rules
+from council.plan import DONE, Form, Job, Plan, Step
+from council.protocols import council, delta_jobs, delta_record
+from council.protocols.delta_record import Carried
 from council.resources import say
-from council.schema import TEXT, closed, one_of
 from council.verdict import Check, Finding, Verdict
 
 NEW = "X"  # No seat of a council has this letter, so a new finding never takes an earlier id.
-PASSAGE_RADIUS = 400
 
 
 def step(plan: Plan, events: Events) -> Step:
-    waiting = [job for job in _own_jobs(plan) if not events.settled(job.seat)]
+    waiting = _own_jobs(plan, events)
     theirs = council.step(plan, events).jobs
     # The Chairman's answer ends a session, so it comes last.
     waiting += [job for job in theirs if not (waiting and job.for_caller)]
@@ -31,125 +30,123 @@ def step(plan: Plan, events: Events) -> Step:
 
 
 def forecast(plan: Plan) -> list[Job]:
-    return _own_jobs(plan) + council.forecast(plan)
+    return _own_jobs(plan, Events()) + council.forecast(plan)
 
 
 def forms(plan: Plan) -> list[Form]:
     return council.forms(plan)
 
 
-def _own_jobs(plan: Plan) -> list[Job]:
-    jobs = [_verifier_job(plan, seat) for seat in plan.of_kind("verifier")]
-    return jobs + [_reader_job(plan, seat) for seat in plan.of_kind("reader")]
+def _own_jobs(plan: Plan, events: Events) -> list[Job]:
+    seats = [seat for seat in plan.of_kind("verifier", "reader") if not events.settled(seat.role)]
+    if not seats:
+        return []
+    carried = delta_record.of(plan)
+    jobs = {"verifier": delta_jobs.verifier_job, "reader": delta_jobs.reader_job}
+    return [jobs[seat.kind](plan, seat, carried, to_rule_on(carried)) for seat in seats]
 
 
-def _earlier(plan: Plan, key: str) -> list[Finding]:
-    return [jsondata.decode(Finding, item) for item in plan.details[key]]
+def to_rule_on(carried: Carried) -> list[Finding]:
+    """Each claim that still stands and whose material is read."""
+    asked = [one for item in carried.unsettled for one in _askers(carried, item).values()]
+    return [one for one in {one.id: one for one in asked}.values() if one.id not in carried.unseen]
 
 
-def _changes(plan: Plan) -> str:
-    blocks = [prompting.brief(plan, ())]
-    for change in plan.details["changes"]:
-        for side, title in (("before", "old words, now gone"), ("after", "as it stands now, with its context")):
-            if change[side].strip():
-                blocks.append(prompting.fence(f"{change['path']}: {title}", change[side], plan.seed))
-    return "\n".join(blocks)
+def _askers(carried: Carried, item: Finding) -> dict[str, Finding]:
+    """For each standing claim of a merged blocker, the claim whose ruling is its own: the first in the same words."""
+    first: dict[tuple[object, ...], Finding] = {}
+    askers = {}
+    for one in ledger.claims(item):
+        if one.status in ledger.CLOSING:
+            continue
+        askers[one.id] = first.setdefault((one.claim, one.quote, one.path, one.span), one)
+        # A stored format 1 ruling on the whole group does not reach a passage that was left standing elsewhere.
+        if not carried.asks_each_claim and (not one.span or ledger.same_passage(item, one)):
+            askers[one.id] = item
+    return askers
 
 
-def _listed(plan: Plan, title: str, blockers: Iterable[Finding]) -> str:
-    lines = [prompting.one_line(f'{item.id} "{item.quote}": {item.claim}') for item in blockers]
-    return prompting.fence(title, prompting.bullets(lines), plan.seed) if lines else ""
-
-
-def _verifier_job(plan: Plan, seat: Seat) -> Job:
-    blockers = _earlier(plan, "unsettled")
-    quoted = [one for item in blockers for one in (item, *item.twins) if one.span]
-    standing = quotes.passages(plan.material, [dockets.place_of(item) for item in quoted], PASSAGE_RADIUS)
-    if plan.of_kind("chairman"):
-        shown = [prompting.brief(plan)]
-    else:
-        shown = [
-            _changes(plan),
-            *(prompting.fence(f"{one.path}: still there", one.text, plan.seed) for one in standing),
-        ]
-    parts = (*shown, _listed(plan, "earlier blockers", blockers), prompting.role_brief(plan, seat))
-    ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
-    answer = closed({"rulings": closed({item.id: ruling for item in blockers})})
-    return prompting.job(plan, seat, parts, answer, 60 * len(blockers))
-
-
-def _reader_job(plan: Plan, seat: Seat) -> Job:
-    limits = prompting.budget(plan)
-    parts = (
-        _changes(plan),
-        _listed(plan, "already known", [*_earlier(plan, "unsettled"), *_earlier(plan, "closed")]),
-        resources.prompt("delta-reader", bar=prompting.bar(plan), improvements=limits["improvements"]),
-        prompting.role_brief(plan, seat),
-    )
-    return prompting.job(
-        plan, seat, parts, closed({"findings": prompting.finding_schema(seat)}), limits["answer_tokens"]
-    )
+def unread_notes(plan: Plan, carried: Carried) -> Iterator[str]:
+    if carried.unread:
+        yield say(plan.language, "delta.unread", paths=say(plan.language, "report.comma").join(carried.unread))
+    yield from (say(plan.language, "delta.unseen", id=item.id) for item in carried.unsettled if item.id in carried.unseen)
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
+    carried = delta_record.of(plan)
     rulings = (events.answer("verifier") or {}).get("rulings", {})
-    earlier = [_verified(item, rulings.get(item.id)) for item in _earlier(plan, "unsettled")]
-    if plan.of_kind("chairman"):
-        return _with_council(plan, events, earlier)
-    fresh = _fresh(plan, (events.answer("fresh-reader") or {}).get("findings", []))
-    blockers = [item for item in (*earlier, *fresh) if item.severity == "blocker"]
-    blockers.sort(key=lambda item: ledger.STATUS_ORDER.index(item.status))
-    findings = (*blockers, *ledger.by_weight((item for item in fresh if item.severity != "blocker"), blockers))
-    name = os.path.basename(plan.request.delta_from)
-    result = Verdict(findings=findings, extra={"delta_from": name})
-    if step(plan, events).jobs:
-        return result._replace(confidence="blocked" if any(item.holds for item in blockers) else None)
-    fixed, new = sum(item.status == "fixed" for item in earlier), sum(item.holds for item in fresh)
-    state = "approved-with-risk" if any(item.status == "accepted-risk" for item in blockers) else "approved"
+    earlier = [_verified(plan, carried, item, rulings) for item in carried.unsettled]
+    full = bool(plan.of_kind("chairman"))
+    result = council.verdict(plan, events) if full else _read_afresh(plan, events, carried)
+    # The blockers that code raises are among the earlier ones, or are raised again at the end.
+    fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
+    repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
+    kept = [item for item in carried.improvements if (item.claim, item.quote) not in repeated]
+    doubted = [
+        one.note
+        for item in earlier
+        for one in ledger.distinct(item)
+        if one.status == "fixed" and one.id in carried.unchanged
+    ]
     result = result._replace(
-        final_state="needs-revision" if events.of("skip") or any(item.holds for item in blockers) else state,
-        summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
-        notes=(say(plan.language, "delta.scope", id=name),),
+        findings=(*fresh, *earlier, *kept) if full else (*earlier, *kept, *fresh),
+        notes=(*result.notes, *unread_notes(plan, carried), *doubted),
     )
-    return rules.conclude(plan, events, result, reviewed=False)
-
-
-def _with_council(plan: Plan, events: Events, earlier: list[Finding]) -> Verdict:
-    judged = council.verdict(plan, events)
-    findings = sorted((*judged.findings, *earlier), key=lambda item: (item.severity != "blocker", not item.holds))
-    judged = judged._replace(findings=tuple(findings))
     if step(plan, events).jobs:
-        return judged._replace(final_state=None, confidence="blocked" if any(item.holds for item in findings) else None)
-    if judged.final_state == "approved" and any(item.status == "accepted-risk" for item in earlier):
-        judged = judged._replace(final_state="approved-with-risk")
-    judged = rules.conclude(plan, events, judged, reviewed=True)
-    return judged._replace(notes=tuple(dict.fromkeys(judged.notes)))
+        return rules.provisional(plan, events, result)
+    if not full:
+        result = _proposed(plan, events, result, {one.id for item in earlier for one in ledger.claims(item)})
+    if carried.unread and result.confidence == "high":
+        result = result._replace(confidence="medium")
+    return rules.conclude(plan, events, result, reviewed=full)
 
 
-def _verified(item: Finding, ruling: Json | None) -> Finding:
-    """Only the verifier's word, with a reason, fixes a blocker. That its quote has gone proves nothing."""
-    if not ruling:
-        return item
-    fixed = ruling["ruling"] == "fixed" and ruling["reason"].strip()
-    earlier = (check for check in item.checks if check.seat != "verifier")
-    checks = (*earlier, Check("verifier", "fixed" if fixed else "open", ruling["reason"]))
-    grounded = None if item.grounded is False else item.grounded  # It quotes the earlier version.
-    status = "fixed" if fixed else item.status
-    return item._replace(status=status, checks=checks, note=ruling["reason"], grounded=grounded)
+def _verified(plan: Plan, carried: Carried, item: Finding, rulings: Json) -> Finding:
+    """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
+    askers = _askers(carried, item)
+
+    def ruled(one: Finding) -> Finding:
+        if one.id not in askers:
+            return one
+        if one.id in carried.unseen:
+            return one._replace(note=say(plan.language, "delta.unseen", id=one.id)) if one.holds else one
+        if not (ruling := rulings.get(askers[one.id].id)):
+            return one
+        note = ruling["reason"]
+        if ruling["ruling"] == "fixed" and one.id in carried.unchanged:
+            note = say(plan.language, "delta.unchanged", id=one.id, reason=note)
+        elif ruling["ruling"] == "open" and one.status == "accepted-risk":
+            note = ""  # The user's reason stays.
+        checks = tuple(check for check in one.checks if check.seat != "verifier")
+        one = one._replace(checks=checks, grounded=one.grounded or None)  # It may quote the earlier version.
+        return ledger.rule(one, Check("verifier", ruling["ruling"], ruling["reason"]), note)
+
+    return ledger.regroup([ruled(one) for one in ledger.claims(item)])
 
 
-def _fresh(plan: Plan, raised: list[Json]) -> list[Finding]:
-    findings = []
-    for number, item in enumerate(
-        dockets.read_findings(plan, "fresh-reader", NEW, raised), plan.details["numbered"] + 1
-    ):
-        item = item._replace(id=f"{NEW}{number}")
-        for old in _earlier(plan, "closed") if item.holds and not _in_a_change(plan, item) else ():
-            if ledger.same_passage(old, item) or old.claim == item.claim:
-                item = item._replace(status=old.status, note=say(plan.language, "delta.closed-before", id=old.id))
-        findings.append(item)
-    return findings
+def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
+    """Whatever the fresh reader raises is new, even in the words of a claim that was closed."""
+    marks = re.compile(rf"<{delta_jobs.mark(plan)} \d+>|</{delta_jobs.mark(plan)}>")
+    raised = [
+        {key: marks.sub("", value) if isinstance(value, str) else value for key, value in item.items()}
+        for item in (events.answer("fresh-reader") or {}).get("findings", [])
+    ]
+    found = dockets.read_findings(plan, "fresh-reader", NEW, raised)
+    found = [item._replace(id=f"{NEW}{number}") for number, item in enumerate(found, carried.numbered + 1)]
+    blockers = [item for item in found if item.severity == "blocker"]
+    improvements = ledger.by_weight((item for item in found if item.severity != "blocker"), blockers)
+    return Verdict(findings=(*blockers, *improvements), extra={"delta_from": os.path.basename(plan.request.delta_from)})
 
 
-def _in_a_change(plan: Plan, item: Finding) -> bool:
-    return any(ledger.overlaps(item, one["path"], one["start"], one["end"]) for one in plan.details["changes"])
+def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]) -> Verdict:
+    """What two seats come to, there being no Chairman to say it."""
+    findings = rules.standing(plan, events, result.findings)
+    earlier = [item for item in findings if item.id in earlier_ids]
+    fixed = sum(item.status == "fixed" for item in earlier)
+    new = sum(item.holds for item in findings if item.id not in earlier_ids)
+    objects = rules.conclude(plan, events, result, reviewed=False).objections
+    return result._replace(
+        final_state="needs-revision" if objects else "approved",
+        summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
+        notes=(say(plan.language, "delta.scope", id=result.extra["delta_from"]), *result.notes),
+    )

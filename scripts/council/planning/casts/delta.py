@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 from council import jsondata, protocols, risk
 from council.errors import CouncilError
-from council.judging import ledger
-from council.judging.dockets import relocated, task_of
-from council.plan import Plan, Request, Seat
-from council.planning import revisions
+from council.judging import ledger, rules
+from council.judging.dockets import task_of
+from council.plan import Plan, Request, Seat, Source
+from council.planning import absences, carrying, revisions
 from council.planning.casts import PROTOCOL_TYPES, council
 from council.planning.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.protocols import delta, delta_record
+from council.protocols.delta_record import Carried
 from council.resources import say
 from council.store import sessions
 from council.store.sessions import Session
@@ -61,65 +65,107 @@ def cast(plan: Plan) -> Plan:
     session = _earlier(plan.request)
     earlier, name = session.plan, session.id
     verdict = protocols.of(earlier).verdict(earlier, session.events)
-    blockers = [relocated(plan, item) for item in verdict.findings if item.severity == "blocker"]
-    unsettled = [item for item in blockers if item.status in ("open", "accepted-risk")]
-    _refuse_leaving_out(plan, earlier, verdict)
-    if why := _needs_council(plan, session, verdict):
-        return _full(plan, earlier, unsettled, say(plan.language, "delta.full", why=why))
-    changes = revisions.changes(earlier.material, plan.material)
-    if not changes:
+    carried = carrying.carry(plan, earlier, _last_read(session), verdict.findings)
+    _refuse_leaving_out(plan, earlier, carried)
+    plan = with_notes(plan, delta.unread_notes(plan, carried))
+    if why := _needs_council(plan, session, verdict, carried):
+        return _full(plan, earlier, carried, say(plan.language, "delta.full", why=why))
+    record = delta_record.of(earlier)
+    if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         raise CouncilError(f"Nothing has changed since session {name}.", "Its verdict stands; `report` prints it.")
-    closed = [item for item in blockers if item.status in ("dismissed", "downgraded")]
-    closed += [relocated(plan, jsondata.decode(Finding, item)) for item in earlier.details.get("closed", ())]
-    details = {
-        "changes": changes,
-        "unsettled": unsettled,
-        "closed": [item for item in closed if _untouched(item, changes)],
-        "numbered": earlier.details.get("numbered", 0) + sum("fresh-reader" in one.authors for one in verdict.findings),
-    }
-    seats = [Seat("verifier", "verifier")] * bool(unsettled) + [Seat("fresh-reader", "reader")]
-    plan = plan._replace(seats=tuple(seats), details=jsondata.encode(details))
-    return with_notes(plan, [say(plan.language, "delta.plan", id=name, changes=len(changes), blockers=len(unsettled))])
+    raised = (session.events.answer("fresh-reader") or {}).get("findings", ())
+    carried = carried._replace(numbered=record.numbered + len(raised))
+    plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader")), details=jsondata.encode(carried))
+    note = say(plan.language, "delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
+    return with_notes(plan, [note])
 
 
-def _refuse_leaving_out(plan: Plan, earlier: Plan, verdict: Verdict) -> None:
-    """A file that was merely not named would look deleted, and its blockers fixed."""
-    if len(earlier.material.sources) == 1:
-        return
-    present = {source.path for source in plan.material.sources}
-    absent = {one.path for one in earlier.material.sources if one.kind == "text"} - present
-    for item in verdict.findings:
-        if item.holds and item.path in absent and os.path.isfile(os.path.join(earlier.request.root, str(item.path))):
-            cause = f"{item.path} has the open blocker {item.id}, and is not in the material."
+def _history(session: Session) -> Iterator[Plan]:
+    """The plan of a session, then of those that it re-reviewed, as far back as they are still kept."""
+    path, plan, seen = session.path, session.plan, set()
+    while path not in seen:
+        yield plan
+        seen.add(path)
+        named = Path(plan.request.delta_from)
+        kept = [one for one in (named, path.parent / named.name) if named.name and (one / "plan.json").is_file()]
+        if not kept:
+            return
+        path, plan = kept[0], sessions.load(kept[0]).plan
+
+
+def _last_read(session: Session) -> list[Source]:
+    sources = list(session.plan.material.sources)
+    for path in delta_record.of(session.plan).unread:
+        versions = (one for plan in _history(session) for one in plan.material.sources if one.path == path)
+        sources.append(next(versions, Source(path, "")))
+    return sources
+
+
+def _left_out(plan: Plan) -> set[tuple[str, str]]:
+    return {(one.path, one.reason) for one in plan.material.omissions if one.standing in ("unread", "committed")}
+
+
+def _verifier(carried: Carried) -> list[Seat]:
+    return [Seat("verifier", "verifier")] if delta.to_rule_on(carried) else []
+
+
+def _refuse_leaving_out(plan: Plan, earlier: Plan, carried: Carried) -> None:
+    """A blocked file that was merely not named is a slip, and is better said before anything is spent."""
+    named = {one.path for one in earlier.material.sources if one.kind == "text"}
+    for item in (one for blocker in carried.unsettled for one in ledger.claims(blocker)):
+        path = item.path or ""
+        left = item.holds and path in carried.unread and path in named and not absences.is_omitted(plan, path)
+        if left and os.path.isfile(os.path.join(earlier.request.root, path)):
+            cause = f"{path} has the open blocker {item.id}, and is not in the material."
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")
 
 
-def _full(plan: Plan, earlier: Plan, unsettled: list[Finding], note: str) -> Plan:
+def _full(plan: Plan, earlier: Plan, carried: Carried, note: str) -> Plan:
     """A whole council, and beside it a verifier if blockers are still open."""
     kept = {field: getattr(earlier.request, field) for field in ("source_evidence", "frontend_review")}
     request = plan.request._replace(mode="deep" if earlier.request.mode == "deep" else "standard", **kept)
     plan = council.cast(with_notes(plan._replace(request=request, details={"notes": [note]}), [note]))
-    if not unsettled:
+    if not (carried.unsettled or carried.improvements or carried.unread):
         return plan._replace(protocol="council")
-    carried = [item._replace(id=f"{CARRIED}{item.id}") for item in unsettled]
-    details = {**plan.details, "unsettled": jsondata.encode(carried)}
-    return plan._replace(seats=(Seat("verifier", "verifier"), *plan.seats), details=details)
+    carried = carried._replace(
+        changes=(),
+        closed=(),
+        unsettled=tuple(map(_set_apart, carried.unsettled)),
+        improvements=tuple(map(_set_apart, carried.improvements)),
+        unseen=tuple(map(_carried_id, carried.unseen)),
+        unchanged=tuple(map(_carried_id, carried.unchanged)),
+    )
+    details = {**plan.details, **jsondata.encode(carried)}
+    return plan._replace(seats=(*_verifier(carried), *plan.seats), details=details)
 
 
-def _needs_council(plan: Plan, session: Session, verdict: Verdict) -> str:
-    """Why two seats are not enough, if they are not."""
+def _carried_id(name: str) -> str:
+    """Code numbers its own blockers on from one session to the next, so those keep their ids."""
+    return name if name.startswith(rules.CODE_LABEL) else f"{CARRIED}{name}"
+
+
+def _set_apart(item: Finding) -> Finding:
+    twins = tuple(jsondata.encode(_set_apart(twin)) for twin in item.twins)
+    return item._replace(id=_carried_id(item.id), duplicates=twins)
+
+
+def _needs_council(plan: Plan, session: Session, verdict: Verdict, carried: Carried) -> str:
+    """Why two seats are not enough, if they are not. Change is measured from the last full council."""
     earlier = session.plan
-    stances = [opinion.stance for opinion in verdict.opinions]
-    rejected = verdict.final_state == "rejected" or 2 * stances.count("reject") > len(stances)
+    judged = next((one for one in _history(session) if one.of_kind("chairman")), None)
+    if judged is None:
+        return say(plan.language, "delta.why.lost")
+    rejected = verdict.final_state == "rejected" or "most-reject" in verdict.objections
     # Without a blocker to rule on, two seats could not tell whether the Chairman's objection was met.
     unexplained = verdict.final_state == "needs-revision" and not any(item.holds for item in verdict.findings)
-    known = risk.flags(_texts(earlier))
+    known = risk.flags(_texts(judged))
     if risks := [flag for flag in risk.flags(_texts(plan)) if flag not in known]:
         names = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in risks)
         return say(plan.language, "delta.why.risk", risks=names)
     asked = ("topic", "constraints", "domain", "type")
+    compared = [one for one in judged.material.sources if one.path not in carried.unread]
     reasons = {
-        "rewrite": revisions.changed_share(earlier.material, plan.material) > LARGE_REWRITE,
+        "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
         "task": task_of(plan)["shape"] != "judge" or bool(plan.material.images),
         "verdict": rejected or unexplained or bool(session.events.of("skip")),
@@ -129,10 +175,3 @@ def _needs_council(plan: Plan, session: Session, verdict: Verdict) -> str:
 
 def _texts(plan: Plan) -> list[str]:
     return [plan.request.topic, *plan.request.constraints, *(source.text for source in plan.material.sources)]
-
-
-def _untouched(item: Finding, changes: list[revisions.Change]) -> bool:
-    """Whether a blocker's passage is as it was."""
-    return item.grounded is not False and not any(
-        ledger.overlaps(item, one.path, one.start, one.end) for one in changes
-    )
