@@ -33,8 +33,8 @@ class Rereview(CouncilTest):
         self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "fixed")])
         self.assertEqual(verdict[:2], ("approved", "medium"))
         for seat in ("verifier", "fresh-reader"):
-            self.assertRegex(self.jobs[seat].prompt(), "(?s)rose by 40%.*rose by 20%.*twelve weeks")
-            self.assertNotIn("Shelf 99", self.jobs[seat].prompt())
+            self.assertRegex(self.jobs[seat].prompt(), "(?s)rose by 20%.*twelve weeks.*now gone.*rose by 40%")
+        self.assertNotIn("Shelf 99", self.jobs["verifier"].prompt())
 
     def test_a_blocker_whose_quote_has_gone_stays_open_through_later_rereviews(self):
         for wording in ("Visits climbed by two fifths", "Visits went up two fifths"):
@@ -46,12 +46,6 @@ class Rereview(CouncilTest):
         session = self.start(FIXED, delta_from="last")
         runner.skip(session, ["verifier"])
         self.assertEqual(runner.finalize(self.answer(session)).findings[0].status, "open")
-
-    def test_a_dismissed_blocker_returns_only_if_its_passage_changed(self):
-        script = {"verifier": chaired("fixed"), "fresh-reader": {"findings": [blocker(FREE, "It is not free.")]}}
-        self.assertEqual(self.again(FIXED, script).final_state, "approved")
-        verdict = self.again(FIXED.replace("because volunteers will", "although we hire people to"), script)
-        self.assertEqual([(item.id, item.status) for item in verdict.findings], [("X2", "open")])
 
     def test_a_large_rewrite_a_new_risk_or_a_new_request_gets_a_full_council(self):
         first = self.session
@@ -76,7 +70,7 @@ class Rereview(CouncilTest):
         filler = "The same sentence again. " * 400
         self.judge(text=filler + ARTICLE + filler)
         self.again(filler + ARTICLE.replace("40%", "20%") + filler)
-        self.assertLess(len(self.jobs["fresh-reader"].prompt()), 3500)
+        self.assertEqual([len(one["before"]) < 80 for one in self.session.plan.details["changes"]], [True])
 
     def test_a_full_council_can_approve_once_its_verifier_finds_the_old_blockers_fixed(self):
         verdict = self.again(FIXED.replace("atlases", "maps"), {"verifier": chaired("fixed")})

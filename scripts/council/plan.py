@@ -88,6 +88,7 @@ class Material(NamedTuple):
     images: tuple[str, ...] = ()  # Paths; a saved plan has them relative to its session.
     omissions: tuple[Omission, ...] = ()
     base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
+    seal: str = ""  # Changes with the masked values, and does not give them away: see planning/seals.py.
 
 
 class Route(NamedTuple):

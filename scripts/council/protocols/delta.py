@@ -69,7 +69,9 @@ def _askers(carried: Carried, item: Finding) -> dict[str, Finding]:
 def unread_notes(plan: Plan, carried: Carried) -> Iterator[str]:
     if carried.unread:
         yield say(plan.language, "delta.unread", paths=say(plan.language, "report.comma").join(carried.unread))
-    yield from (say(plan.language, "delta.unseen", id=item.id) for item in carried.unsettled if item.id in carried.unseen)
+    yield from (
+        say(plan.language, "delta.unseen", id=item.id) for item in carried.unsettled if item.id in carried.unseen
+    )
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
