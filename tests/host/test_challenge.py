@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from tests.host.harness import HostTest
-from tests.host.server import HANG, shell
+from tests.host.server import HANG, repo
 from tests.host.thread_script import convene, install
 from tests.support import fill
 from tests.test_challenge import PLAN, answers, challenge
@@ -50,7 +50,7 @@ class FromATerminal(HostTest):
         def script(request):
             if "responses" in request.schema["properties"]:
                 return answers("reject", request.schema)
-            return fill(request.schema, findings=[found]) if request.outputs else shell("cat orders.py")
+            return fill(request.schema, findings=[found]) if request.outputs else repo("read", path="orders.py")
 
         self.server.script = script
         (item,) = self.json(*RUN, "--max-rounds", "1")["findings"]

@@ -60,7 +60,7 @@ class Providers(HostTest):
 
     def check_seats_follow(self, thread):
         self.env["CODEX_THREAD_ID"] = thread
-        self.assertIn('provider "local"', self.cli(*FAST[:-1], code=1).stdout)
+        self.assertIn('provider "local"', self.cli(*FAST[:-1], code=1).stderr)
         self.assertEqual(self.json(*FAST)["status"], "completed")
         self.assertEqual(self.server.requests, [])
         self.assertIn(ARTICLE.split("\n")[0], self.local.requests[-1].prompt)
@@ -70,10 +70,12 @@ class Providers(HostTest):
         self.check_seats_follow(self.thread("Hello.", "-p", "local").id)
 
     def test_also_where_only_the_profile_defines_it(self):
-        self.profile.write_text(
-            f'model_provider = "local"\n{self.table}[mcp_servers.mine]\ncommand = "absent"\nrequired = false'
-        )
-        self.check_seats_follow(self.thread("Hello.", "-p", "local").id)
+        own = f'model_provider = "local"\n{self.table}'
+        self.profile.write_text(own)
+        thread = self.thread("Hello.", "-p", "local").id
+        # No seat could start unless the profile's own servers were switched off too.
+        self.profile.write_text(f'{own}[mcp_servers.mine]\ncommand = "absent"\nrequired = true')
+        self.check_seats_follow(thread)
 
     def test_a_thread_that_was_resumed_on_another_provider_is_followed_there(self):
         self.use_env()

@@ -8,7 +8,7 @@ from council import resources
 from tests import support
 from tests.host import thread_script
 from tests.host.harness import HostTest
-from tests.host.server import HANG, Delay, shell
+from tests.host.server import HANG, Delay, reading, repo
 from tests.workflow_support import BROKEN, TICKETS, finding, items, patch, paused_command, save, template
 
 TEST = "from calc import add\nassert add(2, 3) == 5, f'got {add(2, 3)}'\n"
@@ -47,6 +47,7 @@ class Workflows(HostTest):
         seats = {"adversarial-verify": 6, "classify-and-act": 4, "code-review": 7, "pipeline": 6, "repo-audit": 6}
         seats |= {"tournament": 11, "ui-copy-review": 5}
         self.assertEqual({*seats, "safe-fix-loop"}, set(resources.tables("workflows")))
+        self.server.script = reading()
         for name, count in seats.items():
             with self.subTest(name):
                 result = self.start(name)
@@ -64,7 +65,7 @@ class Workflows(HostTest):
             if "edits" not in request.schema["properties"]:
                 return None
             if not request.outputs:
-                return shell("cat calc.py; echo mended > calc.py")
+                return repo("read", path="calc.py")
             self.assertIn("return a - b", request.outputs[0])
             if "got 6" in request.prompt:
                 return patch("a + b", verify=verify)
