@@ -14,33 +14,51 @@ from council.events import Event, Events, Observed
 from council.jsondata import Json
 from council.judging import replies
 from council.plan import Form, Job, Request
+from council.protocols.prompting import LOCATORS
 from council.store.sessions import Session
 
 BY_HAND = Observed("form")
 
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
-    answer = replies.read(reply, job.accepted or job.schema, f"{job.seat}'s answer")
+    answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.seat}'s answer")
     if job.check:
         job.check(answer)
-    if "shell" in job.holder.tools:
-        for finding in answer.get("findings", ()):
-            finding["line"] = _line_in_repository(session, finding["path"], finding["quote"])
+    for finding in answer.get("findings", ()):
+        for key in LOCATORS:
+            if finding.get(key, "") is None:
+                del finding[key]
+        if "line" in finding:  # In a stored answer, `line` is one that code has checked.
+            finding["said_line"] = finding.pop("line")
+        if "shell" in job.holder.tools:
+            finding.update(_place_in_repository(session, finding))
     return answer
 
 
-def _line_in_repository(session: Session, path: str, quote: str) -> int | None:
+def _locators_optional(shape: Json) -> Json:
+    """A model's schema can have no optional key, but an answer that leaves out a null is as good."""
+    findings = shape.get("properties", {}).get("findings", {})
+    fields = findings.get("items", {}).get("properties", {})
+    if "preceded_by" not in fields:
+        return shape
+    items = {**findings["items"], "required": [key for key in findings["items"]["required"] if key not in LOCATORS]}
+    return {**shape, "properties": {**shape["properties"], "findings": {**findings, "items": items}}}
+
+
+def _place_in_repository(session: Session, finding: Json) -> Json:
     """Looked up now and stored, since the repository will change and a verdict must not."""
     from council.judging.quotes import Finder
     from council.planning.material import gather
 
-    root = session.plan.request.root
-    if not quote or not os.path.isfile(os.path.join(root, path)):
-        return None
+    root, path = session.plan.request.root, finding.setdefault("path", "")
+    if not finding["quote"] or not os.path.isfile(os.path.join(root, path)):
+        return {"line": None}
     try:
-        return Finder(gather(Request(files=(path,), root=root, confined=True)), ()).find(quote).line
+        finder = Finder(gather(Request(files=(path,), root=root, confined=True)), ())
     except CouncilError:
-        return None
+        return {"line": None}
+    place = finder.find(finding["quote"], "", finding.get("said_line"), finding.get("preceded_by", ""))
+    return {"line": place.line, **({"lines": [spot.line for spot in place.places]} if place.ambiguous else {})}
 
 
 def take_forms(session: Session) -> bool:

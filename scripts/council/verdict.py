@@ -19,6 +19,11 @@ class Check(NamedTuple):
     reason: str
 
 
+class Spot(NamedTuple):
+    path: str
+    line: Optional[int] = None
+
+
 class Finding(NamedTuple):
     id: str
     severity: str  # "blocker" or "improvement".
@@ -29,12 +34,15 @@ class Finding(NamedTuple):
     status: str = "open"  # Or "downgraded", "dismissed", "accepted-risk" or "fixed".
     grounded: Optional[bool] = None  # None for a finding about something absent.
     path: Optional[str] = None
-    line: Optional[int] = None  # In a diff, on the new side.
+    line: Optional[int] = None  # In a diff, on the new side, unless `removed`.
     span: tuple[int, ...] = ()  # Start and end of the quote in that source's text; empty if it is not in a source.
     option: str = ""  # The option that it counts against, when the task chooses.
     checks: tuple[Check, ...] = ()
     note: str = ""  # Why code, and not a model, gave it this status.
     duplicates: tuple[Json, ...] = ()  # The same fault in other seats' words: encoded Findings.
+    removed: bool = False  # The change removes the quoted line, and `line` is its old number.
+    ambiguous: bool = False  # The quote is in several places and the seat did not say which; `line` is the first.
+    places: tuple[Spot, ...] = ()  # Every place that it may mean.
 
     @property
     def holds(self) -> bool:

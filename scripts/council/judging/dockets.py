@@ -12,7 +12,7 @@ from council.jsondata import Json
 from council.judging import quotes, scores
 from council.judging.anonymiser import Anonymiser
 from council.plan import Plan
-from council.verdict import Check, Finding
+from council.verdict import Check, Finding, Spot
 
 MEMBER_LABELS = "ABCDEF"
 OTHER_LABELS = "GHJKLMNPQRS"
@@ -103,9 +103,11 @@ def read_findings(
     finder = _finder(plan)
     findings = []
     for number, item in enumerate(raised, 1):
-        place = finder.find(item["quote"], item.get("path", ""))
-        if item.get("line") and not (place.grounded and place.path == item["path"]):
-            place = quotes.Place(True, item["path"], item["line"], ())  # The gate found it in the repository.
+        path = item.get("path", "")
+        place = finder.find(item["quote"], path, item.get("said_line"), item.get("preceded_by", ""))
+        if item.get("line") and not (place.grounded and place.path == path):  # The gate found it in the repository.
+            spots = tuple(Spot(path, line) for line in item.get("lines", [item["line"]]))
+            place = quotes.Place(True, path, item["line"], ambiguous="lines" in item, places=spots)
         findings.append(
             Finding(
                 id=f"{prefix}{number}",
@@ -128,7 +130,9 @@ def place_of(item: Finding) -> quotes.Place:
 def relocated(plan: Plan, item: Finding) -> Finding:
     """A finding from another version of the material, with its quote looked up in this one."""
     twins = tuple(jsondata.encode(relocated(plan, twin)) for twin in item.twins)
-    return item._replace(duplicates=twins, **_finder(plan).find(item.quote, item.path or "")._asdict())
+    path = "" if len({spot.path for spot in item.places}) > 1 else item.path or ""
+    place = _finder(plan).find(item.quote, path, None if item.ambiguous else item.line)
+    return item._replace(duplicates=twins, **place._asdict())
 
 
 def _finder(plan: Plan) -> quotes.Finder:

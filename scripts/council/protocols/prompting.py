@@ -7,7 +7,15 @@ from functools import lru_cache
 
 from council import resources, roles, schema
 from council.jsondata import Json
-from council.plan import Job, Plan, Seat, Source
+from council.plan import Job, Omission, Plan, Seat, Source
+
+# What tells one occurrence of a quote from another. Models copy words more reliably than they count lines.
+LOCATORS = {
+    "path": schema.nullable(schema.TEXT),
+    "line": schema.nullable({"type": "integer"}),
+    "preceded_by": schema.nullable(schema.TEXT),
+}
+_OMISSIONS_NAMED = 40
 
 
 def line(name: str, **values: object) -> str:
@@ -40,16 +48,34 @@ def fence(title: str, text: str, seed: int) -> str:
 def brief(plan: Plan, sources: Sequence[Source] | None = None) -> str:
     """The request and the material (or those `sources` in its place). Every prompt of a session opens with it."""
     shown = plan.material.sources if sources is None else tuple(sources)
-    return _brief(plan.request.topic, plan.request.constraints, shown, plan.seed)
+    return _brief(plan.request.topic, plan.request.constraints, shown, plan.material.omissions, plan.seed)
 
 
 @lru_cache(maxsize=4)
-def _brief(topic: str, constraints: tuple[str, ...], sources: tuple[Source, ...], seed: int) -> str:
+def _brief(
+    topic: str, constraints: tuple[str, ...], sources: tuple[Source, ...], omissions: tuple[Omission, ...], seed: int
+) -> str:
     lines = [line("data")]
     if topic:
         lines.append(f"The user's request: {one_line(topic)}")
     lines += [f"Hard constraint: {one_line(constraint)}" for constraint in constraints]
     lines += [fence(source.path, source.text, seed) for source in sources]
+    if any(omission.reason == "masked" for omission in omissions):
+        lines.append(line("masked"))
+    if withheld := [omission for omission in omissions if omission.reason != "masked"]:
+        lines += [line("withheld"), fence("withheld", _withheld(withheld), seed)]
+    return "\n".join(lines)
+
+
+def _withheld(omissions: list[Omission]) -> str:
+    """What matters most comes first, in case the list is too long to give whole."""
+    ordered = sorted(omissions, key=lambda omission: omission.standing == "excused")
+    lines = [
+        resources.say("en", f"material.{omission.reason}", path=omission.path, times=omission.times)
+        for omission in ordered[:_OMISSIONS_NAMED]
+    ]
+    if len(ordered) > len(lines):
+        lines.append(line("withheld-more", count=len(ordered) - len(lines)))
     return "\n".join(lines)
 
 
@@ -70,7 +96,7 @@ def role_brief(plan: Plan, seat: Seat, named: bool = True) -> str:
 
 def finding_schema(seat: Seat, **more: Json) -> Json:
     """A list of findings. The gate checks the quotes of a seat with a shell against the file that `path` names."""
-    fields = {"quote": schema.TEXT, **({"path": schema.TEXT} if "shell" in seat.tools else {}), **more}
+    fields = {"quote": schema.TEXT, **LOCATORS, **more}
     judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of("blocker", "improvement")}
     return schema.array(schema.closed({**fields, **judged}))
 
@@ -91,4 +117,6 @@ def job(
         length += " except deliverable"
     language = resources.table("lines")["language"][plan.language]
     closing = resources.prompt("answer", language=language, length=length, shape=schema.outline(answer))
+    if "preceded_by" in answer["properties"].get("findings", {}).get("items", {}).get("properties", ()):
+        closing = f"{line('where')}\n{closing}"
     return Job(name or seat.role, seat, (*parts, closing), answer, size)

@@ -67,7 +67,7 @@ def _details(words: Wording, item: Finding) -> tuple[str, str]:
 
 def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) -> Json:
     found = [place for one in (item, *item.twins) if (place := places.exact(one))]
-    first, *others = found or [places.nearest(item)]
+    first, *others = [*found, *places.alternatives(item)] if found else [places.nearest(item)]
     uri = first["artifactLocation"]["uri"]
     caveat = "" if found else "sarif.no-file" if uri == quote(UNNAMED) else "sarif.no-line"
     others_open = [twin for twin in words.also(item) if twin.holds]
@@ -79,6 +79,7 @@ def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) 
             for twin in others_open
             for line in (f"{words.say('also')} {words.claim(twin)}", *_details(words, twin))
         ),
+        words.place(item) if item.ambiguous or item.removed else "",
         words.history(item),
         caveat and resources.say(words.plan.language, caveat),
     )
@@ -115,14 +116,24 @@ class _Places:
         rows = (
             [source.text.count("\n", 0, at) for at in (item.span[0], item.span[1] - 1)] if source and item.span else []
         )
-        if path not in self._new_sides or not rows:
+        if not source or path not in self._new_sides or not rows:
             return self._place(path, item.line, rows[1] + 1 if rows else item.line)
         side = self._new_sides[path]
         if kept := [number for number in side[rows[0] : rows[1] + 1] if number]:
-            return self._place(path, min(kept), max(kept))
+            first = min(kept) if item.removed else item.line  # Later commits of a series may have moved it.
+            return self._place(path, first, first + max(kept) - min(kept))
         # Only removed lines are quoted. At the end of a file, no line follows them.
-        line = min(item.line, max(side))
+        line = min(diffs.new_lines(source.text)[rows[0]] or 1, max(side))
         return self._place(path, line, line)
+
+    def alternatives(self, item: Finding) -> list[Json]:
+        """The other places that an ambiguous quote may mean. A removed line is in no file."""
+        spots = () if item.removed else item.places[1:]
+        return [
+            self._place(path, line, line)
+            for path, line in spots
+            if line and path not in self._not_files and self._has_lines(path)
+        ]
 
     def nearest(self, item: Finding) -> Json:
         """Code scanning refuses a result with no location, so one with no line goes to the head of a file."""
@@ -148,5 +159,4 @@ class _Places:
 
 def _new_side(source: Source) -> list[int]:
     """The number of each line of a diff that the new file has, and 0 for the others."""
-    pairs = zip(source.text.split("\n"), diffs.new_lines(source.text))
-    return [0 if line.startswith("-") else number or 0 for line, number in pairs]
+    return [row.new if row.marker in ("+", " ") else 0 for row in diffs.Numbering(source.text).rows]

@@ -8,9 +8,11 @@ from council import rates, resources, roles
 from council.jsondata import Json
 from council.judging import ledger
 from council.plan import Omission, Plan
-from council.verdict import Finding, Verdict
+from council.verdict import Finding, Spot, Verdict
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
+
+PLACES_NAMED = 8
 
 
 class Wording:
@@ -84,10 +86,15 @@ class Wording:
 
     def where(self, item: Finding) -> str:
         """The file and line, with those of its duplicates where they differ."""
-        places = dict.fromkeys(
-            f"{one.path}:{one.line}" if one.line else one.path for one in (item, *item.twins) if one.path
-        )
-        return self.joined(places)
+        return self.joined(dict.fromkeys(self.place(one) for one in (item, *item.twins) if one.path))
+
+    def place(self, item: Finding) -> str:
+        spots = item.places if item.ambiguous else (Spot(item.path or "", item.line),)
+        names = [f"{path}:{line}" if line else path for path, line in spots[:PLACES_NAMED]]
+        if len(spots) > len(names):
+            names.append(self.say("place.more", count=len(spots) - len(names)))
+        text = self.say("place.removed", place=self.joined(names)) if item.removed else self.joined(names)
+        return self.say("place.ambiguous", places=text) if item.ambiguous else text
 
     def history(self, item: Finding) -> str:
         """Who raised a finding, and how each checker ruled."""

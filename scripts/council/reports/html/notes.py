@@ -90,6 +90,8 @@ def headline(words: Wording, note: Note) -> str:
 def margin(words: Wording, note: Note) -> str:
     item = note.finding
     links = " ".join(_back_link(words, note, quote) for quote in note.quotes) or escape(words.where(item))
+    if note.quotes and (item.ambiguous or item.removed):
+        links += f" {escape(words.place(item))}"
     twins = words.also(item) if item.checks else item.twins
     also = dict.fromkeys(twin.claim for twin in twins if twin.claim != item.claim)
     parts = (
