@@ -65,9 +65,11 @@ class Source(NamedTuple):
 # under version control. "unread": anything else, which an approval cannot cover.
 Standing = Literal["excused", "masked", "committed", "unread"]
 _STANDINGS: dict[str, Standing] = {
-    **dict.fromkeys(("lock", "generated", "binary", "excluded", "ignored", "empty", "removed"), "excused"),
+    **dict.fromkeys(("lock", "generated", "binary", "image", "excluded", "ignored", "empty", "removed"), "excused"),
     "masked": "masked",
+    "garbled": "masked",
     "committed": "committed",
+    "key": "committed",
 }
 
 
