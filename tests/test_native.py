@@ -59,6 +59,15 @@ class FromCodex(support.CliTest):
         self.child(step["jobs"][1]["task_name"], *self.good)
         self.assertEqual((sorted(self.record()["recorded"]), self.spent()), (["ada", "grace"], 320))
 
+    def test_a_subagent_that_had_to_read_and_opened_only_its_prompt_has_failed(self):
+        self.session = self.init("--topic", "Is this sound?", "--read-repo")
+        self.jobs = {job["seat"]: job for job in self.json("next", "--session", self.session)["jobs"]}
+        for seat, more in (("ada", ()), ("grace", (ran("cat app.py"),))):
+            self.child(seat, context(), ran(f"cat {self.jobs[seat]['prompt_file']}"), *more, answered(self.answer))
+        step = self.record()
+        self.assertEqual(step["recorded"], ["grace"])
+        self.assertIn("read nothing", step["pending"][0]["problem"])
+
     def test_a_childs_last_answer_is_the_one_kept(self):
         self.child("ada", *self.good, context(), answered({**self.answer, "recommendation": "On second thought."}))
         self.record()

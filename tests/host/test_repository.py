@@ -1,9 +1,10 @@
 """Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
 
-from council.codex import providers
+from tests import test_format1
 from tests.councils import ARTICLE
 from tests.host.harness import HostTest
-from tests.host.server import Server, function, in_turn, repo, shell
+from tests.host.server import Server, function, in_turn, reading, repo, shell
+from tests.host.thread_script import ASKING, YES, ThreadScript, install
 
 FAST = ("run", "draft.md", "--mode", "fast", "--confirm-estimate")
 
@@ -48,6 +49,15 @@ class Reading(HostTest):
         self.assertEqual(self.json(*FAST, "--read-repo")["status"], "completed")
 
 
+class StoredWithAShell(HostTest):
+    def test_a_plan_of_format_1_resumes_with_the_tools(self):
+        session, _ = test_format1.Format1.unpack(self, "challenge-half")
+        self.server.script = reading()
+        self.assertEqual(self.json("run", "--session", session)["status"], "completed")
+        offered = {tool for request in self.server.requests for tool in request.tools if "mcp_resource" not in tool}
+        self.assertEqual(offered, {"list", "search", "read"})
+
+
 class Providers(HostTest):
     def setUp(self):
         super().setUp()
@@ -77,12 +87,22 @@ class Providers(HostTest):
         self.profile.write_text(f'{own}[mcp_servers.mine]\ncommand = "absent"\nrequired = true')
         self.check_seats_follow(thread)
 
-    def test_a_thread_that_was_resumed_on_another_provider_is_followed_there(self):
-        self.use_env()
+    def test_the_plugins_tools_follow_the_thread_too(self):
+        self.codex.plugins = True
         self.codex.configure(tables=self.table)
-        thread = self.thread("Hello.").id
-        self.thread("Again.", "-c", 'model_provider="local"', "resume", thread)
-        self.assertEqual((len(self.local.requests), providers.of_thread(thread).name), (1, "local"))
+        install(self.codex)
+        self.local.script = ThreadScript({"files": ["draft.md"], "panel": "triad"})
+        thread = self.thread(ASKING, "-p", "local")
+        self.thread(YES, "-p", "local", "resume", thread.id)
+        self.assertEqual(self.json("report", "--session", "last")["status"], "completed")
+        self.assertEqual(self.server.requests, [])
+
+    def test_a_thread_does_not_resume_a_session_of_another_provider(self):
+        self.codex.configure(tables=self.table)
+        session = self.init("draft.md")
+        self.env["CODEX_THREAD_ID"] = self.thread("Hello.", "-p", "local").id
+        self.assertIn('this thread uses "local"', self.cli("run", "--session", session, code=2).stderr)
+        self.assertEqual(self.server.requests, [])
 
     def test_nothing_starts_where_the_threads_provider_cannot_be_told(self):
         self.codex.configure(tables=self.table)

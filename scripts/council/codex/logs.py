@@ -37,6 +37,7 @@ class Log(NamedTuple):
     role: str = ""  # The agent file that it was spawned with.
     forked_from: str = ""
     own_from: int = 0  # The first line number that is not its parent's, where Codex says so.
+    provider: str = ""  # Codex refuses to change it on a resume.
 
 
 class Entry(NamedTuple):
@@ -96,6 +97,7 @@ def _identify(path: Path) -> Log:
         role=word(known, "agent_role"),
         forked_from=word(known, "forked_from_id") or ("" if word(copied, "id") == thread_id else word(copied, "id")),
         own_from=_count(known, "subagent_history_start_ordinal") or _count(known, "forked_from_ordinal_exclusive"),
+        provider=word(known, "model_provider"),
     )
 
 
@@ -135,18 +137,6 @@ def current(log: Log) -> tuple[str, str]:
     for entry in read(log):
         route = (entry.model, entry.effort)
     return route
-
-
-def provider(log: Log) -> str:
-    """The provider that the thread last used; empty where the log does not say."""
-    name = ""
-    for _, line in _lines(log.path, {"session_meta", "thread_settings_applied"}):
-        payload = part(line, "payload")
-        if word(payload, "id") in ("", log.id):  # A fork repeats its parent's first line.
-            name = (
-                word(part(payload, "thread_settings"), "model_provider_id") or word(payload, "model_provider") or name
-            )
-    return name
 
 
 @lru_cache(maxsize=2)

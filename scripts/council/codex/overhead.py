@@ -15,7 +15,7 @@ from council.store import files, places
 SCRIPTED_TOOLS = {"any": 2235, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
 GPT_5_5_TOOLS = {"any": 260, "search": 15, "browser": 530}
 THIRD_PARTY_TOOLS = {"any": 0, "search": 15, "browser": 4195}  # Each is described in full.
-REPOSITORY_TOOLS = 560  # Ours, which need no JavaScript, and Codex's own for any server's resources.
+REPOSITORY_TOOLS = 615  # Ours, which need no JavaScript, and Codex's own for any server's resources.
 AGENTS_FRAME_TOKENS = 14
 
 

@@ -31,7 +31,7 @@ def of_thread(thread_id: str, model: str = "") -> Provider:
 
     profiles = {path.name.removesuffix(PROFILE): _text(path) for path in sorted(home.glob(f"*{PROFILE}"))}
     log = logs.find(thread_id)
-    name = logs.provider(log) if log else ""
+    name = log.provider if log else ""
     if not name:
         others = {*_defined(config), *filter(None, map(_chosen, profiles.values()))} - {usual}
         if others or (usual == DEFAULT and model and not re.match(r"gpt-\d", model)):
@@ -44,6 +44,16 @@ def of_thread(thread_id: str, model: str = "") -> Provider:
         return Provider(name, defining[0])
     cause = f'This thread\'s provider, "{name}", is defined in more than one place, such as {defining[0]}{PROFILE}.'
     raise CouncilError(f"{cause} Nothing was sent.", f"Give each definition a name of its own. {REMEDY}")
+
+
+def check_resume(planned_in: str, thread_id: str) -> None:
+    """A session keeps the provider that its estimate named, so a thread on another one cannot go on with it."""
+    if thread_id in ("", planned_in):
+        return
+    planned, own = of_thread(planned_in).name, of_thread(thread_id).name
+    if planned != own:
+        cause = f'This session\'s seats use the provider "{planned}", and this thread uses "{own}". Nothing was sent.'
+        raise CouncilError(cause, "Start a new council here, or resume that one from a terminal.")
 
 
 def _text(path: Path) -> str:

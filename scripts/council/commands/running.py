@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from council import driver, resources
+from council.codex import providers
 from council.commands import signals
 from council.reports.progress import Progress
 from council.store.sessions import Session
 
 
 def drive(session: Session, args: argparse.Namespace) -> None:
+    providers.check_resume(session.plan.request.thread_id, os.environ.get("CODEX_THREAD_ID", ""))
     progress = Progress(sys.stderr, session.plan.language)
     progress.tell(resources.say(session.plan.language, "report.session", id=session.id))
     with signals.held() as stop:
