@@ -8,7 +8,7 @@ from council.errors import CouncilError
 from council.judging.options import Options
 from council.plan import Omission, Request
 from council.planning import planner
-from tests.councils import MEMBERS, REVIEWERS, CouncilTest, blocker, chaired, ruled
+from tests.councils import ARTICLE, MEMBERS, REVIEWERS, CouncilTest, blocker, chaired, ruled
 from tests.mcp_client import Client
 from tests.support import fill
 
@@ -66,6 +66,21 @@ class Merging(Reports):
         for form, text in {**shown, "thread": json.dumps(self.in_thread())}.items():
             for words in (FREE["quote"], FREE["claim"], "From 500 to 600"):
                 self.assertIn(words, text, form)
+
+    def test_a_re_review_fixes_a_merged_blocker_only_when_each_passage_is(self):
+        def fixes(count):
+            def answer(job):
+                entries = job.schema["properties"]["rulings"]["properties"]
+                words = ["fixed"] * count + ["open"] * (2 - count)
+                return {"rulings": {id: fill(entries[id], ruling=word) for id, word in zip(entries, words)}}
+
+            return {"verifier": answer}
+
+        self.judge({**TWO, "reviewer": linking("blocking")})
+        earlier = self.session.id
+        for count, code in ((1, 3), (2, 0)):
+            self.judge(fixes(count), text=ARTICLE.replace("40%", "20%"), delta_from=earlier)
+            self.assertEqual(self.result(code)["findings"][0]["status"], "open" if code else "fixed")
 
     def test_a_repeat_of_one_passage_is_shown_only_if_no_reviewer_called_it_one(self):
         script = {"ada": {"findings": [blocker(), blocker(claim="It has no source.")]}}
