@@ -1,0 +1,1 @@
+"""The one edit engine, and the one way in which a user's file is written."""

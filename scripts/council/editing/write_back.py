@@ -1,0 +1,94 @@
+"""The one way to change a user's file. It stays the same file: its mode, owner, attributes and hard links are kept."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from council.editing import text
+from council.editing.text import Text
+from council.errors import CouncilError
+from council.planning import secrets
+from council.store import files
+
+# Under these names the mark is decoded as a character, so it is saved again, and in the same byte order.
+_MARKS = {
+    "utf-32-le": codecs.BOM_UTF32_LE,
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+    "utf-8": codecs.BOM_UTF8,
+}
+
+
+def as_shown(saved: str) -> Text:
+    """A file's text as seats see it, with its secrets masked."""
+    return text.of(saved, secrets.spans(text.of(saved).shown))
+
+
+def edited(content: bytes, encoding: str, change: Callable[[Text], Text]) -> bytes:
+    """A file's bytes once `change` has edited its text as seats see it. No other byte differs, or this raises."""
+    name = codecs.lookup(encoding).name
+    unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(name, name)
+    exact = next((known for known, mark in _MARKS.items() if content.startswith(mark)), unmarked)
+    try:
+        saved = content.decode(exact)
+        if saved.encode(exact) == content:
+            return change(as_shown(saved)).saved.encode(exact)
+    except UnicodeError:
+        pass
+    raise CouncilError(f"The edited text cannot be saved exactly as {exact.upper()}.", "Save the file as UTF-8.")
+
+
+def replace(path: Path, content: bytes, original: Path | None = None) -> None:
+    """Gives a file new content. Whenever this is killed, `path` holds the old content or the new.
+
+    Only a rename is atomic, and only a write in place keeps what belongs to the file. So a finished stand-in takes
+    the name while the file itself is rewritten under a spare one. `original` is a hard link to a file that has
+    lost this name and is to have it again.
+    """
+    path = Path(os.path.realpath(path))
+    original = original or path
+    mode = stat.S_IMODE(original.stat().st_mode)
+    spare = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        os.link(original, spare)
+    except OSError:  # This file system has no hard links, so the stand-in stays.
+        _stand_in(path, content, original)
+        return
+    try:
+        before = spare.read_bytes()
+        _stand_in(path, content, spare)
+        try:
+            _overwrite(spare, content, mode)
+        except BaseException:
+            _overwrite(spare, before, mode)
+            os.replace(spare, path)
+            raise
+        os.replace(spare, path)
+    finally:
+        with suppress(OSError):
+            spare.unlink()
+
+
+def _stand_in(path: Path, content: bytes, original: Path) -> None:
+    files.write(path, content, like=original.stat())
+
+
+def _overwrite(path: Path, content: bytes, mode: int) -> None:
+    if path.read_bytes() == content:
+        return
+    try:
+        if not os.access(path, os.W_OK):
+            path.chmod(mode | stat.S_IWUSR)
+        with open(path, "r+b") as file:
+            file.write(content)
+            file.truncate()
+            os.fsync(file.fileno())
+    finally:
+        if stat.S_IMODE(path.stat().st_mode) != mode:  # A write also clears the set-id bits.
+            path.chmod(mode)
