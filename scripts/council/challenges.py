@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 from pathlib import Path
 
+from council.editing import text, write_back as saving
 from council.errors import FAILED, CouncilError
 from council.events import Event
 from council.judging import debate
 from council.plan import Plan
-from council.planning import material, secrets
+from council.planning import secrets
 from council.planning.casts.challenge import digest, edits
 from council.resources import say
-from council.store import files
 from council.store.sessions import Session
 from council.verdict import Verdict
 
@@ -42,10 +41,9 @@ def write_back(session: Session, verdict: Verdict) -> Verdict:
     if not written:
         try:
             revised = _revised(session, path.read_bytes())
-        except (CouncilError, UnicodeError):
-            cause = f"{path} was left alone: an edit touches a masked secret, or cannot be saved in its encoding."
-            raise CouncilError(cause, kept, FAILED) from None
-        files.write(path, revised, mode=path.stat().st_mode & 0o777)
+        except CouncilError as error:
+            raise CouncilError(f"{path} was left alone. {error.cause}", kept, FAILED) from None
+        saving.replace(path, revised)
         with session.changing():
             session.add(Event("written", data={"sha256": digest(str(path))}))
     return verdict._replace(notes=(*verdict.notes, say(session.plan.language, "challenge.written", path=path)))
@@ -53,11 +51,12 @@ def write_back(session: Session, verdict: Verdict) -> Verdict:
 
 def _revised(session: Session, original: bytes) -> bytes:
     """The edits are made again on the file itself, so that its secrets, line ends and encoding survive."""
-    state, encoding = debate.replay(session.plan, session.events), session.plan.request.encoding
-    text = material.decode(original, "The plan", encoding)
-    text = debate.edited(text, edits(session))
-    if secrets.mask(text)[0] != secrets.mask(state.versions[-1])[0]:
-        raise CouncilError("The file would not be the plan that was agreed on.")
-    if "\r\n" in original.decode(encoding):
-        text = text.replace("\n", "\r\n")
-    return text.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else encoding)
+    agreed = debate.replay(session.plan, session.events).versions[-1]
+
+    def change(plan: text.Text) -> text.Text:
+        plan = text.revised(plan, edits(session), accepted=True)
+        if secrets.mask(plan.shown)[0] != secrets.mask(agreed)[0]:
+            raise CouncilError("It would not be the plan that was agreed on.")
+        return plan
+
+    return saving.edited(original, session.plan.request.encoding, change)

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from council.editing import write_back
 from council.errors import CouncilError
 from council.jsondata import Json
 
@@ -61,15 +62,7 @@ def _edited(text: str | None, old: str, new: str, place: str) -> str:
         return new
     if text is None:
         raise CouncilError(f"{place}.path does not exist; for a new file, leave old empty.")
-    as_crlf = [part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new)]
-    if "\r\n" in text and as_crlf[0] in text:
-        old, new = as_crlf
-    start = text.find(old)
-    if start < 0:
-        raise CouncilError(f"{place}.old is not in that file; read the file, and copy the text with its indentation.")
-    if text.find(old, start + 1) >= 0:
-        raise CouncilError(f"{place}.old occurs more than once in that file; add the lines around it.")
-    return text.replace(old, new)
+    return write_back.as_shown(text).replaced(old, new, f"{place}.old").saved
 
 
 def _diff(name: str, before: str | None, after: str) -> Iterator[str]:

@@ -74,7 +74,7 @@ class Text(NamedTuple):
     def _hidden_for(self, start: int, end: int, new: str) -> dict[int, str]:
         """No copy of a hidden value is kept anywhere, so an edit may move one but never drop it or guess at one."""
         touched = [at for at in self.hidden if start - len(MASK) < at < end]
-        if not touched and (MASK not in new or self.shown.count(MASK) > len(self.hidden)):
+        if not touched and not (self.hidden and MASK in new):
             return {}
         old = self.shown[start:end]
         before, after = _offsets(old, MASK), _offsets(new, MASK)

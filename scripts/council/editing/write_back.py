@@ -53,16 +53,17 @@ def replace(path: Path, content: bytes, original: Path | None = None) -> None:
     """
     path = Path(os.path.realpath(path))
     original = original or path
-    mode = stat.S_IMODE(original.stat().st_mode)
+    status = original.stat()
+    mode = stat.S_IMODE(status.st_mode)
     spare = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         os.link(original, spare)
     except OSError:  # This file system has no hard links, so the stand-in stays.
-        _stand_in(path, content, original)
+        files.write(path, content, like=status)
         return
     try:
         before = spare.read_bytes()
-        _stand_in(path, content, spare)
+        files.write(path, content, like=status)
         try:
             _overwrite(spare, content, mode)
         except BaseException:
@@ -73,10 +74,6 @@ def replace(path: Path, content: bytes, original: Path | None = None) -> None:
     finally:
         with suppress(OSError):
             spare.unlink()
-
-
-def _stand_in(path: Path, content: bytes, original: Path) -> None:
-    files.write(path, content, like=original.stat())
 
 
 def _overwrite(path: Path, content: bytes, mode: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from council.errors import CouncilError
+from council.editing import text
 from council.events import Events
 from council.jsondata import Json
 from council.plan import Plan
@@ -90,7 +90,7 @@ def replay(plan: Plan, events: Events) -> Debate:
             for key, response in reply["responses"].items():
                 challenges[key] = challenges[key]._replace(response=response, ruling=None)
             rounds[-1] = rounds[-1]._replace(responses=reply["responses"], edits=(*reply["edits"],))
-            versions.append(edited(versions[-1], reply["edits"]))
+            versions.append(text.revised(text.of(versions[-1]), reply["edits"], accepted=True).shown)
     return Debate((*versions,), (*rounds,), challenges, outcome=outcome)
 
 
@@ -143,20 +143,3 @@ def _format_1_rulings(critique: Json, challenges: dict[str, Challenge]) -> Json:
         key: {"reason": "LGTM", "ruling": "fixed" if one.decision == "accept" else "dismissed"}
         for key, one in challenges.items()
     }
-
-
-def edited(text: str, edits: Sequence[Json]) -> str:
-    """Applies all of the edits, in order, or raises. An empty `old` appends."""
-    for number, edit in enumerate(edits):
-        if not edit["old"]:
-            text = text.rstrip("\n") + "\n\n" + edit["new"].strip("\n") + "\n"
-        elif (count := text.count(edit["old"])) == 1:
-            text = text.replace(edit["old"], edit["new"])
-        else:
-            raise CouncilError(
-                f"edits[{number}].old occurs {count} times in the plan, and must occur exactly once.",
-                "Copy it from the plan, with enough words to be unique.",
-            )
-    if not text.strip():
-        raise CouncilError("The edits leave the plan empty.", "Keep the plan, and revise it.")
-    return text

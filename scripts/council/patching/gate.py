@@ -25,6 +25,7 @@ ENDINGS = {
     "timeout": "The verification was stopped after {timeout} s; --timeout allows more.",
     "interrupted": "The verification was interrupted.",
 }
+ALTERED = "The verification changed {names}, so what passed is not the patch. Use a command that only checks."
 
 
 class Order(NamedTuple):
@@ -97,13 +98,18 @@ def _lock_file(tree: Tree) -> Path:
 
 def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.Event) -> Result:
     before = patches.changes(order.tree)
-    snapshot = Snapshot(order.tree.top, names, evidence / "before")
+    snapshot = Snapshot(order.tree, names, evidence / "before")
     result = Result("unfinished", names)
     _save(order, evidence, result, snapshot)  # If this process is killed, the way back is already on disk.
     try:
+        snapshot.hold()
         patches.apply(order.tree, order.patch)
-        snapshot.keep_permissions()
+        snapshot.keep_files(order.patch)
+        patched = snapshot.contents()
         result = _verified(order, names, evidence, stop)
+        if result.status == "verified":
+            if altered := [name for name, now in snapshot.contents().items() if now != patched[name]]:
+                result = result._replace(status="failed", reason=ALTERED.format(names=", ".join(altered[:5])))
     except (CouncilError, OSError) as error:
         # The patch fitted a moment ago, so the fault is the disk's or the sandbox's and not the proposal's.
         result = Result("interrupted", names, f"It could not be carried out: {error}")
@@ -111,6 +117,7 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
         if result.status != "verified":
             left = snapshot.restore()
             result = result._replace(rolled_back=not left, not_restored=tuple(left))
+        snapshot.release()
     try:
         others = {name for name, _, _ in before ^ patches.changes(order.tree)} - set(names)
         result = result._replace(side_effects=tuple(sorted(others)))

@@ -9,7 +9,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from council import git, jsondata
+from council import diffs, git, jsondata
+from council.editing import text
 from council.errors import FAILED, CouncilError
 
 MAX_PATHS = 2000
@@ -71,6 +72,25 @@ def paths(tree: Tree, patch: Patch) -> list[str]:
     if len(names) > MAX_PATHS:
         raise Refusal(f"The patch names {len(names):,} paths, and the limit is {MAX_PATHS:,}.")
     return names
+
+
+def origins(patch: Patch) -> dict[str, tuple[str, str]]:
+    """For each path that a rename or a copy makes: "rename" or "copy", and the path that it comes from."""
+    found = re.findall(r"(?m)^(rename|copy) (?:from|old) (.+)\n\1 (?:to|new) (.+)", os.fsdecode(patch.content))
+    return {diffs.unquote(new): (verb, diffs.unquote(old)) for verb, old, new in found}
+
+
+def with_own_line_ends(tree: Tree, name: str, before: bytes, after: bytes) -> bytes:
+    """Under `core.autocrlf` or a `text` attribute, git rewrites every line end of a file that it patches."""
+    if b"\r" not in before + after or b"\0" in before:
+        return after
+    old = text.of(before.decode("latin-1"))
+    kept = old.spliced(0, len(old.shown), after.decode("latin-1")).saved.encode("latin-1")
+    if kept == after:
+        return after
+    # Where git tells the two apart, it was the patch that changed the line ends.
+    hashes = {git.run(tree.top, "hash-object", "--stdin", f"--path={name}", stdin=one) for one in (kept, after)}
+    return kept if len(hashes) == 1 else after
 
 
 def refuse_special_files(tree: Tree, patch: Patch) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from council import resources
+from council.editing import text as editing
 from council.errors import CouncilError
 from council.events import Events
 from council.jsondata import Json
@@ -120,7 +121,8 @@ def _author_job(plan: Plan, state: Debate) -> Job:
 
 
 def _applies(text: str, edits: Sequence[Json]) -> None:
-    debate.edited(text, edits)
+    if not editing.revised(editing.of(text), edits).shown.strip():
+        raise CouncilError("The edits leave the plan empty.", "Keep the plan, and revise it.")
 
 
 def _entry(key: str, challenge: Challenge) -> Iterator[str]:

@@ -48,8 +48,13 @@ def make_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def write(path: Path, content: str | bytes, durable: bool = True, mode: int = 0o600) -> None:
-    """Replaces a file whole or not at all. `durable` waits for the disk, which a rebuildable file need not."""
+def write(
+    path: Path, content: str | bytes, durable: bool = True, mode: int = 0o600, like: os.stat_result | None = None
+) -> None:
+    """Replaces a file whole or not at all. `durable` waits for the disk, which a rebuildable file need not.
+
+    `like` is a file whose owner and mode it takes.
+    """
     make_folder(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -58,6 +63,8 @@ def write(path: Path, content: str | bytes, durable: bool = True, mode: int = 0o
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if like:
+            take_after(draft, like)
         os.replace(draft, path)
     except BaseException as error:
         with suppress(OSError):
@@ -65,6 +72,15 @@ def write(path: Path, content: str | bytes, durable: bool = True, mode: int = 0o
         if isinstance(error, OSError):
             error.filename = str(path)
         raise
+
+
+def take_after(path: Path, like: os.stat_result) -> None:
+    """Gives a file another's mode, and its group and owner as far as this user may."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, -1, like.st_gid)
+            os.chown(path, like.st_uid, -1)
+    path.chmod(like.st_mode & 0o7777)
 
 
 def write_json(path: Path, value: object, durable: bool = True) -> None:
