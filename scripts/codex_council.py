@@ -101,11 +101,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    as_json = "--json" in argv
+    as_json, failed = "--json" in argv, True
     try:
         args = parse(argv)
         as_json = args.json
         reply: Reply = args.handler(args)
+        failed = False
+    except SystemExit:  # Argparse has printed the help or the version.
+        reply, failed = Reply(None, ""), False
     except KeyboardInterrupt as stop:
         reply = _failure(errors.CouncilError("Interrupted.", str(stop), errors.INTERRUPTED))
     except OSError as error:
@@ -114,16 +117,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         reply = _failure(error)
     except Exception as error:
         reply = _failure(errors.unexpected(error))
-    if output := jsondata.dumps(reply.data) if as_json and reply.data is not None else reply.text:
-        try:
-            print(harmless(output.rstrip("\n")), flush=True)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader, such as `head`, has left.
+    output = jsondata.dumps(reply.data) if as_json and reply.data is not None else reply.text
+    try:
+        print(harmless(output.rstrip("\n")), end="\n" if output else "", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would try again as it exits.
+        if not (isinstance(error, BrokenPipeError) or failed):  # A reader such as `head` may leave early.
+            error.filename = "Standard output"
+            return _failure(errors.from_os(error)).exit_code
     return reply.exit_code
 
 
 def _failure(error: errors.CouncilError) -> Reply:
-    print(harmless(f"error: {error}"), file=sys.stderr)
+    try:
+        print(harmless(f"error: {error}"), file=sys.stderr)
+    except OSError:  # The exit code is all that can still be told.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     return Reply({"ok": False, "error": error.cause, "hint": error.hint}, "", error.exit_code)
 
 

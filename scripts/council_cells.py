@@ -12,7 +12,7 @@ from council.cells import cases, drawings, frontier, impact, patches, runtime
 from council.cells.cases import Case
 from council.cells.runtime import View
 from council.cells.sidecar import Sidecar
-from council.commands import Reply, actions, add_session, positive, write_output
+from council.commands import Reply, actions, add_session, outputs, positive
 from council.errors import FAILED, CouncilError
 from council.jsondata import Json
 from council.reports.terminal import harmless
@@ -38,7 +38,7 @@ def cells_flags(parser: argparse.ArgumentParser) -> None:
         )
     flags["project"].add_argument("--plan", action="store_true", help="add an impact plan")
     flags["project"].add_argument("--commit", action="store_true", help="store it; otherwise nothing is written")
-    flags["export"].add_argument("--format", choices=["json", "mermaid"], default="json", type=str.lower)
+    flags["export"].add_argument("--format", choices=["json", "mermaid"], type=str.lower)
     flags["export"].add_argument("--output", metavar="FILE", help="write it to this file")
     flags["apply"].add_argument("--patch", required=True, metavar="FILE", help="a JSON patch, or - for standard input")
     for name in ("project", "plan"):
@@ -123,7 +123,7 @@ def _show(args: argparse.Namespace) -> Reply:
 
 def _export(args: argparse.Namespace) -> Reply:
     seen = runtime.view(cases.load(args.session))
-    if args.format == "mermaid":
+    if (args.format or outputs.implied_format(args.output, {".mmd": "mermaid", ".mermaid": "mermaid"})) == "mermaid":
         text = drawings.mermaid(seen.graph)
         reply = _reply(args.session, seen, mermaid=text)
     else:
@@ -132,7 +132,7 @@ def _export(args: argparse.Namespace) -> Reply:
     if reply.exit_code:
         print(harmless(f"warning: {seen.reason}"), file=sys.stderr)
     if args.output:
-        write_output(args.output, text + "\n")
+        outputs.write(args.output, text + "\n", args.session, args.session_root)
     return reply._replace(text=args.output or text)
 
 

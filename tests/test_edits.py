@@ -45,9 +45,9 @@ class Edits(support.CliTest):
         self.write("a.py", "x = 1\nx = 1\nyyy\n")
         self.write("b.bin", b"\xff\xfe")
         for change, why in [
-            (("a.py", "z", "1"), "not in that file"),
-            (("a.py", "x = 1", "2"), "more than once"),
-            (("a.py", "yy", "2"), "more than once"),
+            (("a.py", "z", "1"), "occurs 0 times"),
+            (("a.py", "x = 1", "2"), "occurs 2 times"),
+            (("a.py", "yy", "2"), "occurs 2 times"),
             (("a.py", "", "2"), "the file exists"),
             (("a.py", "yyy", "yyy"), "change nothing"),
             (("c.py", "x", "2"), "does not exist"),

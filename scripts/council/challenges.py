@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from council.editing import text, write_back as saving
+from council.editing import text
+from council.editing import write_back as saving
 from council.errors import FAILED, CouncilError
 from council.events import Event
 from council.judging import debate

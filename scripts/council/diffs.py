@@ -107,7 +107,7 @@ def split(text: str) -> tuple[list[FileDiff], str]:
 
 def readable(header: str) -> str:
     """A file's header without git's octal escapes, which a model could not read."""
-    return re.sub(_QUOTED_PATH, lambda quoted: printable(_unquote(quoted[0])), header)
+    return re.sub(_QUOTED_PATH, lambda quoted: printable(unquote(quoted[0])), header)
 
 
 def printable(path: str) -> str:
@@ -177,12 +177,12 @@ def _paths(header: list[str]) -> tuple[str, str]:
         if found := re.match(r"(diff --\w+|---|\+\+\+|(?:rename|copy) (?:from|to)) (.*)", line):
             said[found[1].replace("copy", "rename")] = found[2]
     if "rename from" in said and "rename to" in said:
-        return _unquote(said["rename to"]), _unquote(said["rename from"])
+        return unquote(said["rename to"]), unquote(said["rename from"])
     if merged := said.get("diff --cc") or said.get("diff --combined"):
-        return _unquote(merged), _unquote(merged)
-    old, new = (_unquote(said.get(key, "/dev/null").split("\t")[0]) for key in ("---", "+++"))
+        return unquote(merged), unquote(merged)
+    old, new = (unquote(said.get(key, "/dev/null").split("\t")[0]) for key in ("---", "+++"))
     if "/dev/null" in (old, new) and (both := said.get("diff --git")):
-        old, new = _unquote(both[: len(both) // 2]), _unquote(both[len(both) // 2 + 1 :])
+        old, new = unquote(both[: len(both) // 2]), unquote(both[len(both) // 2 + 1 :])
     if old != new:  # Otherwise there are no prefixes, and "a/" is a folder.
         old, new = _without_prefix(old), _without_prefix(new)
     old, new = ("" if name == "/dev/null" else name for name in (old, new))
@@ -193,7 +193,7 @@ def _without_prefix(name: str) -> str:
     return name[2:] if name.startswith(("a/", "b/", "c/", "i/", "o/", "w/", "1/", "2/")) else name
 
 
-def _unquote(name: str) -> str:
+def unquote(name: str) -> str:
     if not re.fullmatch(_QUOTED_PATH, name):
         return name
     letters = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v"))

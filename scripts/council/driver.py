@@ -7,13 +7,13 @@ import random
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from council import caps, rates, resources, runner
+from council import caps, rates, resources, runner, unsaved
 from council.codex.exec import Host
 from council.codex.outcome import Attempt
-from council.errors import FAILED, CouncilError
+from council.errors import FAILED, CouncilError, from_os
 from council.events import Event, Observed, Usage
 from council.plan import Job
 from council.reports.progress import Progress
@@ -61,7 +61,8 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
         except files.Busy:
             hint = "Wait for it, or end it with `cancel`."
             raise CouncilError(f"Session {session.id} is already running.", hint, FAILED) from None
-        stack.callback(runner.refresh, session)
+        stack.callback(_refresh, session)
+        unsaved.take_in(session)
         host: Host | None = None
         at_once, news = caps.at_once(session.plan, options.jobs), ""
         session.cancel_flag.unlink(missing_ok=True)
@@ -73,6 +74,7 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             jobs = tuple(job for job in step.jobs if not (options.in_thread and left_to_thread(session, job)))
             if not jobs:
                 return
+            unsaved.check_room(session, len(jobs))
             if host is None:
                 host = stack.enter_context(Host(session.plan))
             stage = _Stage(session, host, options._replace(jobs=at_once), progress, stop)
@@ -80,6 +82,11 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             at_once = stage.at_once
             if not all(session.events.settled(job.seat) for job in jobs):
                 return
+
+
+def _refresh(session: Session) -> None:
+    with suppress(CouncilError):  # Views can be rebuilt, and this must not hide the error that ended the run.
+        runner.refresh(session)
 
 
 class _Stage:
@@ -97,6 +104,7 @@ class _Stage:
         self.queued: list[Turn] = []
         self.running: dict[str, Turn] = {}
         self.results: queue.SimpleQueue[tuple[Turn, Attempt]] = queue.SimpleQueue()
+        self.in_hand: dict[str, Attempt] = {}
         self.halted = False
         self.clocked = time.monotonic()
 
@@ -105,6 +113,28 @@ class _Stage:
             if "browser" in job.holder.tools and not self.session.plan.request.browser_server:
                 job = job._replace(holder=job.holder._replace(tools=()))
             self.queued.append(Turn(job, job.prompt(), runner.reservation(self.session, job, "terminal")))
+        try:
+            self._work()
+        except (CouncilError, OSError) as error:
+            if answers := self._paid_for():
+                cause = (from_os(error) if isinstance(error, OSError) else error).cause
+                raise unsaved.keep(self.session, answers, cause) from None
+            raise
+
+    def _paid_for(self) -> list[unsaved.Answer]:
+        """The answers that the session lacks, once the seats that are still at work have ended."""
+        while self.running:
+            if self.stop.is_set() or self.session.cancel_flag.exists():
+                self.host.stop()
+            with suppress(queue.Empty):
+                turn, attempt = self.results.get(timeout=TICK)
+                del self.running[turn.job.seat]
+                if not attempt.failure:
+                    self.in_hand[turn.job.seat] = attempt
+        lacking = {seat: one for seat, one in self.in_hand.items() if not self.session.events.settled(seat)}
+        return [unsaved.Answer(seat, attempt.reply, attempt.observed) for seat, attempt in lacking.items()]
+
+    def _work(self) -> None:
         while self._launch():
             try:
                 self._settle(*self.results.get(timeout=TICK))
@@ -155,8 +185,8 @@ class _Stage:
             if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
                 return
             self.session.add(Event("start", job.seat, {"reserved": turn.reserved}, role=job.holder.role))
-        self.running[job.seat] = turn
         self.progress.started(job.seat, job.holder.route.model)
+        self.running[job.seat] = turn
         threading.Thread(target=self._ask, args=(turn,), daemon=True).start()
 
     def _ask(self, turn: Turn) -> None:
@@ -175,6 +205,7 @@ class _Stage:
                 turn = turn._replace(prompt=f"{job.prompt()}\n{resources.prompt('unread')}\n")
             self._retry(turn, attempt.failure, attempt.message)
             return
+        self.in_hand[job.seat] = attempt
         try:
             runner.record(self.session, job.seat, attempt.reply, attempt.observed)
         except CouncilError as error:
@@ -183,6 +214,7 @@ class _Stage:
                 return
             if self.session.events.all[-1][:2] != ("failure", job.seat):  # The fault is not the reply's.
                 raise
+            del self.in_hand[job.seat]
             repair = f"{job.prompt()}\n{resources.prompt('repair', problem=error.cause)}\n"
             self._retry(turn._replace(prompt=repair), "invalid", error.cause)
         else:

@@ -62,7 +62,7 @@ def _edited(text: str | None, old: str, new: str, place: str) -> str:
         return new
     if text is None:
         raise CouncilError(f"{place}.path does not exist; for a new file, leave old empty.")
-    return write_back.as_shown(text).replaced(old, new, f"{place}.old").saved
+    return write_back.changed(text, lambda shown: shown.replaced(old, new, f"{place}.old"))
 
 
 def _diff(name: str, before: str | None, after: str) -> Iterator[str]:

@@ -43,7 +43,9 @@ def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.Ar
 
 
 def add_session(parser: argparse._ActionsContainer, required: bool = True) -> None:
-    parser.add_argument("--session", required=required, help="a session's path, id or unique prefix, or `last`")
+    parser.add_argument(
+        "--session", required=required, help="a session's path, id or unique prefix, or `last` in this folder"
+    )
     add_session_root(parser)
 
 
@@ -72,15 +74,6 @@ def read_input(name: str) -> str:
 
 def read_json_input(name: str) -> Any:
     return jsondata.parse(read_input(name), name)
-
-
-def write_output(name: str, text: str) -> None:
-    """Writes the file that --output names. It is the user's own, so it gets their usual permissions."""
-    path = Path(name)
-    if path.exists() and not path.is_file():
-        path.write_text(text, encoding="utf-8")  # A device or a pipe cannot be replaced.
-    else:
-        files.write(path.resolve(), text, mode=0o666)
 
 
 def for_terminal(blocks: Iterable[pages.Block]) -> str:

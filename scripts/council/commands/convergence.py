@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
 from council import jsondata
-from council.commands import Reply, read_json_input, write_output
-from council.errors import CouncilError
+from council.commands import Reply, outputs, read_json_input
 from council.judging import convergence
 
 
@@ -22,7 +20,5 @@ def forge_convergence(args: argparse.Namespace) -> Reply:
     ballots, dissent = convergence.read(read_json_input(args.input), "Standard input" if piped else args.input)
     text = jsondata.dumps(convergence.measure(ballots, dissent).as_json(), args.compact)
     if args.output not in (None, "", "-"):
-        if not piped and Path(args.output).is_file() and Path(args.output).samefile(args.input):
-            raise CouncilError(f"--output would overwrite the scores in {args.input}.", "Name another file.")
-        write_output(args.output, f"{text}\n")
+        outputs.write(args.output, f"{text}\n", source=args.input)
     return Reply(None, text)

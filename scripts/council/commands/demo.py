@@ -26,6 +26,7 @@ def demo(args: argparse.Namespace) -> Reply:
     # The recorded reviewers name candidates by the labels that this seed draws.
     details = {"notes": [resources.say(args.language, "verdict.recorded")]}
     plan = plan._replace(seed=recording["seed"], details=details)
+    plan = plan._replace(request=plan.request._replace(root=str(Path.cwd().resolve())))  # So that it is `last` here.
     session = runner.start(plan, consented=False)
     while jobs := runner.advance(session).jobs:
         for job in jobs:

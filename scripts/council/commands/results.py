@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council import jsondata, runner
-from council.commands import Reply, add_session, for_terminal, write_output
+from council.commands import Reply, add_session, for_terminal, outputs
 from council.errors import FAILED, GATE
 from council.plan import Plan
 from council.reports import pages, verdicts
@@ -14,6 +14,7 @@ from council.store.sessions import Session
 from council.verdict import Verdict
 
 FORMATS = ("md", "json", "html", "sarif")
+ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "sarif", ".json": "json"}
 
 
 def open_session(args: argparse.Namespace) -> Session:
@@ -43,7 +44,7 @@ def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply
 
 def report_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
-    parser.add_argument("--format", choices=FORMATS, type=str.lower, default="md", help="default: md")
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: as --output ends, or else md")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
     add_gate(parser)
 
@@ -51,9 +52,9 @@ def report_flags(parser: argparse.ArgumentParser) -> None:
 def report(args: argparse.Namespace) -> Reply:
     session = open_session(args)
     verdict = runner.result(session)
-    text = _formatted(session.plan, verdict, args.format)
+    text = _formatted(session.plan, verdict, args.format or outputs.implied_format(args.output, ENDINGS))
     if args.output:
-        write_output(args.output, text)
+        outputs.write(args.output, text, session.path, args.session_root)
     return Reply(verdicts.as_json(session.plan, verdict), "" if args.output else text, exit_code(verdict, args))
 
 

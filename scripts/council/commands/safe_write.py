@@ -43,7 +43,7 @@ def safe_write(args: argparse.Namespace) -> Reply:
 
     if args.approval and not args.verify.strip():
         raise CouncilError("A patch is only applied with a way to check it.", "Add --verify COMMAND.")
-    session = None if args.session is None else sessions.load(sessions.find(args.session, args.session_root))
+    session = None if args.session is None else sessions.load(sessions.find(args.session, args.session_root, args.root))
     tree, patch = patches.find_tree(args.root), patches.read(Path(args.patch).expanduser())
     order = gate.Order(tree, patch, tuple(args.allowed), tuple(args.forbidden or ()), args.verify, args.timeout)
     if not args.approval:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import os
 
 from council import jsondata
-from council.commands import Reply, read_json_input, write_output
-from council.errors import CouncilError
+from council.commands import Reply, outputs, read_json_input
 from council.judging import reviews, scores
 
 
@@ -25,7 +23,5 @@ def score(args: argparse.Namespace) -> Reply:
     given = reviews.read(read_json_input(args.input), source, args.domain or "")
     text = jsondata.dumps(scores.rank(given.candidates, given.reviews, given.rubric), args.compact)
     if args.output and args.output != "-":
-        if args.input != "-" and os.path.isfile(args.output) and os.path.samefile(args.input, args.output):
-            raise CouncilError(f"--output would overwrite the reviews in {args.input}.", "Name another file.")
-        write_output(args.output, text + "\n")
+        outputs.write(args.output, text + "\n", source=args.input)
     return Reply(None, text)  # The text is the JSON, so --compact holds under --json too.

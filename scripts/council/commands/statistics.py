@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from council import resources
+from council import jsondata, resources
 from council import stats as figures
-from council.commands import Reply, add_session, add_session_root, write_output
+from council.commands import Reply, add_session, add_session_root, outputs
 from council.errors import CouncilError
 from council.jsondata import Json
 from council.reports.terminal import columns
@@ -74,19 +74,25 @@ def dashboard_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def dashboard(args: argparse.Namespace) -> Reply:
-    if args.language and not args.html:
+    form = (
+        "html" if args.html else outputs.implied_format(args.output, {".html": "html", ".htm": "html", ".json": "json"})
+    )
+    if args.language and form != "html":
         raise CouncilError("--language is that of the page.", "Add --html.")
     if args.state_root and not places.state_root(args.state_root).is_dir():
         raise CouncilError(f"--state-root {args.state_root} is not a folder.", "Check the path.")
-    data = figures.overview(args.session_root or (args.state_root and f"{args.state_root}/sessions"))
-    if args.html:
+    root = args.session_root or (args.state_root and f"{args.state_root}/sessions")
+    data = figures.overview(root)
+    if form == "html":
         from council.reports.html.dashboard import page
 
         text = page(data, args.language or "en")
+    elif form == "json":
+        text = jsondata.dumps(data) + "\n"
     else:
         text = _listing(data)
     if args.output:
-        write_output(args.output, text)
+        outputs.write(args.output, text, session_root=root)
     return Reply(data, "" if args.output else text)
 
 

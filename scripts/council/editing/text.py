@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
+import operator
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from council.errors import CouncilError
 from council.jsondata import Json
-
-MASK = "[masked]"
+from council.planning.secrets import MASK
 
 
 class Text(NamedTuple):
@@ -74,7 +74,7 @@ class Text(NamedTuple):
     def _hidden_for(self, start: int, end: int, new: str) -> dict[int, str]:
         """No copy of a hidden value is kept anywhere, so an edit may move one but never drop it or guess at one."""
         touched = [at for at in self.hidden if start - len(MASK) < at < end]
-        if not touched and not (self.hidden and MASK in new):
+        if not touched:
             return {}
         old = self.shown[start:end]
         before, after = _offsets(old, MASK), _offsets(new, MASK)
@@ -82,7 +82,9 @@ class Text(NamedTuple):
             order = _paired(old.split(MASK)[:-1], new.split(MASK)[:-1])
             if len(set(order)) == len(before):
                 return {at: self.hidden.get(start + before[number], MASK) for at, number in zip(after, order)}
-        raise CouncilError("An edit adds, drops or rewrites a masked value.", "Make that edit by hand.")
+        raise CouncilError(
+            "An edit drops a masked value, or leaves unclear which is which.", "Leave such values as they are."
+        )
 
 
 def plain(text: str) -> str:
@@ -101,10 +103,13 @@ def of(saved: str, secrets: Sequence[tuple[int, int]] = ()) -> Text:
 
 
 def _hiding(whole: Text, secrets: Sequence[tuple[int, int]]) -> Text:
-    parts, line_ends, hidden, done, size = [], {}, {}, 0, 0
+    line_ends: dict[int, str] = {}
+    parts, hidden, done, size = [], {}, 0, 0
     for start, end in (*secrets, (len(whole.shown), len(whole.shown))):
         clear = whole.shown[done:start]
-        line_ends |= {size + at: whole.line_ends[done + at] for at in _offsets(clear, "\n") if done + at in whole.line_ends}
+        line_ends |= {
+            size + at: whole.line_ends[done + at] for at in _offsets(clear, "\n") if done + at in whole.line_ends
+        }
         parts.append(clear)
         size += len(clear)
         if start < end:
@@ -141,7 +146,7 @@ def _paired(old: list[str], new: list[str]) -> list[int]:
         return list(range(len(old)))
     order = []
     for words in new:
-        shared = [len(os.path.commonprefix([words[::-1], other[::-1]])) for other in old]
+        shared = [len([*takewhile(bool, map(operator.eq, reversed(words), reversed(other)))]) for other in old]
         if shared.count(max(shared)) == 1:
             order.append(shared.index(max(shared)))
     return order

@@ -25,20 +25,25 @@ _MARKS = {
 }
 
 
-def as_shown(saved: str) -> Text:
-    """A file's text as seats see it, with its secrets masked."""
-    return text.of(saved, secrets.spans(text.of(saved).shown))
+def changed(saved: str, change: Callable[[Text], Text]) -> str:
+    """A file's text once `change` has edited it as seats see it, with its secrets masked."""
+    after = change(text.of(saved)).saved
+    if after.count(secrets.MASK) > saved.count(secrets.MASK):
+        raise CouncilError(
+            f"An edit would write {secrets.MASK} where a value belongs.", "Leave such values as they are."
+        )
+    return after
 
 
 def edited(content: bytes, encoding: str, change: Callable[[Text], Text]) -> bytes:
-    """A file's bytes once `change` has edited its text as seats see it. No other byte differs, or this raises."""
+    """The same for a file's bytes. No other byte differs, or this raises."""
     name = codecs.lookup(encoding).name
     unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(name, name)
     exact = next((known for known, mark in _MARKS.items() if content.startswith(mark)), unmarked)
     try:
         saved = content.decode(exact)
         if saved.encode(exact) == content:
-            return change(as_shown(saved)).saved.encode(exact)
+            return changed(saved, change).encode(exact)
     except UnicodeError:
         pass
     raise CouncilError(f"The edited text cannot be saved exactly as {exact.upper()}.", "Save the file as UTF-8.")

@@ -82,7 +82,7 @@ def accepted(call: Call) -> Session:
     stored = schema.check(files.read_json(receipt), shape, str(receipt))
     if stored["accept"] != accept:
         raise _altered()
-    return reading.open_session(stored["session"])
+    return reading.open_session(call, stored["session"])
 
 
 def _consented_plan(call: Call) -> Plan:
@@ -121,7 +121,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
             cause = f"This client names no workspace, so `{field}` cannot be used."
             raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
-        request = request._replace(delta_from=str(reading.locate(request.delta_from)))
+        request = request._replace(delta_from=str(reading.locate(call, request.delta_from)))
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)

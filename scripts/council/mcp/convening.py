@@ -43,7 +43,7 @@ def _consented(call: Call) -> Session:
             hint = "Give them with session, to resume. For another cap from the start, give max_tokens to estimate."
             raise CouncilError("max_tokens and continue cannot go with accept, which fixes the cost.", hint)
         return consent.accepted(call)
-    session = reading.open_session(given["session"])
+    session = reading.open_session(call, given["session"])
     if not session.events.last("consent"):
         hint = "Call estimate, and pass its accept to run once the user agrees."
         raise CouncilError(f"Nobody has accepted the cost of session {session.id}.", hint, FAILED)
@@ -53,7 +53,7 @@ def _consented(call: Call) -> Session:
 def record(call: Call) -> Json:
     """Codex asks the user nothing before this tool, so it starts seats only in a session that `run` began."""
     given = call.arguments
-    session = reading.open_session(given["session"])
+    session = reading.open_session(call, given["session"])
     if [key for key in ("seat", "answer") if key in given] != ([] if given.get("from_codex") else ["seat", "answer"]):
         raise CouncilError("It is unclear what to record.", "Give seat and answer, or else from_codex: true.")
     with _turn(session, call):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from pathlib import Path
 
 from council import detached, driver, jsondata, runner
@@ -15,11 +16,13 @@ from council.store import places, sessions
 from council.store.sessions import Session
 
 
-def locate(name: str) -> Path:
+def locate(call: Call, name: str) -> Path:
     """A session inside the state folder. One that the workspace supplied could name any file, root or cap."""
     root = places.session_root().resolve()
     try:
-        path = sessions.find(name).resolve()
+        path = sessions.find(
+            name, workspace=(call.workspace() or tempfile.gettempdir()) if name.lower() == "last" else ""
+        ).resolve()
     except ValueError:
         raise CouncilError("That is not a session's name.", "Give the `session` that run returned.") from None
     if not path.is_relative_to(root):
@@ -27,12 +30,12 @@ def locate(name: str) -> Path:
     return path
 
 
-def open_session(name: str) -> Session:
-    return sessions.load(locate(name))
+def open_session(call: Call, name: str) -> Session:
+    return sessions.load(locate(call, name))
 
 
 def status(call: Call) -> Json:
-    session = open_session(call.arguments.get("session", "last"))
+    session = open_session(call, call.arguments.get("session", "last"))
     found, running = runner.result(session, "tools"), detached.is_running(session)
     by_status: dict[str, list[str]] = {}
     for seat in found.seats:
@@ -52,7 +55,7 @@ def status(call: Call) -> Json:
 
 def report(call: Call) -> Json:
     given = call.arguments
-    session = open_session(given.get("session", "last"))
+    session = open_session(call, given.get("session", "last"))
     if "seat" in given:
         text = _prompt(session, given["seat"].lower())
     elif given.get("format") == "json":

@@ -107,9 +107,9 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
         snapshot.keep_files(order.patch)
         patched = snapshot.contents()
         result = _verified(order, names, evidence, stop)
-        if result.status == "verified":
-            if altered := [name for name, now in snapshot.contents().items() if now != patched[name]]:
-                result = result._replace(status="failed", reason=ALTERED.format(names=", ".join(altered[:5])))
+        altered = [name for name, now in snapshot.contents().items() if now != patched[name]]
+        if altered and result.status == "verified":
+            result = result._replace(status="failed", reason=ALTERED.format(names=", ".join(altered[:5])))
     except (CouncilError, OSError) as error:
         # The patch fitted a moment ago, so the fault is the disk's or the sandbox's and not the proposal's.
         result = Result("interrupted", names, f"It could not be carried out: {error}")

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 class Snapshot:
-    """Git deletes a file to patch it. A hard link keeps each file alive meanwhile, so that it can have its name back."""
+    """Git deletes a file to patch it. A hard link keeps each file alive, so that it can have its name back."""
 
     def __init__(self, tree: Tree, names: Sequence[str], copies: Path) -> None:
         self.tree = tree
@@ -73,7 +73,9 @@ class Snapshot:
             if _kind(path) != "file" or source not in self.status or (verb == "edit" and name in moved):
                 continue
             mode = _with_execute_bits(self.status[source].st_mode, path.stat().st_mode)
-            content = patches.with_own_line_ends(self.tree, name, (self.copies / source).read_bytes(), path.read_bytes())
+            content = patches.with_own_line_ends(
+                self.tree, name, (self.copies / source).read_bytes(), path.read_bytes()
+            )
             if verb == "copy" or source in given:
                 files.write(path, content, like=self.status[source])
             else:

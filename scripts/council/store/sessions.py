@@ -117,41 +117,74 @@ def is_session(path: Path) -> bool:
     return os.path.isfile(path / "plan.json") or os.path.isfile(path / "session.json")
 
 
-def find(name: str, root: str = "") -> Path:
-    """The folder that a path, an id, a unique prefix or `last` names."""
+def find(name: str, root: str = "", workspace: str = ".") -> Path:
+    """The folder that a path, an id or a unique prefix names. `last` is the latest in the workspace."""
+    if name.lower() == "last":
+        return last(workspace, root)
     given = Path(os.path.abspath(os.path.expanduser(name)))
-    if name and name != "last" and is_session(given):
+    if name and is_session(given):
         return given
     known = every(root)
-    if name.lower() == "last":
-        matches = [next((path for path in reversed(known) if is_session(path)), None)]
-    else:
-        matches = [path for path in known if path.name == name]
-        matches = matches or [path for path in known if name and path.name.startswith(name)]
+    matches = [path for path in known if path.name == name]
+    matches = matches or [path for path in known if name and path.name.startswith(name)]
     if len(matches) > 1:
         raise CouncilError(f'"{name}" fits {len(matches)} sessions.', "Give more of the id; `dashboard` lists them.")
-    if not matches or not matches[0]:
+    if not matches:
         hint = "`dashboard` lists the sessions, and `run` or `init` starts one."
         raise CouncilError(f'There is no session "{name}" in {places.session_root(root)}.', hint)
     return matches[0]
 
 
+def last(workspace: str, root: str = "", protocols: Sequence[str] = (), called: str = "session") -> Path:
+    """Like `latest_in`, but with none the error names the latest elsewhere."""
+    if path := latest_in(workspace, protocols, root):
+        return path
+    hint = f"There is no {called} in {places.session_root(root)} yet; `run` or `init` starts one."
+    for path, place in _latest_first(protocols, root):
+        hint = f"The latest is {path.name}, in {place or 'an unknown workspace'}. Go there, or name it by that id."
+        break
+    raise CouncilError(f"No {called} has been started in {os.path.realpath(workspace)}.", hint)
+
+
 def latest_in(workspace: str, protocols: Sequence[str], root: str = "") -> Path | None:
-    """The last session of these protocols about that workspace, so that no other project's request is taken over."""
-    for path in reversed(every(root)):
-        with suppress(CouncilError):
-            summary = files.read_json(path / "session.json")
-            here = isinstance(summary, dict) and summary.get("workspace_root") == os.path.realpath(workspace)
-            if here and summary.get("protocol") in protocols:
-                return path
+    """The last session of these protocols (or of any) in that workspace, and never another project's."""
+    here = os.path.normcase(os.path.realpath(os.path.expanduser(workspace)))
+    for path, place in _latest_first(protocols, root):
+        # One too damaged to say where it is from may be the last here: opening it gives the error.
+        if place is None or (os.path.isabs(place) and os.path.normcase(os.path.realpath(place)) == here):
+            return path
     return None
 
 
+def _latest_first(protocols: Sequence[str], root: str) -> Iterator[tuple[Path, str | None]]:
+    """Each session with its workspace."""
+    for path in filter(is_session, reversed(every(root))):
+        protocol, place = _origin(path)
+        if not protocols or protocol in protocols:
+            yield path, place
+
+
+def _origin(path: Path) -> tuple[str, str | None]:
+    """A session's protocol and workspace. The summary is quicker to read than the plan, but is only a view."""
+    with suppress(CouncilError):
+        summary = files.read_json(path / "session.json")
+        if isinstance(summary, dict) and ("workspace_root" in summary or not (path / "plan.json").exists()):
+            return str(summary.get("protocol")), str(summary.get("workspace_root", ""))
+    with suppress(CouncilError):
+        plan = read_plan(path)
+        return plan.protocol, plan.request.root
+    return "", None
+
+
 def load(path: Path) -> Session:
+    return Session(path, read_plan(path))
+
+
+def read_plan(path: Path) -> Plan:
     if not (path / "plan.json").is_file():
         hint = "If another council made it, `stats`, `doctor`, `dashboard` and `cells` can still read it."
         raise CouncilError(f"{path} has no plan.json.", hint)
-    return Session(path, _read(Plan, path / "plan.json"))
+    return _read(Plan, path / "plan.json")
 
 
 def _event_name(number: int) -> str:
