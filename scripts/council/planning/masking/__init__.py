@@ -1,0 +1,1 @@
+"""The ways in which `planning.secrets` finds a secret. A pattern is tried only where its keyword occurs."""
