@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Optional
 
 from council import resources
 from council.planning.masking.shapes import places
-from council.planning.masking.values import listed, words
+from council.planning.masking.values import RANDOM, grade, listed, words
 
 # password: any value may be one. short: `pass` and `pin` have other meanings. key: its value is long.
 # login: no secret itself, but one often follows it.
@@ -48,11 +48,17 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
         return None
     if len(keyword) < 4 and "a" <= before <= "z" and text[place].islower() and keyword not in ("key", "pwd"):
         return None
+    if len(keyword) < 5 and (_is_base64(text[max(0, end - 30) : end]) or _is_base64(text[place : place + 30])):
+        return None  # A short word turns up by chance in base64.
     head = _HEAD.findall(text[max(0, place - 40) : place][::-1])[0][::-1]
     tail = _TAIL.findall(text[end : end + 80])[0]
     spaced = text[max(0, place - 12) : place].split(" ")[-2:-1] if before == " " else []
     settled = _kind(head, text[place:end], tail, "".join(spaced).lower(), kind)
     return Name(place - len(head), end + len(tail), settled) if settled else None
+
+
+def _is_base64(run: str) -> bool:
+    return len(run) == 30 and run.replace("+", "").replace("/", "").isalnum() and grade(run, True) == RANDOM
 
 
 @lru_cache(maxsize=4096)

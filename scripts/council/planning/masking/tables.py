@@ -27,7 +27,7 @@ def columns(text: str, name: Name) -> tuple[int, list[Span]]:
             if found.end == len(title) and found.kind != "login":
                 is_sure = found.kind == "password" and (bar == "|" or ", " not in header) and all(titles[1:-1])
                 least[column] = PLAIN if is_sure and (bar == "|" or titles[-1]) else STRONG
-    spans = []
+    spans: list[Span] = []
     while least and end < len(text):
         start, end = end + 1, text.find("\n", end + 1)
         end = len(text) if end < 0 else end
@@ -36,8 +36,8 @@ def columns(text: str, name: Name) -> tuple[int, list[Span]]:
             return start, spans
         for column, cell in enumerate(cells):
             value = cell.strip(" \r\"'`")
-            if column in least and " " not in value and grade(value[:MAX_JUDGED], False) >= least[column]:
-                if not value.istitle() or not value.isalpha():
-                    spans.append((start + cell.index(value), start + cell.index(value) + len(value)))
+            is_prose = " " in value or (value.istitle() and value.isalpha())
+            if column in least and not is_prose and grade(value[:MAX_JUDGED], False) >= least[column]:
+                spans.append((start + cell.index(value), start + cell.index(value) + len(value)))
             start += len(cell) + 1
     return end, spans
