@@ -1,12 +1,17 @@
 """What a re-review carries over, and what may end a blocker in it."""
 
+import contextlib
 import hashlib
+import io
 import json
+import os
 import random
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
+import codex_council
 from council import runner
 from council.plan import Source
 from council.planning import revisions
@@ -23,8 +28,19 @@ CODE = "".join(f"def step_{number}():\n    return {number}\n" for number in rang
 
 
 class RereviewTest(CouncilTest):
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.work)
+
+    def cli(self, *args, code=0):
+        """The command line, in this process for speed."""
+        with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+            done = codex_council.main([str(arg) for arg in args])
+        self.assertEqual(done, code, out.getvalue() + err.getvalue())
+        return subprocess.CompletedProcess(args, done, out.getvalue(), err.getvalue())
+
     def review(self, *args, script=()):
-        """Starts and reports through the command line. The answers pass the gate in this process, for speed."""
         self.jobs = {}
         self.path = self.init(*args)
         runner.finalize(self.answer(sessions.load(self.path), script))
@@ -130,7 +146,7 @@ class Improvements(RereviewTest):
         self.assertEqual([one["id"] for one in result["findings"]], [f"P{id}" for id, _ in kept])
 
     def test_an_applied_one_does_not_move_to_the_same_words_elsewhere(self):
-        self.first(improvement("holds the atlases", "Say keeps."))
+        self.first({**improvement("holds the atlases", "Say keeps."), "line": 9})
         self.assertEqual(self.again(LONG.replace("holds the atlases", "keeps them", 1))["findings"], [])
 
 
@@ -201,11 +217,32 @@ class Unread(RereviewTest):
         self.git("commit", "-m", "Share", "src/b.py")
         self.assertEqual(self.open(self.again()), ["share = total / 0"])
 
+    def test_a_diff_that_shows_another_part_of_the_file_fixes_nothing(self):
+        for material in (["--diff", "HEAD"], ["src/b.py"]):
+            self.write("src/b.py", f"share = total / 0  # {material}\n{CODE}")
+            self.blocked(*material)
+            self.git("commit", "-am", "Share")
+            for number in range(2):
+                self.write("src/b.py", f"share = total / 0  # {material}\n{CODE}# {number}\n")
+                self.assertEqual(self.open(self.again(None, "--diff", "HEAD")), ["share = total / 0"])
+            self.write("src/b.py", f"share = total / 2\n{CODE}")
+            self.assertEqual(self.again(None, "--diff", "HEAD")["final_state"], "approved")
+
+    def test_a_renamed_file_can_be_ruled_on(self):
+        self.git("commit", "-am", "Steps")
+        self.write("src/a.py", f"{CODE}share = total / 0\n")
+        self.blocked("--diff")
+        self.git("mv", "src/a.py", "src/steps.py")
+        self.assertEqual(self.again()["final_state"], "approved")
+
     def test_a_patch_of_fewer_files_fixes_nothing(self):
         self.write("all.diff", self.git("diff"))
         self.blocked("all.diff")
         self.write("some.diff", self.git("diff", "src/a.py"))
         self.assertEqual(self.open(self.again(None, "some.diff")), ["share = total / 0"])
+        self.blocked("all.diff")
+        self.write("all.diff", self.git("diff", "src/a.py"))
+        self.assertEqual(self.open(self.again()), ["share = total / 0"])
 
     def test_a_change_taken_back_or_a_deleted_file_can_be_ruled_on(self):
         self.blocked("--diff")
@@ -223,9 +260,8 @@ class Unread(RereviewTest):
         self.assertEqual(self.review("--diff")["final_state"], "needs-revision")
         for number, flags in enumerate(([], ["--topic", "Is it right?"], ["--exclude", ".env"])):
             self.write("src/a.py", f"{CODE}# {number}\n")
-            self.assertEqual(
-                [(one["id"], one["status"]) for one in self.again(None, *flags)["findings"]], [("Z1", "open")]
-            )
+            findings = self.again(None, *flags)["findings"]
+            self.assertEqual([(one["id"], one["status"]) for one in findings], [("Z1", "open")])
         self.git("rm", "-f", ".env")
         self.assertEqual(self.again()["final_state"], "approved")
 

@@ -7,7 +7,13 @@ import re
 from pathlib import Path
 
 from council import git
-from council.plan import UNNAMED, Plan, Source
+from council.errors import CouncilError
+from council.judging import quotes
+from council.plan import UNNAMED, Material, Plan, Source
+from council.planning import reading, secrets
+from council.verdict import Finding
+
+NEW_FILE = "0000000"
 
 
 def is_omitted(plan: Plan, path: str) -> bool:
@@ -28,13 +34,55 @@ def is_gone(plan: Plan, earlier: Plan, source: Source) -> bool:
     exists = any(os.path.lexists(os.path.join(root, source.path)) for root in roots)
     if source.kind != "diff":
         return not exists and all(map(os.path.isdir, roots))
+    if any(f"\nrename from {source.path}\n" in _header(one) for one in plan.material.sources if one.kind == "diff"):
+        return True
     if plan.request.diff is None:  # Only the same patch, saved again, shows that a file was dropped from it.
         return earlier.request.diff is None and bool(plan.request.files) and _files(plan) == _files(earlier)
-    header = source.text.partition("\n@@")[0]
-    if "\nnew file" in header:
+    if _base(source) == NEW_FILE:
         return not exists and not _blob(plan, source.path)
-    base = re.search(r"(?m)^index ([0-9a-f]{7,})\.\.", header)
-    return base is not None and _blob(plan, source.path).startswith(base[1])
+    return bool(_base(source)) and _blob(plan, source.path).startswith(_base(source))
+
+
+def is_out_of_view(plan: Plan, claim: Finding, old: Source, doubted: bool) -> bool:
+    """Whether a claim's words have left a diff and not their file, as when the diff starts from a later commit.
+
+    `doubted` says that this was so the last time.
+    """
+    new = next((one for one in plan.material.sources if one.path == old.path), None)
+    if new is None:
+        narrowed = old.kind == "diff" and plan.request.diff is None
+    else:
+        narrowed = new.kind == "diff" and (doubted or not _base(new) or _base(old) != _base(new))
+    if not narrowed or claim.span or claim.removed or (new and _has(new, claim.quote)):
+        return False
+    path = Path(plan.request.root, old.path).resolve()
+    if not path.is_relative_to(plan.request.root):  # A patch may name any path.
+        return False
+    try:
+        with reading.open_file(path, old.path) as file:
+            text, _ = secrets.mask(file.read(reading.MAX_BYTES).decode("utf-8", "replace"))
+    except CouncilError:
+        return os.path.lexists(path)
+    whole = Source(old.path, text)
+    return _has(whole, claim.quote) or _has(whole, re.sub(r"(?m)^\+", "", claim.quote))
+
+
+def _has(source: Source, quote: str) -> bool:
+    return bool(quotes.Finder(Material((source,)), ()).find(quote).grounded)
+
+
+def _header(source: Source) -> str:
+    return source.text.partition("\n@@")[0] + "\n"
+
+
+def _base(source: Source) -> str:
+    """Git's name for the content that a diff starts from, if it says."""
+    if source.kind != "diff":
+        return ""
+    if "\nnew file" in _header(source):
+        return NEW_FILE
+    named = re.search(r"(?m)^index ([0-9a-f]{7,})\.\.", _header(source))
+    return named[1] if named else ""
 
 
 def is_withdrawn(plan: Plan, path: str) -> bool:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from council import diffs, jsondata
-from council.judging import ledger, rules
+from council.judging import dockets, ledger, rules
 from council.plan import Plan, Source
 from council.planning import absences, revisions
 from council.planning.secrets import MASK
 from council.protocols import delta_record
 from council.protocols.delta_record import Carried, Change
-from council.verdict import Finding
+from council.verdict import Finding, Spot
 
 
 def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequence[Finding]) -> Carried:
@@ -39,6 +39,14 @@ def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequ
     out_of_sight: set[str | None] = {*unread, *(path for path in secret_files if path not in withdrawn)}
     if unread or len(plan.material.images) < images:
         out_of_sight.add(None)  # A claim without a place may be about any of it.
+    before = {one.path: one for one in old}
+
+    def is_unseen(claim: Finding) -> bool:
+        if out_of_sight & {claim.path, *(spot.path for spot in claim.places)}:
+            return True
+        source = before.get(claim.path or "")
+        return source is not None and absences.is_out_of_view(plan, claim, source, claim.id in record.unseen)
+
     return Carried(
         changes=tuple(changes),
         unsettled=tuple(moved),
@@ -47,7 +55,7 @@ def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequ
         unread=tuple(unread),
         withdrawn=tuple(withdrawn),
         images=images,
-        unseen=tuple(one.id for one in claims if one.path in out_of_sight),
+        unseen=tuple(one.id for one in claims if is_unseen(one)),
         unchanged=tuple(one.id for one in claims if mover.is_unchanged(one)),
         masked_changed=masked_changed,
         needs_whole=any(not one.span for item in unsettled for one in ledger.claims(item)),
@@ -73,6 +81,7 @@ def _secrets_may_differ(plan: Plan, earlier: Plan) -> bool:
 
 class _Mover:
     def __init__(self, plan: Plan, old: Sequence[Source], changes: Sequence[Change], renamed: dict[str, str]) -> None:
+        self._plan = plan
         self._old = {one.path: one for one in old}
         self._new = {one.path: one for one in plan.material.sources}
         self._changes = changes
@@ -101,16 +110,22 @@ class _Mover:
     def _placed(self, item: Finding) -> Finding:
         """A claim keeps its file even where its words are gone, so that it is known when that file is not read."""
         path = self._renamed.get(item.path or "", item.path or "")
-        if path not in self._old:  # It has no place, or one that is unread or outside the material.
+        paths = {path, *(self._renamed.get(spot.path, spot.path) for spot in item.places)}
+        if not paths <= self._old.keys():  # It has no place, or one that is unread or outside the material.
             return item
         item = item._replace(path=path)
+        if item.ambiguous and (found := dockets.relocated(self._plan, item)).span:
+            return found
+        item = item._replace(ambiguous=False)
         if item.span and (place := self._place(path, *item.span)):
             source, start = self._new[place[0]], place[1]
             span = (start, start + item.span[1] - item.span[0])
-            return item._replace(path=source.path, span=span, line=_line(source, start))
+            line = item.line if item.removed else _line(source, start)
+            return item._replace(path=source.path, span=span, line=line, places=(Spot(source.path, line),))
         was = item.span or _span_of_line(self._old[path], item.line)
         line = _line(self._new[path], self._shifted(path, was[0])) if was and path in self._new else None
-        return item._replace(span=(), line=line, grounded=None)
+        line = item.line if item.removed else line
+        return item._replace(span=(), line=line, places=(Spot(path, line),), grounded=None)
 
     def _shifted(self, path: str, place: int) -> int:
         """A place in the old text, in the new one. Within a change, it is where that change starts."""

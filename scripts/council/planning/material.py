@@ -9,7 +9,7 @@ from pathlib import Path
 from council import diffs, resources
 from council.errors import CouncilError
 from council.plan import UNNAMED, Material, Request
-from council.planning import changed, kinds, reading, secrets
+from council.planning import changed, kinds, reading, seals, secrets
 from council.planning.bundle import Bundle, oversized
 from council.planning.reading import MAX_BYTES, MAX_CHARACTERS
 
@@ -49,7 +49,8 @@ def gather(request: Request) -> Material:
         sources.append(source._replace(text=text))
         if times:
             bundle.omit(source.path, "masked", times)
-    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)), base_commit)
+    seal = seals.seal((raw.text, shown.text) for raw, shown in zip(bundle.sources.values(), sources))
+    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)), base_commit, seal)
 
 
 def decode(data: bytes, name: str, encoding: str) -> str:
