@@ -233,6 +233,7 @@ class Unread(RereviewTest):
         self.write("src/a.py", f"{CODE}share = total / 0\n")
         self.blocked("--diff")
         self.git("mv", "src/a.py", "src/steps.py")
+        self.git("add", ".")
         self.assertEqual(self.again()["final_state"], "approved")
 
     def test_a_patch_of_fewer_files_fixes_nothing(self):
