@@ -230,8 +230,10 @@ def _following(matches: list[_Match], words: _Quote) -> list[_Match]:
     starts = {text: [match.span[0] for match in own] for text, own in by_text.items()}
     chosen = []
     for anchor in _matches(list(by_text), words):
-        first = bisect_left(starts[anchor.text], anchor.span[0])
-        chosen += by_text[anchor.text][first : first + 1]
+        own, first = by_text[anchor.text], bisect_left(starts[anchor.text], anchor.span[1])
+        if first and own[first - 1].span[1] >= anchor.span[1]:  # The seat may have copied on into the quote.
+            chosen.append(own[first - 1])
+        chosen += own[first : first + 1]
     return list(dict.fromkeys(chosen))
 
 

@@ -84,6 +84,9 @@ def _finding(words: Wording, item: Finding) -> Json:
         "fix": item.fix if item.status in ("open", "accepted-risk") else "",
         "why": words.closing_reason(item),
         "option": item.option,
+        "removed": item.removed,
+        "ambiguous": item.ambiguous,
+        "places": [spot._asdict() for spot in item.places] if item.ambiguous else [],
         "also": [_finding(words, twin) for twin in words.also(item)],
     }
     return {**{key: getattr(item, key) for key in FINDING_KEYS}, **{k: v for k, v in where_present.items() if v}}

@@ -44,7 +44,8 @@ def reason_by_bytes(name: str, *starts: bytes) -> str:
         return "encoding"
     if not any(map(kinds.is_binary, starts)):
         return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else ""
-    return "opaque" if is_named_like("source", name) else "binary"
+    was_text = any(start and b"\0" not in start for start in starts) and not _is_named_binary(name)
+    return "opaque" if was_text or is_named_like("source", name) else "binary"
 
 
 def _is_named_binary(name: str) -> bool:
@@ -68,8 +69,10 @@ def add(bundle: Bundle, name: str, change: diffs.FileDiff) -> None:
 
 
 def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> str:
-    if is_secret(name, change.old_path):
+    if is_secret(name, change.old_path) and not _is_public(name, change):
         return "removed" if change.is_deletion else "committed"
+    if bundle.is_excluded(name):
+        return "excluded"
     if reason := reason_by_name(bundle, name, "" if change.is_addition else change.old_path):
         return reason
     if re.search(r"\n[+-]Subproject commit [0-9a-f]", change.hunks[:200]) and " 160000" in change.header:
@@ -81,6 +84,17 @@ def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> str:
     # Only a mark that the change left as it was counts.
     is_from_top = re.match(r"@@ -1[, ][^+]{0,12}\+1[, ]", change.hunks)
     return "generated" if is_from_top and kinds.is_generated(name, diffs.side(change.hunks[:2000], " ")) else ""
+
+
+def _is_public(name: str, change: diffs.FileDiff) -> bool:
+    """Whether a file with a secret's name holds only certificates and public keys, or npm's settings."""
+    if name.lower().endswith(".npmrc") and name.endswith(change.old_path):
+        return not re.search(r"(?i)auth|password|token|key|://[^/\n]{0,200}@", change.hunks)
+    if not name.lower().endswith((".pem", ".key")) or not change.is_addition:
+        return False
+    public = r"-----BEGIN (CERTIFICATE|(?:RSA )?PUBLIC KEY)-----[A-Za-z0-9+/=\s]*-----END \1-----"
+    rest, count = re.subn(public, "", diffs.side(change.hunks, "+"))
+    return count > 0 and not rest.strip()
 
 
 def _is_minified(change: diffs.FileDiff) -> bool:

@@ -74,7 +74,7 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
 
     history = "\n".join(line for key, one in state.challenges.items() for line in _entry(key, one))
     rulings = {key: closed({"reason": TEXT, "ruling": one_of(*RULINGS[one.decision])}) for key, one in standing.items()}
-    fields = {"quote": TEXT, "path": TEXT, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
+    fields = {"quote": TEXT, **prompting.LOCATORS, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
     findings = array(closed({**fields, "priority": one_of(*PRIORITIES)}))
     answer = closed({"rulings": closed(rulings), "findings": findings, "lgtm": FLAG})
     parts = (

@@ -225,7 +225,10 @@ def _entry(item: Finding) -> str:
         words.append("[QUOTE NOT IN THE MATERIAL]")
     elif item.path and not item.span:
         words.append(f"[found in the repository, {item.path}:{item.line}]")
-    return one_line(f"- {' '.join(words)}: {item.claim}" + (f" Fix: {item.fix}" if item.fix else ""))
+    entry = f"- {' '.join(words)}: {item.claim}" + (f" Fix: {item.fix}" if item.fix else "")
+    if item.severity == "blocker" and item.span and item.line:  # The same words in two places are two claims.
+        entry += " [in several places]" if item.ambiguous else f" [{item.path}:{item.line}]"
+    return one_line(entry)
 
 
 def _opinion(candidate: Candidate, entry: Callable[[Finding], str]) -> str:
