@@ -1,15 +1,17 @@
 """What a seat is served of the repository, through the server that Codex starts for it."""
 
+import json
 import os
 import threading
 import unittest
+from pathlib import Path
 
 from council.mcp.calls import Call
 from council.plan import Request
 from council.planning import planner
 from council.seat_tools import desk, scope, tools
 from council.seat_tools.server import Meter
-from tests.support import CliTest
+from tests.support import CliTest, fill
 
 PASSWORD = "Tr0ub4dor-and-3"
 
@@ -74,6 +76,23 @@ class Served(CliTest):
         self.check_nothing_withheld_is_served()
         self.assertEqual(self.call("search", text='("OLD'), 'app.py:3:print("old")')
         self.assertIn('2:password = "[masked]"', self.call("read", path="app.py"))
+
+    def test_a_quote_is_looked_up_in_the_version_that_the_seat_read(self):
+        self.git("init")
+        self.git("commit", "--allow-empty", "-m", "Start")
+        self.git("add", "app.py")
+        self.git("commit", "-m", "Add")
+        self.write("later.txt", "A change.\n")
+        self.git("add", "later.txt")
+        self.git("commit", "-m", "Change")
+        session = self.init("--diff", "HEAD~1..HEAD", "--read-repo", "--mode", "fast")
+        self.write("app.py", 'print("old")\n')
+        (job,) = self.json("next", "--session", session)["jobs"]
+        found = {"quote": 'print("old")', "path": "app.py", "claim": "Stale.", "fix": "Go.", "severity": "blocker"}
+        answer = fill(json.loads(Path(job["schema_file"]).read_bytes()), findings=[found])
+        self.cli("record", "--session", session, "--seat", job["seat"], "--file", "-", stdin=json.dumps(answer))
+        (item,) = self.json("finalize", "--session", session)["findings"]
+        self.assertEqual((item["path"], item["line"]), ("app.py", 3))
 
     def test_a_secret_is_masked_and_a_search_confirms_no_guess_at_it(self):
         self.serve()

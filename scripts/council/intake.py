@@ -5,7 +5,6 @@ Each function is called while the session is `changing`.
 
 from __future__ import annotations
 
-import os
 import re
 
 from council import jsondata, protocols, schema, views
@@ -13,7 +12,7 @@ from council.errors import CouncilError, unknown
 from council.events import Event, Events, Observed
 from council.jsondata import Json
 from council.judging import replies
-from council.plan import Form, Job, Request
+from council.plan import Form, Job, Material, Source
 from council.protocols.prompting import LOCATORS
 from council.store.sessions import Session
 
@@ -30,7 +29,7 @@ def read_reply(session: Session, job: Job, reply: str) -> Json:
                 del finding[key]
         if "line" in finding:  # In a stored answer, `line` is one that code has checked.
             finding["said_line"] = finding.pop("line")
-        if "shell" in job.holder.tools:
+        if job.holder.reads:
             finding.update(_place_in_repository(session, finding))
     return answer
 
@@ -48,15 +47,17 @@ def _locators_optional(shape: Json) -> Json:
 def _place_in_repository(session: Session, finding: Json) -> Json:
     """Looked up now and stored, since the repository will change and a verdict must not."""
     from council.judging.quotes import Finder
-    from council.planning.material import gather
+    from council.seat_tools.scope import scope_of
+    from council.seat_tools.workspace import Workspace
 
-    root, path = session.plan.request.root, finding.setdefault("path", "")
-    if not finding["quote"] or not os.path.isfile(os.path.join(root, path)):
+    path = finding.setdefault("path", "")
+    if not (finding["quote"] and path):
         return {"line": None}
     try:
-        finder = Finder(gather(Request(files=(path,), root=root, confined=True)), ())
+        text = Workspace(scope_of(session.plan)).text(path)
     except CouncilError:
         return {"line": None}
+    finder = Finder(Material((Source(path, text),)), ())
     place = finder.find(finding["quote"], "", finding.get("said_line"), finding.get("preceded_by", ""))
     return {"line": place.line, **({"lines": [spot.line for spot in place.places]} if place.ambiguous else {})}
 

@@ -47,7 +47,7 @@ class Workflows(HostTest):
         seats = {"adversarial-verify": 6, "classify-and-act": 4, "code-review": 7, "pipeline": 6, "repo-audit": 6}
         seats |= {"tournament": 11, "ui-copy-review": 5}
         self.assertEqual({*seats, "safe-fix-loop"}, set(resources.tables("workflows")))
-        self.server.script = reading()
+        self.server.script = reading(self.server.script)
         for name, count in seats.items():
             with self.subTest(name):
                 result = self.start(name)

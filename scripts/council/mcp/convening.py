@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from council import driver, jsondata, native, runner
-from council.codex import binary
+from council.codex import binary, providers
 from council.errors import FAILED, CouncilError
 from council.events import Observed
 from council.jsondata import Json
@@ -102,6 +102,7 @@ def _turn(session: Session, call: Call) -> Iterator[None]:
 
 
 def _drive(session: Session, call: Call) -> None:
+    providers.check_resume(session.plan.request.thread_id, call.thread_id)
     options = driver.Options(in_thread=True)
     options = options._replace(timeout=call.arguments.get("timeout", options.timeout))
     try:
