@@ -27,7 +27,7 @@ _MARKS = {
 
 def changed(saved: str, change: Callable[[Text], Text]) -> str:
     """A file's text once `change` has edited it as seats see it, with its secrets masked."""
-    after = change(text.of(saved)).saved
+    after = change(text.of(saved, secrets.spans(text.of(saved).shown))).saved
     if after.count(secrets.MASK) > saved.count(secrets.MASK):
         raise CouncilError(
             f"An edit would write {secrets.MASK} where a value belongs.", "Leave such values as they are."
