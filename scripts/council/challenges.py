@@ -10,7 +10,7 @@ from council.errors import FAILED, CouncilError
 from council.events import Event
 from council.judging import debate
 from council.plan import Plan
-from council.planning import secrets
+from council.planning import reading, secrets
 from council.planning.casts.challenge import digest, edits
 from council.resources import say
 from council.store.sessions import Session
@@ -60,4 +60,4 @@ def _revised(session: Session, original: bytes) -> bytes:
             raise CouncilError("It would not be the plan that was agreed on.")
         return plan
 
-    return saving.edited(original, session.plan.request.encoding, change)
+    return saving.edited(original, reading.codec(session.plan.request.encoding), change)
