@@ -58,16 +58,17 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     return changed.decode(data, encoding) if _is_from_git(data) else reading.decode(data, name, encoding)
 
 
-def _is_from_git(data: bytes) -> bool:
+def _is_from_git(data: bytes, name: str = "") -> bool:
     """Whether these are a diff's bytes, in which each file keeps its own encoding and line ends."""
-    starts = data.removeprefix(b"\xef\xbb\xbf").startswith(tuple(start.encode() for start in _PATCH_STARTS))
-    return starts and len(data) <= MAX_BYTES and bool(re.search(rb"\n\+\+\+ .*\n@@+ -", data))
+    starts = data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(tuple(start.encode() for start in _PATCH_STARTS))
+    is_patch = starts or name.lower().endswith((".diff", ".patch"))
+    return is_patch and len(data) <= MAX_BYTES and bool(re.search(rb"\n\+\+\+ .*\n@@+ -", data))
 
 
 def _read(bundle: Bundle, path: Path, name: str) -> str | None:
     with reading.open_file(path, name) as file:
         data = file.read(MAX_BYTES + 1)
-    return changed.decode(data, bundle.encoding) if _is_from_git(data) else bundle.read(path, name)
+    return changed.decode(data, bundle.encoding) if _is_from_git(data, name) else bundle.read(path, name)
 
 
 def too_large(material: Material, limit_description: str) -> CouncilError:

@@ -38,7 +38,7 @@ def member_job(plan: Plan, seat: Seat) -> Job:
     chooses = task_of(plan)["shape"] == "choose"
     answer = {
         **({"options": array(TEXT)} if chooses else {}),
-        "findings": _findings(plan, seat),
+        "findings": _findings(plan),
         "recommendation": TEXT,
         "verification": array(TEXT),
         "stance": one_of("approve", "revise", "reject"),
@@ -67,7 +67,7 @@ def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     grades = closed(dict.fromkeys(scores.rubric(plan.request.domain).weights, SCORE))
     answer = {
         "checks": closed(_rulings(ids, ledger.REVIEWERS_RULINGS)),
-        "findings": _findings(plan, seat),
+        "findings": _findings(plan),
         "scores": closed({candidate.label: grades for candidate in candidates}),
     }
     images = plan.material.images if seat.role == "leonardo" else ()
@@ -86,7 +86,7 @@ def _evidence_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     seen = {"quote": TEXT, "saw": TEXT, "source": TEXT, "result": one_of("confirmed", "refuted", "unverified")}
     answer = {
         "observations": array(closed(seen)),
-        "findings": _findings(plan, seat),
+        "findings": _findings(plan),
         "coverage": one_of("complete", "partial", "not-verified"),
     }
     blockers = [item for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
@@ -127,7 +127,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket, options: Options) -> Jo
     answer = {
         **first,
         "rulings": closed({one: rulings[one] for one in ids if one not in repeats}),
-        "findings": _findings(plan, seat),
+        "findings": _findings(plan),
         "summary": TEXT,
         "deliverable": TEXT,
         **({"overturn": array(TEXT)} if task.get("overturn") else {}),
@@ -194,8 +194,8 @@ def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
     return _instructions("chairman-alone", plan, seat, closing=closing, checks=checks, rulings=rulings)
 
 
-def _findings(plan: Plan, seat: Seat) -> Json:
-    return finding_schema(seat, **({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
+def _findings(plan: Plan) -> Json:
+    return finding_schema(**({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
 
 
 def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:

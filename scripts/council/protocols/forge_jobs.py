@@ -86,7 +86,7 @@ def score_job(plan: Plan, seat: Seat, number: int, proposal: str, earlier: Seque
     ruling = closed({"reason": TEXT, "ruling": one_of("fixed", "open")})
     answer = {
         **({"earlier": closed({item.id: ruling for item in earlier})} if earlier else {}),
-        "findings": finding_schema(seat),
+        "findings": finding_schema(),
         "dissent": array(TEXT),
         "reason": TEXT,
         **dict.fromkeys(DIMENSIONS, SCORE),

@@ -94,7 +94,7 @@ def role_brief(plan: Plan, seat: Seat, named: bool = True) -> str:
     return "\n".join(filter(None, lines))
 
 
-def finding_schema(seat: Seat, **more: Json) -> Json:
+def finding_schema(**more: Json) -> Json:
     """A list of findings. The gate checks the quotes of a seat with a shell against the file that `path` names."""
     fields = {"quote": schema.TEXT, **LOCATORS, **more}
     judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of("blocker", "improvement")}

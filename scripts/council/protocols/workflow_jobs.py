@@ -49,8 +49,8 @@ class Desk:
         seat = self.plan.seat(ROLES[self.shape])
         return seat if worker.shell else seat._replace(tools=())
 
-    def findings(self, worker: Worker) -> Json:
-        return prompting.finding_schema(self.seat(worker), **({"taste": FLAG} if self.template.taste else {}))
+    def findings(self) -> Json:
+        return prompting.finding_schema(**({"taste": FLAG} if self.template.taste else {}))
 
     def job(self, worker: Worker, answer: Json, name: str = "", given: Sequence[str] = (), **values: object) -> Job:
         """`given` is what this job alone is shown, and `values` fill in its shape's prompt."""
@@ -77,7 +77,7 @@ def verifier_job(plan: Plan, template: Template, run: Run) -> Job:
     words = one_of("upheld", "downgraded", "dismissed", *["fixed"] * mends)
     answer = {
         "rulings": closed(dict.fromkeys(ids, closed({"reason": TEXT, "same_as": nullable(TEXT), "ruling": words}))),
-        "findings": desk.findings(template.verifier),
+        "findings": desk.findings(),
         "summary": TEXT,
         "verification": array(TEXT),
         "next_step": TEXT,

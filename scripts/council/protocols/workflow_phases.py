@@ -61,7 +61,7 @@ def _notes(stage: Stage, run: Run) -> Outcome:
 
 def _review(stage: Stage, run: Run) -> Outcome:
     desk, workers = stage.desk(run), stage.phase.workers
-    jobs = [desk.job(worker, {"findings": desk.findings(worker), "coverage": TEXT}) for worker in workers]
+    jobs = [desk.job(worker, {"findings": desk.findings(), "coverage": TEXT}) for worker in workers]
     letters = dict(zip(stage.template.reviewers, FINDING_LETTERS))
     found = [item for one in workers for item in raised(stage.plan, stage.events, one.name, letters[one.name])]
     return run._replace(notes=run.notes + stage.said("coverage"), findings=(*run.findings, *found)), jobs
