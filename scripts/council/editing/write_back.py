@@ -63,7 +63,10 @@ def replace(path: Path, content: bytes, original: Path | None = None) -> None:
     spare = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         os.link(original, spare)
-    except OSError:  # This file system has no hard links, so the stand-in stays.
+    except OSError:
+        if original == path and status.st_nlink > 1:
+            raise
+        # Some file systems have no hard links. There the stand-in stays.
         files.write(path, content, like=status)
         return
     try:
