@@ -145,6 +145,16 @@ class Format1(support.CliTest):
         session = Path(self.data("init", "--delta-from", "last", "--confirm-estimate")["session"])
         self.assertIn("From 500 to 600 is 20%.", [item["claim"] for item in self.resume("", session)["findings"]])
 
+    def test_a_finished_rereview_can_be_rereviewed(self):
+        _, reported = self.unpack("rereview-finished")
+        draft = self.work / "draft.md"
+        draft.write_bytes(draft.read_bytes() + b"One more sentence.\n")
+        session = Path(self.data("init", "--delta-from", "last", "--confirm-estimate")["session"])
+        carried = {item["claim"] for item in self.resume("", session)["findings"] if item["status"] == "open"}
+        standing = {item["claim"] for item in reported["findings"] if item["status"] == "open"}
+        self.assertTrue(standing)
+        self.assertLessEqual(standing, carried)
+
     def test_a_finished_challenge_can_be_written_back(self):
         session, _ = self.unpack("challenge-finished")
         self.main("finalize", "--session", session, "--write")

@@ -22,6 +22,7 @@ ENGLISH = ("four-day-week", "card-payoff", "europe-sabbatical")
 CHINESE = ("community-canteen", "library-evenings", "home-swap")
 CHINESE_DENSITY = 3  # A Chinese character carries about as many tokens as three English ones.
 RULINGS = {"checks": "blocking", "rulings": "upheld"}
+LEFT_NULL = ("same_as", "path", "line", "preceded_by")
 
 
 def _joined(paths):
@@ -101,7 +102,7 @@ class Answers:
         answer.update(dict.fromkeys(fields))
         rulings = [ruling for key in RULINGS for ruling in answer.get(key, {}).values()]
         holders = (answer, *answer.get("findings", ()), *rulings)
-        blanks = [(one, key) for one in holders for key in one if one[key] is None and key != "same_as"]
+        blanks = [(one, key) for one in holders for key in one if one[key] is None and key not in LEFT_NULL]
         left = length // self.density - _characters(answer)
         for index, (holder, key) in enumerate(blanks):
             holder[key] = filler((left + index) // len(blanks), 211 * next(self.numbers), self.names)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from council import git
@@ -16,26 +18,31 @@ from council.verdict import Finding
 NEW_FILE = "0000000"
 
 
-def is_omitted(plan: Plan, path: str) -> bool:
-    """Whether the material lists the file, or a folder above it, as left out."""
-    return any(
-        one.reason not in ("masked", "empty", "removed", "ignored") and f"{path}/".startswith(f"{one.path}/")
-        for one in plan.material.omissions
-    )
+def omitted(plan: Plan, paths: Iterable[str]) -> set[str]:
+    """Those files that the material lists as left out, themselves or with a folder above them."""
+    listed = {
+        one.path for one in plan.material.omissions if one.reason not in ("masked", "empty", "removed", "ignored")
+    }
+    return {path for path in paths if not listed.isdisjoint(accumulate(path.split("/"), "{}/{}".format))}
 
 
-def is_gone(plan: Plan, earlier: Plan, source: Source) -> bool:
-    """Whether a source that the new material lacks was deleted or emptied, or its change was taken back."""
-    if source.path == UNNAMED or is_omitted(plan, source.path):
-        return False
-    if any(one[:2] == (source.path, "empty") for one in plan.material.omissions):
-        return True
+def unread(plan: Plan, earlier: Plan, old: Sequence[Source]) -> set[str]:
+    """The paths of the earlier sources that the new material lacks, and that are not known to be gone."""
+    known = {one.path for one in plan.material.sources}
+    known |= {one.path for one in plan.material.omissions if one.reason == "empty"}
+    for source in plan.material.sources:
+        known.update(re.findall(r"(?m)^rename from (.+)$", _header(source)) if source.kind == "diff" else ())
+    absent = [one for one in old if one.path not in known]
+    left_out = omitted(plan, (one.path for one in absent)) | {UNNAMED}
+    return {one.path for one in absent if one.path in left_out or not _is_gone(plan, earlier, one)}
+
+
+def _is_gone(plan: Plan, earlier: Plan, source: Source) -> bool:
+    """Whether the file was deleted, or its change taken back."""
     roots = {plan.request.root, earlier.request.root}
     exists = any(os.path.lexists(os.path.join(root, source.path)) for root in roots)
     if source.kind != "diff":
         return not exists and all(map(os.path.isdir, roots))
-    if any(f"\nrename from {source.path}\n" in _header(one) for one in plan.material.sources if one.kind == "diff"):
-        return True
     if plan.request.diff is None:  # Only the same patch, saved again, shows that a file was dropped from it.
         return earlier.request.diff is None and bool(plan.request.files) and _files(plan) == _files(earlier)
     if _base(source) == NEW_FILE:
@@ -87,7 +94,7 @@ def _base(source: Source) -> str:
 
 def is_withdrawn(plan: Plan, path: str) -> bool:
     """Whether a secret file that a change committed is now out of version control."""
-    if plan.request.diff is None or is_omitted(plan, path):
+    if plan.request.diff is None or omitted(plan, [path]):
         return False
     tracked = git.attempt(plan.request.root, "ls-files", "--", path)
     return tracked.code == 0 and not tracked.output

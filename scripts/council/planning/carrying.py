@@ -20,7 +20,7 @@ def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequ
     renamed = _renamed(plan, earlier, last_read)
     old = [one._replace(path=renamed.get(one.path, one.path)) for one in last_read]
     present = {one.path for one in new}
-    unread = [one.path for one in old if one.path not in present and not absences.is_gone(plan, earlier, one)]
+    unread = absences.unread(plan, earlier, old)
     committed = {one.path for one in plan.material.omissions if one.standing == "committed"}
     secret_files = [str(item.path) for item in findings if item.authors == (rules.CODE,) and item.status != "fixed"]
     secret_files = [path for path in secret_files if path not in committed and path not in present]
@@ -52,7 +52,7 @@ def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequ
         unsettled=tuple(moved),
         closed=(*record.closed, *(one for one in closed if one not in record.closed)),
         improvements=tuple(mover.unapplied(item for item in findings if item.severity != "blocker")),
-        unread=tuple(unread),
+        unread=tuple(sorted(unread)),
         withdrawn=tuple(withdrawn),
         images=images,
         unseen=tuple(one.id for one in claims if is_unseen(one)),
@@ -68,7 +68,7 @@ def _renamed(plan: Plan, earlier: Plan, last_read: Sequence[Source]) -> dict[str
     old, new = earlier.material.sources, plan.material.sources
     if len(old) != 1 or len(new) != 1 or "diff" in (old[0].kind, new[0].kind):
         return {}
-    if absences.is_omitted(plan, old[0].path) or any(one.path == new[0].path for one in last_read):
+    if absences.omitted(plan, [old[0].path]) or any(one.path == new[0].path for one in last_read):
         return {}
     return {old[0].path: new[0].path}
 

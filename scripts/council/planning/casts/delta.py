@@ -29,9 +29,9 @@ INHERITED = ("topic", "constraints", "domain", "language", "type", "exclude", "e
 
 def _earlier(request: Request) -> Session:
     name, root = request.delta_from, request.session_root
-    path = sessions.latest_in(request.root, COUNCILS, root) if name.lower() == "last" else sessions.find(name, root)
-    if not path:
-        raise CouncilError(f"No council has judged anything in {request.root}.", "Name the session by its id.")
+    path = (
+        sessions.last(request.root, root, COUNCILS, "council") if name.lower() == "last" else sessions.find(name, root)
+    )
     session = sessions.load(path)
     if session.plan.protocol not in COUNCILS:
         raise CouncilError(f"Session {session.id} is not a council's.", "Run a council on the new version.")
@@ -94,11 +94,10 @@ def _history(session: Session) -> Iterator[Plan]:
 
 
 def _last_read(session: Session) -> list[Source]:
-    sources = list(session.plan.material.sources)
-    for path in delta_record.of(session.plan).unread:
-        versions = (one for plan in _history(session) for one in plan.material.sources if one.path == path)
-        sources.append(next(versions, Source(path, "")))
-    return sources
+    unread = delta_record.of(session.plan).unread
+    plans = list(_history(session)) if unread else []
+    newest = {one.path: one for plan in reversed(plans) for one in plan.material.sources}
+    return [*session.plan.material.sources, *(newest.get(path, Source(path, "")) for path in unread)]
 
 
 def _left_out(plan: Plan) -> set[tuple[str, str]]:
@@ -114,7 +113,7 @@ def _refuse_leaving_out(plan: Plan, earlier: Plan, carried: Carried) -> None:
     named = {one.path for one in earlier.material.sources if one.kind == "text"}
     for item in (one for blocker in carried.unsettled for one in ledger.claims(blocker)):
         path = item.path or ""
-        left = item.holds and path in carried.unread and path in named and not absences.is_omitted(plan, path)
+        left = item.holds and path in carried.unread and path in named and not absences.omitted(plan, [path])
         if left and os.path.isfile(os.path.join(earlier.request.root, path)):
             cause = f"{path} has the open blocker {item.id}, and is not in the material."
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")
@@ -163,7 +162,8 @@ def _needs_council(plan: Plan, session: Session, verdict: Verdict, carried: Carr
         names = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in risks)
         return say(plan.language, "delta.why.risk", risks=names)
     asked = ("topic", "constraints", "domain", "type")
-    compared = [one for one in judged.material.sources if one.path not in carried.unread]
+    unread = set(carried.unread)
+    compared = [one for one in judged.material.sources if one.path not in unread]
     reasons = {
         "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
