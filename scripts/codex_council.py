@@ -129,6 +129,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _failure(error: errors.CouncilError) -> Reply:
+    from council.planning.secrets import mask  # An error may repeat what it was given.
+
+    error = errors.CouncilError(mask(error.cause)[0], mask(error.hint)[0], error.exit_code)
     try:
         print(harmless(f"error: {error}"), file=sys.stderr)
     except OSError:  # The exit code is all that can still be told.

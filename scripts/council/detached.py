@@ -7,6 +7,7 @@ from pathlib import Path
 from council import resources
 from council.events import ASIDES, Event
 from council.jsondata import Json
+from council.planning import secrets
 from council.store import files
 from council.store.sessions import Session
 
@@ -24,7 +25,7 @@ def is_running(session: Session) -> bool:
 
 
 def note_error(session: Session, message: str) -> None:
-    files.write(session.path / ERROR, f"{_progress(session)}\n{message}")
+    files.write(session.path / ERROR, f"{_progress(session)}\n{secrets.mask(message)[0]}")
 
 
 def error(session: Session) -> str:

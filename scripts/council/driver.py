@@ -16,6 +16,7 @@ from council.codex.outcome import Attempt
 from council.errors import FAILED, CouncilError, from_os
 from council.events import Event, Observed, Usage
 from council.plan import Job
+from council.planning import secrets
 from council.reports.progress import Progress
 from council.store import files, places
 from council.store.sessions import Session
@@ -210,7 +211,7 @@ class _Stage:
             runner.record(self.session, job.seat, attempt.reply, attempt.observed)
         except CouncilError as error:
             if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
-                self.progress.ended(job.seat, "failed", why=error.cause)
+                self.progress.ended(job.seat, "failed", why=secrets.mask(error.cause)[0])
                 return
             if self.session.events.all[-1][:2] != ("failure", job.seat):  # The fault is not the reply's.
                 raise
@@ -230,6 +231,7 @@ class _Stage:
 
     def _retry(self, turn: Turn, failure: str, message: str) -> None:
         self.halted |= failure in FATAL
+        message = secrets.mask(message)[0]
         waits = WAITS.get(failure, ())[turn.failures.count(failure) :]
         if not waits or self.halted or self.stop.is_set():
             self.progress.ended(turn.job.seat, "failed", why=message)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from council.commands import Reply, add_session, positive, signals
 from council.errors import FAILED, INTERRUPTED, CouncilError
+from council.planning import secrets
 
 if TYPE_CHECKING:
     from council.jsondata import Json
@@ -89,7 +90,7 @@ def _reply(order: Order, result: Result, data: Json) -> Reply:
     lines += _listed(f"Paths in {order.tree.top}:", result.paths)
     lines += _listed("These changed during the verification, and were left as they are:", result.side_effects)
     if result.status == "previewed":
-        lines += ["", order.patch.content.decode("utf-8", "replace").replace("\r\n", "\n")]
+        lines += ["", secrets.mask(order.patch.content.decode("utf-8", "replace").replace("\r\n", "\n"))[0]]
     if order.command and result.status != "refused":
         lines += [f"Verification: {order.command}", result.output.replace("\r\n", "\n").rstrip()]
     if result.status == "previewed":

@@ -129,7 +129,7 @@ def _record(run: Run) -> Iterator[str]:
     if run.bouts:
         yield f"Winner: {run.winner or 'none'}"
     for proposal in run.proposals:
-        yield _indented(f"Patch of {proposal.seat}:", f"{proposal.explanation}\n{proposal.patch}")
+        yield _indented(f"Patch of {proposal.seat}:", f"{proposal.explanation}\n{proposal.shown}")
         if check := proposal.check:
             tree = "applied" if proposal.status == "verified" else "not applied now"
             title = f"safe-write says {proposal.status} ({tree}), with the command: {one_line(check['command'] or '')}"

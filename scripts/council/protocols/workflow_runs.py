@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from council.jsondata import Json
+from council.planning import secrets
 from council.verdict import Finding
 
 
@@ -48,6 +49,11 @@ class Proposal(NamedTuple):
     @property
     def file(self) -> str:
         return f"patches/{self.seat}.patch"
+
+    @property
+    def shown(self) -> str:
+        """For prompts and reports: a patch holds the lines around its change, as they are in the file."""
+        return secrets.mask(self.patch)[0]
 
     @property
     def status(self) -> str:

@@ -182,7 +182,7 @@ def _patches(plan: Plan, run: Run) -> Iterator[Section]:
     for number, proposal in enumerate(run.proposals, 1):
         title = _say(plan, f"patch.{proposal.status}", number=number)
         checked = [_say(plan, "patch.check", **proposal.check)] if proposal.check else []
-        yield Section(title, proposal.explanation, tuple(checked), proposal.patch)
+        yield Section(title, proposal.explanation, tuple(checked), proposal.shown)
 
 
 def _receipt(plan: Plan, receipt: Json) -> Section:

@@ -13,8 +13,9 @@ from pathlib import Path
 from council import jsondata
 from council.errors import CouncilError
 from council.events import Event, Events
-from council.jsondata import Record
+from council.jsondata import Json, Record
 from council.plan import FORMAT, Plan
+from council.planning import secrets
 from council.store import files, places
 
 
@@ -63,10 +64,15 @@ class Session:
             yield
 
     def add(self, event: Event) -> None:
-        """Only while `changing`."""
-        event = event._replace(at=files.now())
+        """Only while `changing`. Everything that is stored passes here, so this is where secrets are masked."""
+        event = event._replace(data=self.masked(event.data), at=files.now())
         _write(self.path / "events" / _event_name(len(self.events.all) + 1), event)
         self.events = Events([*self.events.all, event])
+
+    def masked(self, data: Json) -> Json:
+        """A `patch` is our own copy of lines of the user's file. It must still apply, so it is masked where shown."""
+        sent = [source.text for source in self.plan.material.sources]
+        return {key: value if key == "patch" else secrets.mask_json(value, sent) for key, value in data.items()}
 
     def read(self, name: str) -> str:
         """A file's text; empty if it is not there."""

@@ -26,10 +26,11 @@ MAX_STEPS = 10
 
 _CLOSERS = re.compile(r"""(?:\\?["'`\]*”」]){0,4}""")
 _BARE = r"""(?:[!#-&(-+\--:=?-\[\]-_a-~]|<(?![/!]|\w+>)|[,;](?=\w{1,20}[!#$%^&*@]))"""
+_TAGS = "key|td|th|dd|dt|b|strong|code|span|string|value|name|pre|em|p"
 _STEP = re.compile(
     rf"""(?x)
-    (?P<joiner> (?: <!\[CDATA\[ | </?(?i:key|td|th|dd|dt|b|strong|code|span|string|value|name|pre|em|p)\b[^<>\n]{{0,60}}>
-                  | \*\* | \.{2, 20} | :- | [?+]= | \\[nt] | [^\n!-~“「‘] | [=:>|,;()\]}}] | [-/\\<#*~+&{{\[]{{1,20}}(?=[\s>"']) ){{0,60}} )
+    (?P<joiner> (?: <!\[CDATA\[ | </?(?i:{_TAGS})\b[^<>\n]{{0,60}}> | \*\* | \.{{2,20}} | :- | [?+]= | \\[nt]
+                  | [^\n!-~“「‘] | [=:>|,;()\]}}] | [-/\\<#*~+&{{\[]{{1,20}}(?=[\s>"']) ){{0,60}} )
     (?: (?:[bruNL@]?\\?(?P<mark>["'`])(?:(?P=mark){{2}})?|[“「‘]) (?![\s,;)\]])
         (?P<quoted>[\w+/=.-]{{{MAX_JUDGED}}}|[^\n]{{0,{MAX_JUDGED}}}?(?=(?(mark)\\?(?P=mark)|[”」’])(?![A-Za-z0-9])))
       | (?P<bare>{_BARE}{{1,{MAX_JUDGED}}})
@@ -87,9 +88,10 @@ def _whole(text: str, value: Value) -> Value:
 
 def _to_space(text: str, name: Name, joiner: str, value: Value) -> Value:
     """In a line such as `NAME=value`, brackets and semicolons belong to the value."""
-    if joiner == "=" and not value.quoted and re.search(r"(?:^|\n)[-+]?$", text[max(0, name.start - 2) : name.start]):
-        if rest := re.match(r"[^\s=]{1,60}(?=\r?\n|\Z)", text[value.end : value.end + 64]):
-            return value._replace(end=value.end + len(rest[0].rstrip(".,;)")))
+    starts_line = re.search(r"(?:^|\n)[-+]?$", text[max(0, name.start - 2) : name.start])
+    rest = re.match(r"[^\s=]{1,60}(?=\r?\n|\Z)", text[value.end : value.end + 64])
+    if joiner == "=" and not value.quoted and starts_line and rest:
+        return value._replace(end=value.end + len(rest[0].rstrip(".,;)")))
     return value
 
 

@@ -85,7 +85,7 @@ def _kind(head: str, keyword: str, tail: str, previous: str, kind: Kind) -> Opti
     if (
         kind == "key"
         and not rest
-        and (is_owned or keyword.lower() == "apikey" or (not head.islower() and keyword == "TOKEN"))
+        and (is_owned or keyword.lower() == "apikey" or keyword == "TOKEN")
     ):
         return "short"
     return kind
