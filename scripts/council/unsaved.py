@@ -84,4 +84,8 @@ def _prefix(session: Session) -> str:
 
 
 def _masked(reply: str) -> str:
-    return secrets.mask(reply)[0]
+    """String by string where it is JSON, so that it still parses."""
+    try:
+        return jsondata.dumps(secrets.mask_json(jsondata.parse(reply, "The answer")), compact=True)
+    except CouncilError:
+        return secrets.mask(reply)[0]

@@ -37,6 +37,8 @@ _STEP = re.compile(
       | (?P<stray>[^\n]) )?
     """
 )
+_ODD = re.compile(r"\d(?:(?<=[A-Za-z!@#$%^&*?~+]\d)|[A-Za-z!@#$%^&*?~+])|[a-z][A-Z]+[a-z]{1,2}[A-Z]")
+_ANY = re.compile(r"[!-~]{4}")
 _REST = re.compile(f"{_BARE}*")
 _VALUE_LINE = re.compile(
     r"""(?i)[-+ \t]{0,40}[<"']?(?:[a-z_]{0,12}value|default|string|val)\b["']?(?=[ \t]{0,40}[:=>])"""
@@ -49,7 +51,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     table_end = 0
     masked = range(0)  # The names inside a long value are passed over, so that the time stays linear.
     for name in names.find(text, lowered):
-        if name.end - 1 in masked:
+        if name.end - 1 in masked or not _may_have_value(text, name):
             continue
         if name.start >= table_end and name.kind != "login":
             table_end, cells = tables.columns(text, name)
@@ -59,6 +61,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             yield value.start, value.end
         if name.kind == "password":
             yield from _before(text, name)
+
+
+def _may_have_value(text: str, name: Name) -> bool:
+    """Code is full of keys and users. This spares most of them a closer look."""
+    if name.kind in ("key", "login") or text[name.start : name.end + 1] in ("pass\n", "pass\r"):
+        return bool(_ODD.search(text, name.end, name.end + MAX_JUDGED))
+    return bool(_ANY.search(text, name.end, name.end + MAX_JUDGED))
 
 
 def _value(step: re.Match[str]) -> Value:
@@ -105,7 +114,7 @@ def _after(text: str, name: Name) -> Iterator[Value]:
     for _ in range(MAX_STEPS if name.kind != "login" else MAX_STEPS // 2):
         step = _step(text, position)
         joiner += step["joiner"]
-        if re.search(r"[。！？]", step["joiner"]):
+        if len(joiner) >= 120 or re.search(r"[。！？]", step["joiner"]):
             return
         if step.lastgroup == "joiner":
             if name.kind != "login":

@@ -82,10 +82,6 @@ def _kind(head: str, keyword: str, tail: str, previous: str, kind: Kind) -> Opti
         return "short"
     if kind == "short" and not rest and (is_owned or (not head and keyword.upper() == "PIN" and keyword != "pin")):
         return "password"
-    if (
-        kind == "key"
-        and not rest
-        and (is_owned or keyword.lower() == "apikey" or keyword == "TOKEN")
-    ):
+    if kind == "key" and not rest and (is_owned or keyword.lower() == "apikey" or keyword == "TOKEN"):
         return "short"
     return kind
