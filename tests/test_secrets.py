@@ -1,7 +1,13 @@
+import base64
+import quopri
 import random
+import re
 import unittest
 
-from council.planning.secrets import MASK, mask
+from council.planning.secrets import MASK, mask, spans
+from tests import ROOT
+
+FIXTURES = ROOT / "tests" / "fixtures" / "secrets"
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 RANDOM = "q7Zk2Lm9Xv4Bn8Rt5Wy1Cd6Fg3Hj0PsAeU2i"
@@ -93,6 +99,11 @@ HARMLESS = [
 ]
 
 
+def cases(name):
+    """Model-written, one a line. ⏎ stands for a line break, and «» mark what must be masked."""
+    return [line.replace("⏎", "\n") for line in (FIXTURES / name).read_text(encoding="utf-8").splitlines()]
+
+
 class MaskTest(unittest.TestCase):
     def test_a_secret_is_masked_and_the_words_around_it_stay(self):
         for template, secret in SECRETS:
@@ -137,3 +148,35 @@ class MaskTest(unittest.TestCase):
             masked, _ = mask(text)
             self.assertEqual([line[:1] for line in masked.split("\n")], [line[:1] for line in text.split("\n")])
             self.assertEqual(mask(masked), (masked, 0))
+            edges = [0, *(edge for span in spans(text) for edge in span), len(text)]
+            self.assertEqual(MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2])), masked)
+
+    def test_a_value_is_found_after_its_name_in_any_syntax(self):
+        for case in cases("marked.txt"):
+            with self.subTest(case):
+                self.assertEqual(mask(re.sub("[«»]", "", case))[0], re.sub("«.*?»", MASK, case))
+                saved = re.sub("[«»]", "", f"{case}\n").replace("\n", "\r\n")
+                self.assertEqual(mask(saved)[0].replace("\r\n", "\n"), re.sub("«.*?»", MASK, f"{case}\n"))
+
+    def test_text_about_passwords_and_keys_is_unchanged(self):
+        for case in cases("ordinary.txt"):
+            with self.subTest(case):
+                self.assertEqual(mask(case), (case, 0))
+
+    def test_a_password_is_found_wherever_an_encoding_breaks_its_lines(self):
+        for padding in range(0, 60, 3):
+            for sentence in ("数据库密码是Tr4mp0line9，请保管好。", "The café password is Tr4mp0line9, keep it."):
+                body = f"{'a ' * padding}{sentence}\n".encode()
+                printable = f"Content-Transfer-Encoding: quoted-printable\n\n{quopri.encodestring(body).decode()}"
+                masked, times = mask(printable)
+                self.assertEqual((times, masked.count("\n")), (1, printable.count("\n")), printable)
+                self.assertNotRegex(masked.replace("=\n", ""), "Tr4|ne9")
+                lines = base64.encodebytes(body).decode().split()
+                for marker in ("", "+", "-", " "):
+                    block = "".join(f"{marker}{line}\n" for line in lines)
+                    self.assertEqual(mask(block), (f"{marker}{MASK}\n" * len(lines), 1), block)
+
+    def test_base64_without_a_secret_is_unchanged(self):
+        for content in (random.Random(1).randbytes(200_000), "周五前付款。".encode() * 40):
+            text = base64.encodebytes(content).decode()
+            self.assertEqual(mask(text)[1], 0)

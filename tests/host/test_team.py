@@ -10,7 +10,8 @@ from tests.host.server import in_turn, shell, spawn_agent, wait_agent
 class Lead:
     """A thread that makes these calls in turn. Each child runs one command and answers."""
 
-    def __init__(self, *calls):
+    def __init__(self, *calls, command="echo looked"):
+        self.command = command
         self.calls = in_turn(*calls, "Accepted.")
         self.id = ""
         self.children = {}
@@ -21,7 +22,7 @@ class Lead:
             self.outputs = request.outputs
             return self.calls(request)
         self.children.setdefault(request.prompt.split()[-1], request)
-        return in_turn(shell("echo looked"), "Done.")(request)
+        return in_turn(shell(self.command), "Done.")(request)
 
 
 def delegate(role, **options):
@@ -72,6 +73,18 @@ class TeamOnCodex(HostTest):
             self.assertEqual(by_agent[role], sum(one.input_tokens for one in served), role)
         task = self.json("usage", "--task-id", "current", env={"CODEX_THREAD_ID": lead.id})
         self.assertEqual(task["totals"]["input_tokens"], sum(one.input_tokens for one in self.server.requests[:-1]))
+
+    def test_only_the_threads_sandbox_stops_an_explorer_from_writing(self):
+        """If the second case fails, Codex has learnt to confine an agent, and Explorer's file should ask for that."""
+        self.cli("team", "install")
+        file = self.home / "agents" / "Explorer.toml"
+        self.assertNotIn("read-only", file.read_text(encoding="utf-8"))
+        file.write_text(f'{file.read_text(encoding="utf-8")}sandbox_mode = "read-only"\n', encoding="utf-8")
+        for sandbox, writes in (("read-only", False), ("workspace-write", True)):
+            self.server.script = lead = Lead(*delegate("Explorer"), command="touch stray.txt")
+            self.assertEqual(self.thread("Explore.", "-m", "gpt-6.2-sol", "-s", sandbox).code, 0)
+            self.assertIn("Explorer", lead.children)
+            self.assertEqual((self.work / "stray.txt").exists(), writes, sandbox)
 
     def test_a_trusted_project_has_roles_of_its_own(self):
         self.git("init")

@@ -51,6 +51,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     table_end = 0
     masked = range(0)  # The names inside a long value are passed over, so that the time stays linear.
     for name in names.find(text, lowered):
+        if name.kind == "password":
+            yield from _before(text, name)
         if name.end - 1 in masked or not _may_have_value(text, name):
             continue
         if name.start >= table_end and name.kind != "login":
@@ -59,8 +61,6 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         for value in _after(text, name):
             masked = range(value.start, value.end)
             yield value.start, value.end
-        if name.kind == "password":
-            yield from _before(text, name)
 
 
 def _may_have_value(text: str, name: Name) -> bool:

@@ -15,6 +15,7 @@ from council.planning.masking.values import RANDOM, grade, listed, words
 # login: no secret itself, but one often follows it.
 Kind = Literal["password", "short", "key", "login"]
 
+_GOES_ON = re.compile(r"[a-rt-z]|s[a-z]")
 _HEAD = re.compile(r"[A-Za-z0-9_-]{0,40}")
 _TAIL = re.compile(r"(?:[A-Za-z0-9]|_(?=\w)){0,40}(?:[.-][a-z.-]{1,30}(?=[\"']?[:=]))?", re.ASCII)
 
@@ -44,11 +45,11 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
     before, after = text[place - 1 : place], text[end : end + 1]
     if text[max(0, place - 2) : place] == "</" or (before == after == ":" and keyword == "secret"):
         return None  # A closing tag, or one part of a resource's name.
-    if re.match(r"[a-rt-z]|s[a-z]", text[end : end + 2]) and keyword not in ("connect", "user"):
+    if _GOES_ON.match(text, end) and keyword not in ("connect", "user"):
         return None
     if len(keyword) < 4 and "a" <= before <= "z" and text[place].islower() and keyword not in ("key", "pwd"):
         return None
-    if len(keyword) < 5 and (_is_base64(text[max(0, end - 30) : end]) or _is_base64(text[place : place + 30])):
+    if len(keyword) < 5 and _is_base64(text[max(0, place - 15) : end + 15].replace("\n", "")):
         return None  # A short word turns up by chance in base64.
     head = _HEAD.findall(text[max(0, place - 40) : place][::-1])[0][::-1]
     tail = _TAIL.findall(text[end : end + 80])[0]
@@ -58,7 +59,7 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
 
 
 def _is_base64(run: str) -> bool:
-    return len(run) == 30 and run.replace("+", "").replace("/", "").isalnum() and grade(run, True) == RANDOM
+    return len(run) >= 30 and run.replace("+", "").replace("/", "").isalnum() and grade(run, True) == RANDOM
 
 
 @lru_cache(maxsize=4096)
