@@ -44,7 +44,7 @@ class Leaks(support.CliTest):
         self.play(session, lambda job, schema: fill(schema, findings=[found]))
         result = self.json("finalize", "--session", session)
         self.assertIn('"grounded": true', json.dumps(result))
-        for name in ("markdown", "html", "sarif"):
+        for name in ("md", "html", "sarif"):
             report = self.cli("report", "--session", session, "--format", name).stdout
             self.assertIn("The database password is [masked]", report.replace("\\", ""))
         self.assertNotIn(SECRET, self.stored(session))

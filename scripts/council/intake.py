@@ -21,6 +21,7 @@ BY_HAND = Observed("form")
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
     answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.seat}'s answer")
+    answer = _without_secrets(session, answer)
     if job.check:
         job.check(answer)
     for finding in answer.get("findings", ()):
@@ -31,6 +32,20 @@ def read_reply(session: Session, job: Job, reply: str) -> Json:
             finding["said_line"] = finding.pop("line")
         if job.holder.reads:
             finding.update(_place_in_repository(session, finding))
+    return answer
+
+
+def _without_secrets(session: Session, given: Json) -> Json:
+    """Masked before it is checked, so that what is stored is what passed. No file may be given a mask for a value."""
+    answer = session.masked(given)
+    for number, (edit, masked) in enumerate(zip(given.get("edits", ()), answer.get("edits", ()))):
+        if edit["new"] != masked["new"]:
+            raise CouncilError(f"edits[{number}].new holds a password or key; read it from the environment instead.")
+    if given.get("verify") != answer.get("verify"):
+        raise CouncilError("verify holds a password or key; read it from the environment instead.")
+    for finding, masked in zip(given.get("findings", ()), answer.get("findings", ())):
+        if finding.get("replacement") != masked.get("replacement"):
+            masked["replacement"] = None
     return answer
 
 
@@ -72,9 +87,9 @@ def take_forms(session: Session) -> bool:
         if (answered and answered.observed.via == "form") or not session.events.settled(seat):
             text = session.read(form.path)
             if text != form.blank and (answer := _read_form(session, form, text)):
-                filled[seat] = answer
+                filled[seat] = session.masked(answer)
     for seat, answer in filled.items():
-        if (answered := session.events.last("answer", seat)) and answered.data != answer:
+        if (answered := session.events.last("answer", seat)) and session.masked(answered.data) != answer:
             _retake(session, forms[seat], answered._replace(data=answer))
     while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.seat in filled]):
         for job in jobs:
@@ -116,7 +131,7 @@ def _take_reviews(session: Session) -> None:
     source = str(session.path / views.REVIEWS)
     document, stored = jsondata.parse(session.read(views.REVIEWS), source), session.events.last("reviews")
     if (isinstance(document, dict) and document.get("reviews") == []) or (
-        stored and stored.data["document"] == document
+        stored and session.masked(stored.data)["document"] == session.masked({"document": document})["document"]
     ):
         return
     named = set(reviews.read(document, source).candidates)
