@@ -258,7 +258,7 @@ class Shapes(WorkflowTest):
     def test_a_proposal_that_could_not_be_used_is_refused_at_the_gate(self):
         for answer in (patch("a + b", old="a-b"), patch("a + b", verify="make\nmake install"), patch("+", verify="")):
             self.start("safe-fix-loop")
-            with self.assertRaisesRegex(CouncilError, "old is not in|verify must"):
+            with self.assertRaisesRegex(CouncilError, "occurs 0 times|verify must"):
                 self.answer({"fixer-1": answer})
 
     def test_the_worker_cap_pauses_a_run_until_the_user_allows_more(self):

@@ -69,7 +69,7 @@ class Workflows(HostTest):
             self.assertIn("return a - b", request.outputs[0])
             if "got 6" in request.prompt:
                 return patch("a + b", verify=verify)
-            return patch("a * b", old="a - b" if "old is not in" in request.prompt else "a-b", verify=verify)
+            return patch("a * b", old="a - b" if "occurs 0 times" in request.prompt else "a-b", verify=verify)
 
         self.server.script = script
         self.cli(*paused_command(self.start("safe-fix-loop", code=1)), code=1)
