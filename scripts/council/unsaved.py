@@ -1,7 +1,5 @@
 """Paid answers and a full disk: room is tried before seats start, and what a session cannot store is kept elsewhere."""
 
-from __future__ import annotations
-
 import os
 import sys
 import tempfile
