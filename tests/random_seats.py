@@ -38,7 +38,7 @@ class Seats:
         self.ids = ["A1"]  # Those that the last schema asked about.
         self.findings = (0, 0, 1)  # The numbers of findings that an answer may have.
         self.seen = Counter()
-        self.goodwill = 0.9
+        self.leniency = 0.5
 
     def play(self, session, skip_rate):
         """Answers until the session is done or waits for the user, and returns that step."""
@@ -88,9 +88,18 @@ class Seats:
         random, kind = self.random, schema.get("type")
         if "enum" in schema:
             kindly = [word for word in schema["enum"] if word in APPROVING]
-            return random.choice(kindly if kindly and random.random() < self.goodwill else schema["enum"])
+            if key == "ruling":  # As often closed as not, so that the claims of a merged blocker fare differently.
+                others = [word for word in schema["enum"] if word not in APPROVING]
+                return random.choice(kindly if kindly and random.random() < self.leniency else others)
+            if key in ("severity", "priority") and random.random() < 0.5:
+                return schema["enum"][0]
+            return random.choice(kindly if kindly and random.random() < 0.9 else schema["enum"])
         if isinstance(kind, list):
-            return None if random.random() < 0.5 else self._value({**schema, "type": kind[0]}, key)
+            return (
+                None
+                if random.random() < (0.15 if key == "same_as" else 0.5)
+                else self._value({**schema, "type": kind[0]}, key)
+            )
         if kind == "object":
             self.ids = [name for name in schema["properties"] if FINDING_ID.fullmatch(name)] or self.ids
             return {name: self._value(item, name) for name, item in schema["properties"].items()}

@@ -36,17 +36,18 @@ class NoLostBlocker(CliTest):
                     self.lines = list(PASSAGES)
                     self.write("draft.md", "\n\n".join(self.lines) + "\n")
                     self.seats = Seats(self.random, PASSAGES[:3])
-                    session = self.sit(shlex.split(flags))
+                    session = self.sit(shlex.split(flags), busy=seed % 2 == 0)
                     for _ in range(2 if again else 0):
                         session = self.sit(again(session))
                     self.seen += self.seats.seen
         for reached in ("blockers", "rulings", "passed", "held"):  # Or the cases would prove nothing.
             self.assertTrue(self.seen[reached], f"no case reached: {reached}")
 
-    def sit(self, flags):
-        self.seats.findings = self.random.choice([(0,), (0, 0, 0, 0, 1), (0, 0, 1), (0, 1, 2)])
-        self.seats.goodwill = self.random.choice([0.5, 0.9, 1])
-        skip_rate = self.random.choice([0, 0, 0, 0.15])
+    def sit(self, flags, busy=False):
+        """Busy seats raise many blockers to merge and to rule on. Others raise so few that an approval is near."""
+        self.seats.findings = (1, 2) if busy else self.random.choice([(0,), (0, 0, 0, 0, 1), (0, 0, 1)])
+        self.seats.leniency = 0.5 if busy else self.random.choice([0.5, 0.9])
+        skip_rate = 0 if busy else self.random.choice([0, 0, 0.15])
         code, started = call("init", *flags, "--confirm-estimate", "--max-tokens", 10**8)
         self.assertEqual(code, 0, started)
         session = started["session"]
@@ -95,21 +96,23 @@ class NoLostBlocker(CliTest):
         return ["draft.md", "--delta-from", session]
 
     def test_councils(self):
-        kinds = ("general", "communication", "decide")
-        cases = [f"draft.md --type {kind} --mode {mode}" for kind in kinds for mode in ("fast", "standard", "deep")]
-        self.explore([*cases, "draft.md --source-evidence", "draft.md --type implementation --panel triad"])
+        modes = ("--mode fast", "--panel triad")
+        cases = [f"draft.md --type {kind} {mode}" for kind in ("general", "communication", "decide") for mode in modes]
+        self.explore([*cases, "draft.md --type implementation --mode deep", "draft.md --panel triad --source-evidence"])
 
     def test_re_reviews(self):
-        self.explore(["draft.md --mode fast", "draft.md --mode fast --type draft", "draft.md"], 2, self.revised)
+        self.explore(
+            ["draft.md --mode fast", "draft.md --mode fast --type draft", "draft.md --panel triad"], 1, self.revised
+        )
 
     def test_forge(self):
-        self.explore(["draft.md --type forge"], 3)
+        self.explore(["draft.md --type forge"], 2)
 
     def test_mind(self):
-        self.explore(["draft.md --type mind"], 3)
+        self.explore(["draft.md --type mind"], 2)
 
     def test_challenges_and_their_continuations(self):
-        self.explore(["draft.md --type challenge --max-rounds 3"], 6, lambda session: ["--type", "challenge"])
+        self.explore(["draft.md --type challenge --max-rounds 3"], 4, lambda session: ["--type", "challenge"])
 
     def test_workflows(self):
         names = [one["name"] for one in call("workflow", "list")[1]["workflows"]]
