@@ -29,7 +29,9 @@ class Last(CliTest):
             error = self.refused(*command.split(), "--session", "last")
             self.assertIn(f"{self.ids[self.second]}, in {self.second}", error, command)
         self.assertIn(self.ids[self.second], self.refused("estimate", "--delta-from", "last"))
-        self.assertIn(self.ids[self.second], self.json("status", "--session", self.ids[self.second], code=None)["session"])
+        self.assertIn(
+            self.ids[self.second], self.json("status", "--session", self.ids[self.second], code=None)["session"]
+        )
 
     def test_a_lost_summary_does_not_make_an_older_session_the_last(self):
         newer = self.init("draft.md")

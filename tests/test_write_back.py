@@ -124,7 +124,12 @@ class Write(CouncilTest):
     def test_the_file_stays_the_same_file_in_every_encoding(self):
         saved = f"# 计划\r\n\n1. Log in with {TOKEN} first.\r\n2. Drop the old table.\n3. Rest.\r\n"
         old = "with [masked] first.\n2. Drop the old table."
-        for mark, codec, flag in (("", "utf-8", "utf-8"), ("\ufeff", "utf-8", "utf-8"), ("", "gbk", "gbk"), ("\ufeff", "utf-16-be", "utf-16")):
+        for mark, codec, flag in (
+            ("", "utf-8", "utf-8"),
+            ("\ufeff", "utf-8", "utf-8"),
+            ("", "gbk", "gbk"),
+            ("\ufeff", "utf-16-be", "utf-16"),
+        ):
             path = self.challenged((mark + saved).encode(codec), old, old.replace("Drop", "Keep"), encoding=flag)
             before = particular(path, self.tmp / "twin")
             self.cli("finalize", "--session", "last", "--write")
@@ -181,4 +186,6 @@ class SafeWrite(Repository):
             result = self.apply(patch, check, code=1)
             self.assertEqual((result["status"], result["rolled_back"]), ("failed", True))
             self.assertIn("The verification changed docs/", result["reason"])
-            self.assertEqual((identity(self.work / "docs/a.md"), (self.tmp / "twin").read_text()), (before, "one\nend\n"))
+            self.assertEqual(
+                (identity(self.work / "docs/a.md"), (self.tmp / "twin").read_text()), (before, "one\nend\n")
+            )

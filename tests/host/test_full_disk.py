@@ -35,9 +35,9 @@ class FullDisk(HostTest):
                 raise OSError(errno.ENOSPC, "No space left on device")
             replace(draft, path)
 
-        with mock.patch("os.replace", refusing), mock.patch("tempfile.tempdir", str(self.temporary)):
-            with contextlib.redirect_stderr(errors):
-                self.assertNotEqual(codex_council.main(["run", "--session", str(self.session)]), 0)
+        temporary = mock.patch("tempfile.tempdir", str(self.temporary))
+        with mock.patch("os.replace", refusing), temporary, contextlib.redirect_stderr(errors):
+            self.assertNotEqual(codex_council.main(["run", "--session", str(self.session)]), 0)
         self.assertEqual(errors.getvalue().count("No space left"), 1, errors.getvalue())
         return errors.getvalue()
 
