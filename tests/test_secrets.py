@@ -125,6 +125,7 @@ class MaskTest(unittest.TestCase):
             "strings": "\n".join(f'  "{line}\\n" +' for line in lines),
             "one line": " ".join(lines),
             "encrypted": "\n".join([BEGIN, "Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,00", "", *BODY, END]),
+            "neither": "@@ -9,4 +9,4 @@\n " + "\n ".join(BODY[:2] * 2),
             "no end": "\n".join(lines[:-1]),
             "no beginning": "@@ -9,4 +9,4 @@\n " + "\n ".join(lines[1:]),
         }

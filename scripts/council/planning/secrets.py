@@ -61,4 +61,4 @@ def _find(text: str) -> list[list[Span]]:
     # Lower-casing bytes touches ASCII alone, so every character keeps its place.
     lowered = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
     single = [*shapes.tokens(text), *shapes.logins(text, lowered), *shapes.flags(text), *labelled.find(text, lowered)]
-    return [*shapes.private_keys(text), *([span] for span in single)]
+    return [*shapes.private_keys(text), *shapes.key_middles(text), *([span] for span in single)]

@@ -36,12 +36,14 @@ def second_half(value: Value) -> Value | None:
     return value._replace(start=value.start + pair.start(1)) if is_secret else None
 
 
-def fits_sentence(name: Name, lead: str, value: Value) -> bool:
+def fits_sentence(text: str, name: Name, lead: str, value: Value) -> bool:
     """For a value some words after its name."""
     if name.kind == "login":
         is_argument = (value.quoted and lead.endswith((",", ", "))) or lead.endswith(" / ")
-        return (value.grade == STRONG or (is_argument and is_invented(value.text))) and not second_half(value)
-    is_reference = lead.strip() in ("in", "on", "at", "from", "see", "since", "of", "for", "or", "by")
+        takes_password = value.quoted and text[name.start : name.end].lower().endswith(("auth", "login", "credential"))
+        is_odd = is_invented(value.text) or (takes_password and value.grade >= CHOSEN and value.text.isalnum())
+        return (value.grade == STRONG or (is_argument and is_odd)) and not second_half(value)
+    is_reference = lead.strip() in ("in", "on", "at", "from", "see", "since", "across", "of", "for", "or", "by")
     if value.grade == RANDOM:
         return (len(value.text) >= 16 or name.kind != "key") and not (is_reference or lead.endswith("("))
     if value.grade == STRONG:
@@ -52,6 +54,8 @@ def fits_sentence(name: Name, lead: str, value: Value) -> bool:
         return name.kind == "password" or value.quoted or bool(_TELLS.search(lead))
     if name.kind == "short" or re.search(r"-[\dA-Z]", value.text):
         return False
+    if value.text.isdigit():
+        return len(value.text) >= 6 and bool(re.search(r"(?:\bis|[:：是])\s*$", lead))
     if value.grade == CHOSEN:
         return value.quoted or (bool(_TELLS.search(lead)) and "_" not in value.text and "=" not in lead)
     return value.grade == WEAK and (lead.strip() in ("is", "was") or (value.quoted and lead.endswith("= ")))
@@ -69,7 +73,8 @@ def fits_name(text: str, name: Name, joiner: str, value: Value) -> bool:
         return True
     if name.kind == "key":
         is_long = value.grade == CHOSEN and len(value.text) >= 16 and bool(re.search(r"[A-Za-z0-9]{16}", value.text))
-        return is_long and (value.quoted or sign == joiner)
+        is_named = is_invented(value.text) and (not sign or (sign in ":=" and not text[name.start].islower()))
+        return is_named or (is_long and (value.quoted or sign == joiner))
     is_setting = joiner == "=" and text[name.start : name.end].isupper() and value.text.islower()
     if (LABEL.fullmatch(value.text) and not is_setting) or text.startswith((" 年", "年", "位", " 位"), value.end):
         return False
@@ -77,6 +82,7 @@ def fits_name(text: str, name: Name, joiner: str, value: Value) -> bool:
         return False
     if value.grade == CHOSEN:
         is_joined = bool(re.search(r"[=:：|>是为]|is|was", sign)) or (not sign and is_invented(value.text))
+        is_joined = is_joined or (not sign and text[name.start : name.end].isupper() and value.text.islower())
         return name.kind == "password" or is_joined or text[name.start] == "-"
     if name.kind == "short":
         is_code = not text[name.start].isascii() and len(sign) == 1 and value.text.isalnum()
@@ -100,7 +106,10 @@ def _is_plain_password(text: str, name: Name, joiner: str, value: Value) -> bool
     is_told = sign in ("is", "was", "is:", "is now", "set to") and not label.lower().endswith("secret")
     if value.quoted:
         if " " in value.text:  # A message for the user, unless it reads like a passphrase.
-            return value.text[0].islower() and (sign.endswith("=") or "phrase" in label.lower())
+            is_odd = value.text.count(" ") < 4 and bool(re.search(r"\d", value.text))
+            return (is_odd or value.text.islower() or label.upper().endswith("PHRASE")) and (
+                sign.endswith("=") or "phrase" in label.lower()
+            )
         if sign == ":" and value.text.istitle() and value.text.isalpha() and text[name.end] in "\"'":
             return False  # A translation of the word.
         if sign == ",":
@@ -125,6 +134,8 @@ def _is_plain_password(text: str, name: Name, joiner: str, value: Value) -> bool
     if is_flag:
         return joiner == " " and ends
     is_alone = text[value.end : value.end + 1] in ("", "\n", "\r")
+    if joiner == " = " and is_alone and text[name.start - 1 : name.start] == "\n":  # In an INI file, it is no variable.
+        return bool(re.search(r"(?m)^\[[\w .-]+\]\r?$", text[max(0, name.start - 600) : name.start]))
     if sign == ":":
         return is_alone and (
             label.isupper()

@@ -29,7 +29,8 @@ _BARE = r"""(?:[!#-&(-+\--:=?-\[\]-_a-~]|<(?![/!]|\w+>)|[,;](?=\w{1,20}[!#$%^&*@
 _TAGS = "key|td|th|dd|dt|b|strong|code|span|string|value|name|pre|em|p"
 _STEP = re.compile(
     rf"""(?x)
-    (?P<joiner> (?: <!\[CDATA\[ | </?(?i:{_TAGS})\b[^<>\n]{{0,60}}> | \*\* | \.{{2,20}} | :- | [?+]= | \\[nt]
+    (?P<joiner> (?: <!\[CDATA\[ | </?(?i:{_TAGS})\b[^<>\n]{{0,60}}> | </[\w:-]{{1,30}}> | [?!](?!\S)
+                  | \*\* | \.{{2,20}} | :- | [?+]= | \\[nt]
                   | [^\n!-~“「‘] | [=:>|,;()\]}}] | [-/\\<#*~+&{{\[]{{1,20}}(?=[\s>"']) ){{0,60}} )
     (?: (?:[bruNL@]?\\?(?P<mark>["'`])(?:(?P=mark){{2}})?|[“「‘]) (?![\s,;)\]])
         (?P<quoted>[\w+/=.-]{{{MAX_JUDGED}}}|[^\n]{{0,{MAX_JUDGED}}}?(?=(?(mark)\\?(?P=mark)|[”」’])(?![A-Za-z0-9])))
@@ -41,18 +42,32 @@ _ODD = re.compile(r"\d(?:(?<=[A-Za-z!@#$%^&*?~+]\d)|[A-Za-z!@#$%^&*?~+])|[a-z][A
 _ANY = re.compile(r"[!-~]{4}")
 _REST = re.compile(f"{_BARE}*")
 _VALUE_LINE = re.compile(
-    r"""(?i)[-+ \t]{0,40}[<"']?(?:[a-z_]{0,12}value|default|string|val)\b["']?(?=[ \t]{0,40}[:=>])"""
+    r"""(?i)[-+ \t]{0,40}[<"']?(?:[a-z_:-]{0,12}value|default|string|val)\b["']?(?=[ \t]{0,40}[:=>])"""
 )
 _LINE_START = re.compile(r"[-+]?[ \t]{0,40}")
-_BEFORE = re.compile(r"""([!#-&(-_a-~]{6,60})["'`]? (?:as|is|for) (?:the|my|your|our|its) (?:\w+ ){0,2}$""")
+_WITH_SYMBOL = re.compile(r"(?<![\w!@#$%^&*?~+.-])[A-Za-z0-9]{1,30}[!@#$%^&*][\w!@#$%^&*?~+.-]{0,30}", re.ASCII)
+_SAID = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{6,80})["'`]? (?:as|is|for) (?:the|my|your|our|its) (?:\w+ ){0,2}$"""
+_NOTED = r"""["']([^\s"']{6,80})["'][,;)]{0,2} +(?:#|//) ?(?:\w+ ){0,2}$"""
+_BEFORE = {
+    " as ": _SAID,
+    " is ": _SAID,
+    " for ": _SAID,
+    "这个": r"([!-~]{6,80}) ?这个\w{0,4}$",
+    "作为": r"([!-~]{6,80}) ?作为\w{0,4}$",
+    " #": _NOTED,
+    " //": _NOTED,
+    '" ': r"""value="([^\s"]{6,80})" (?:name|key|id|type)="[\w.:]{0,30}$""",
+}
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     table_end = 0
     masked = range(0)  # The names inside a long value are passed over, so that the time stays linear.
     for name in names.find(text, lowered):
-        if name.kind == "password":
+        if name.kind != "login":
             yield from _before(text, name)
+        if name.kind == "password":
+            yield from _nearby(text, name)
         if name.end - 1 in masked or not _may_have_value(text, name):
             continue
         if name.start >= table_end and name.kind != "login":
@@ -81,6 +96,8 @@ def _value(step: re.Match[str]) -> Value:
             given = head[0]
         given = re.split(r"&\w+=", given)[0].rstrip(".:)]}").removesuffix("**")
     start = step.start(part) if step[part] is not None else step.end()
+    if is_invented(inner := given.lstrip("[{<").removesuffix("\\r").removesuffix("\\n")):
+        start, given = start + given.index(inner), inner
     return Value(start, start + len(given), given, quoted, grade(given, quoted))
 
 
@@ -102,6 +119,14 @@ def _to_space(text: str, name: Name, joiner: str, value: Value) -> Value:
     if joiner == "=" and not value.quoted and starts_line and rest:
         return value._replace(end=value.end + len(rest[0].rstrip(".,;)")))
     return value
+
+
+def _more_keys(text: str, value: Value) -> Iterator[Value]:
+    """The rest of a list of keys."""
+    item = re.compile(r"""["'],\s{0,20}["']([^\s"']{16,200})(?=["'])""")
+    while value.grade == RANDOM and (found := item.match(text, value.end)) and grade(found[1], True) == RANDOM:
+        value = Value(*found.span(1), found[1], True, RANDOM)
+        yield value
 
 
 def _after(text: str, name: Name) -> Iterator[Value]:
@@ -130,9 +155,12 @@ def _after(text: str, name: Name) -> Iterator[Value]:
         if value.text.startswith("[masked") or value.text.lower() in listed("digests"):
             return
         if value.grade and (
-            fits_name(text, name, joiner, value) if is_direct else fits_sentence(name, previous + step["joiner"], value)
+            fits_name(text, name, joiner, value)
+            if is_direct
+            else fits_sentence(text, name, previous + step["joiner"], value)
         ):
             yield _whole(text, _to_space(text, name, joiner, value))
+            yield from _more_keys(text, value)
             return
         if inner := second_half(value):
             yield inner
@@ -147,7 +175,7 @@ def _after(text: str, name: Name) -> Iterator[Value]:
             is_direct = False
             opening = previous.find("(") + 1 if not value.quoted else 0
             position = value.start + opening if opening else step.end() + value.quoted
-            previous = previous[:opening] if opening else previous
+            previous = previous[:opening] if opening else step["bare"] or previous
 
 
 def _is_clause(joiner: str) -> bool:
@@ -173,6 +201,12 @@ def _below(text: str, name: Name, position: int, joiner: str, may_be_alone: bool
         value = _value(step)
         if not value.text or value.text.startswith("`"):
             continue
+        if may_be_alone and not field and name.kind == "password" and value.text.isalpha():
+            reply = _value(_step(text, value.end))  # After one word, as in "A: blueWhale47".
+            is_reply = len(value.text) < 5 and value.text.lower() not in ("user", "name", "host", "id", "db")
+            if is_reply and (reply.grade == STRONG or is_invented(reply.text)):
+                yield reply
+                return
         if field:
             least = {"password": PLAIN, "short": WEAK}.get(name.kind, STRONG)
             if not value.quoted and step["joiner"] == " = ":
@@ -200,10 +234,20 @@ def _below(text: str, name: Name, position: int, joiner: str, may_be_alone: bool
             may_be_alone = False
 
 
+def _nearby(text: str, name: Name) -> Iterator[Span]:
+    """Whatever the syntax, a word with capitals, digits and a symbol this close to "password" is one."""
+    for found in _WITH_SYMBOL.finditer(text, max(0, name.start - 80), name.end + 120):
+        word = found[0].rstrip(".")
+        is_whole = not text[found.end() : found.end() + 1].isalnum() or not text[found.end()].isascii()
+        if is_whole and not word.islower() and not word.isupper() and grade(word, True) == STRONG:
+            yield found.start(), found.start() + len(word)
+
+
 def _before(text: str, name: Name) -> Iterator[Span]:
-    """As in "use Tr4mp0line!9 as the password"."""
-    start = max(0, name.start - 90)
+    """A value whose name follows it: in a sentence, a comment or a later attribute."""
+    start = max(0, name.start - 120)
     lead = text[start : name.start]
-    found = _BEFORE.search(lead) if " as " in lead or " is " in lead or " for " in lead else None
-    if found and (grade(found[1], False) == STRONG or is_invented(found[1])):
-        yield start + found.start(1), start + found.end(1)
+    for hint, pattern in _BEFORE.items():
+        found = re.search(pattern, lead) if hint in lead[-40:] else None
+        if found and (grade(found[1], True) >= STRONG or (name.kind == "password" and is_invented(found[1]))):
+            yield start + found.start(1), start + found.end(1)

@@ -49,7 +49,7 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
         return None
     if len(keyword) < 4 and "a" <= before <= "z" and text[place].islower() and keyword not in ("key", "pwd"):
         return None
-    if len(keyword) < 5 and _is_base64(text[max(0, place - 15) : end + 15].replace("\n", "")):
+    if len(keyword) < 5 and _is_base64(text[max(0, place - 20) : end + 20]):
         return None  # A short word turns up by chance in base64.
     head = _HEAD.findall(text[max(0, place - 40) : place][::-1])[0][::-1]
     tail = _TAIL.findall(text[end : end + 80])[0]
@@ -59,6 +59,7 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
 
 
 def _is_base64(run: str) -> bool:
+    run = re.sub(r"\r?\n[ \t]*", "", run) if "\n" in run else run
     return len(run) >= 30 and run.replace("+", "").replace("/", "").isalnum() and grade(run, True) == RANDOM
 
 

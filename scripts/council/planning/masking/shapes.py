@@ -41,6 +41,15 @@ def private_keys(text: str) -> Iterator[list[Span]]:
             yield sorted(spans)
 
 
+def key_middles(text: str) -> Iterator[list[Span]]:
+    """A hunk that opens on full lines of base64 may be the middle of a key whose armour it does not show."""
+    if "@@ -" in text:
+        for hunk in re.finditer(r"(?m)^@@ -.{0,200}\n((?:[-+ ][ \t]{0,20}[A-Za-z0-9+/]{64}\r?$\n?){3,})", text):
+            lines = re.compile(r"(?m)[A-Za-z0-9+/]{64}(?=\r?$)").finditer(text, *hunk.span(1))
+            if spans := [line.span() for line in lines if not re.fullmatch(r"[0-9a-f]+", line[0])]:
+                yield spans
+
+
 def _split(text: str, start: int, end: int) -> list[Span]:
     spans = []
     for line_break in re.compile(r"\n|\\n").finditer(text, start, end):

@@ -21,7 +21,7 @@ _ADDRESS = re.compile(
 _MEASURE = re.compile(
     r"(?i)(?:0x[\da-f]{1,8}|\d+(?:[.:/~x*+-]\d+)+(?:t[\d:.]+)?z?|\d+\.?\d*\+?[a-z]{1,5}|\d{1,4}(?:-\w{1,12})+|-\d+)"
 )
-_CODE = re.compile(r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=|=[A-Za-z_\d]{1,8}$)|[(=.]")
+_CODE = re.compile(r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=.|=[A-Za-z_\d]{1,8}$)|[(=.]")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -43,7 +43,7 @@ def grade(value: str, quoted: bool) -> int:
     if len(value) < 4 or not value.isascii() or is_stand_in(value):
         return ORDINARY
     if " " in value:
-        return PLAIN if re.fullmatch(r"[A-Za-z0-9]+(?: [a-z0-9]+)+!?", value) else ORDINARY
+        return PLAIN if re.fullmatch(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)+!?", value) else ORDINARY
     if not quoted and _CODE.match(value):
         return ORDINARY
     parts = words(value)
