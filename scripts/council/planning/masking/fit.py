@@ -121,7 +121,7 @@ def _is_plain_password(text: str, name: Name, joiner: str, value: Value) -> bool
     ends = bool(LINE_END.match(text, value.end))
     if not label.isascii():
         is_last = ends or text.startswith(("，", "。", "；"), value.end)
-        return len(sign) < 6 and (value.text.isdigit() or (bool(sign) and len(value.text) >= 5 and is_last))
+        return len(sign) < 6 and (value.text[0].isdigit() or (bool(sign) and len(value.text) >= 5 and is_last))
     if value.text.isdigit():
         return is_flag or is_told or sign in ("=", ":", ">", "|") or (not sign and ends)
     is_phrase = value.text.count("-") >= 2 and len(value.text) >= 18

@@ -51,7 +51,7 @@ def grade(value: str, quoted: bool) -> int:
         return RANDOM
     if _ADDRESS.search(value) or (_MEASURE.fullmatch(value) and not re.fullmatch(r"\d{5,}[A-Za-z]+", value)):
         return ORDINARY
-    if value.isdigit():
+    if value.rstrip("#*").isdigit():
         return PLAIN
     # The number in `sha256` or `RFC-2617` is part of a word.
     numbers = [part for before, part in zip(["", *parts], parts) if part.isdigit() and before not in listed("terms")]

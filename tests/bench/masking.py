@@ -1,0 +1,37 @@
+"""Times the masker, and counts the lines of Python's standard library that it changes.
+
+python3 -m tests.bench.masking
+"""
+
+import sysconfig
+import time
+from pathlib import Path
+
+from council.planning.secrets import mask
+from tests import ROOT
+
+AWKWARD = ("password ", "password=Ab1!", "key A1 ", "密码", "sk-", "=3D", "password,b\n", "QUJD" * 15 + "\n")
+
+
+def seconds(unit, size):
+    text = (unit * (size // len(unit) + 1))[:size]
+    start = time.process_time()
+    mask(text)
+    return time.process_time() - start
+
+
+def main():
+    library = Path(sysconfig.get_paths()["stdlib"])
+    paths = sorted(path for path in library.rglob("*.py") if "site-packages" not in path.parts)
+    texts = [path.read_text(encoding="utf-8", errors="replace") for path in paths]
+    prose = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "tests" / "bench" / "pieces").glob("*.md"))
+    for name, unit in (("prose", prose), ("code", "".join(texts))):
+        print(f"5,000,000 characters of {name}: {seconds(unit, 5_000_000):.2f} s")
+    for unit in AWKWARD:
+        print(f"{unit[:14]!r} at 25,000 and 100,000: {seconds(unit, 25_000):.2f}, {seconds(unit, 100_000):.2f} s")
+    changed = sum(old != new for text in texts for old, new in zip(text.split("\n"), mask(text)[0].split("\n")))
+    print(f"Lines changed in the standard library: {changed}")
+
+
+if __name__ == "__main__":
+    main()
