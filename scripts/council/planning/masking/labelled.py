@@ -98,7 +98,7 @@ def _value(step: re.Match[str]) -> Value:
     start = step.start(part) if step[part] is not None else step.end()
     if is_invented(inner := given.lstrip("[{<").removesuffix("\\r").removesuffix("\\n")):
         start, given = start + given.index(inner), inner
-    return Value(start, start + len(given), given, quoted, grade(given, quoted))
+    return Value(start, start + len(given), given, quoted, grade(given, quoted and step["mark"] != "`"))
 
 
 def _step(text: str, position: int) -> re.Match[str]:
@@ -132,8 +132,8 @@ def _more_keys(text: str, value: Value) -> Iterator[Value]:
 def _after(text: str, name: Name) -> Iterator[Value]:
     closers = _CLOSERS.match(text, name.end)
     position = closers.end() if closers else name.end
-    if re.match(r"(?!\.[Ee]quals)[.@][\w\[]", text[name.end : name.end + 7]) and text[name.start].isascii():
-        return  # An object or a host, as in `pwd.getpwuid` and `user@example.org`.
+    if re.match(r"(?!\.[Ee]quals)[.@][\w\[]|/[a-z]+/", text[name.end : name.end + 12]) and text[name.start].isascii():
+        return  # An object, a host or a folder, as in `pwd.getpwuid` and `user@example.org`.
     joiner = previous = ""
     is_direct = True  # Only a joiner has been passed so far.
     for _ in range(MAX_STEPS if name.kind != "login" else MAX_STEPS // 2):
@@ -209,7 +209,7 @@ def _below(text: str, name: Name, position: int, joiner: str, may_be_alone: bool
                 return
         if field:
             least = {"password": PLAIN, "short": WEAK}.get(name.kind, STRONG)
-            if not value.quoted and step["joiner"] == " = ":
+            if not value.quoted and (step["joiner"] == " = " or text.startswith((",", " = "), value.end)):
                 least = STRONG
         elif not may_be_alone or not step["joiner"].isascii():
             least = RANDOM + 1

@@ -59,6 +59,8 @@ def grade(value: str, quoted: bool) -> int:
         return ORDINARY
     if numbers and len(value) >= 8 and _has_symbol(value):
         return STRONG
+    if re.fullmatch(r"[\w.]+[a-z\d](?:Key|Token|Secret)", value) and not quoted:
+        return ORDINARY
     if len(value) >= 6 and (len("".join(numbers)) >= 2 or re.search(r"\w[!@#$%^&*]+\w", value)):
         return CHOSEN
     if numbers:
@@ -85,6 +87,8 @@ def _has_symbol(value: str) -> bool:
 def _is_random(value: str, parts: list[str]) -> bool:
     """Letters, capitals and digits take turns far more often than they do in a name."""
     if len(value) < 12 or not re.fullmatch(r"[\w+/=.~:|%-]+", value) or "://" in value or "::" in value:
+        return False
+    if value.endswith(("Key", "Token", "Secret")):  # A class, such as Ed25519PrivateKey.
         return False
     turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
     numbers = sum(part.isdigit() and before not in listed("terms") for before, part in zip(["", *parts], parts))
