@@ -13,9 +13,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from council import __version__, errors, jsondata
-from council.commands import Reply, add_json
-from council.reports.terminal import harmless
+from council import __version__
+from council.base import errors, jsondata
+from council.base.terminal import harmless
+from council.cli import Reply, add_json
 
 # Command: (module, summary). Only the module of the command that runs is imported.
 COMMANDS = {
@@ -77,7 +78,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if argv[0] not in COMMANDS:
         raise errors.unknown("command", argv[0], COMMANDS)
     family, summary = COMMANDS[argv[0]]
-    module = import_module(f"council.commands.{family}" if family else "council_cells")
+    module = import_module(f"council.cli.{family}" if family else "council_cells")
     function = argv[0].replace("-", "_")
     parser = Parser(prog=f"{os.path.basename(sys.argv[0])} {argv[0]}", description=summary)
     add_json(parser)
@@ -129,7 +130,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _failure(error: errors.CouncilError) -> Reply:
-    from council.planning.secrets import mask  # An error may repeat what it was given.
+    from council.material.secrets import mask
 
     error = errors.CouncilError(mask(error.cause)[0], mask(error.hint)[0], error.exit_code)
     try:

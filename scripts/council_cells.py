@@ -7,16 +7,16 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from council import jsondata
+from council.base import files, jsondata
+from council.base.errors import FAILED, CouncilError
+from council.base.jsondata import Json
+from council.base.terminal import harmless
 from council.cells import cases, drawings, frontier, impact, patches, runtime
 from council.cells.cases import Case
 from council.cells.runtime import View
 from council.cells.sidecar import Sidecar
-from council.commands import Reply, actions, add_session, outputs, positive
-from council.errors import FAILED, CouncilError
-from council.jsondata import Json
-from council.reports.terminal import harmless
-from council.store import files, sessions
+from council.cli import Reply, actions, add_session, outputs, positive
+from council.engine import sessions
 
 RETENTION_DAYS = 30
 

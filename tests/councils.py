@@ -2,10 +2,9 @@
 
 import json
 
-from council import runner
-from council.events import Observed
-from council.plan import Request
-from council.planning import planner
+from council.engine import planner, runner
+from council.model.events import Observed
+from council.model.plan import Request
 from tests.support import CliTest, fill
 
 ARTICLE = """\

@@ -2,11 +2,10 @@
 
 import json
 
-from council import runner
-from council.events import Observed
-from council.judging.convergence import DIMENSIONS
-from council.plan import Request
-from council.planning import planner
+from council.engine import planner, runner
+from council.model.events import Observed
+from council.model.plan import Request
+from council.protocols.forge.convergence import DIMENSIONS
 from tests import support
 
 CREATORS = ("fuller", "hedy", "katherine", "margaret", "von-neumann")

@@ -2,10 +2,10 @@
 
 import os
 
-from council import resources
-from council.errors import CouncilError
-from council.plan import Request
-from council.planning import material
+from council.base import resources
+from council.base.errors import CouncilError
+from council.material import gathering
+from council.model.plan import Request
 from tests.support import CliTest
 
 
@@ -19,7 +19,7 @@ class MaterialTest(CliTest):
 
     def gather(self, *files, **fields):
         """Returns {path: text} and {path: reason for its omission}, having checked that each reason has its words."""
-        found = material.gather(Request(files=tuple(map(str, files)), **fields))
+        found = gathering.gather(Request(files=tuple(map(str, files)), **fields))
         for path, reason, times in found.omissions:
             for language in resources.LANGUAGES:
                 self.assertIn(path, resources.say(language, f"material.{reason}", path=path, times=times))

@@ -4,7 +4,7 @@ import copy
 import json
 import shlex
 
-from council import resources
+from council.base import resources
 
 BROKEN = "def add(a, b):\n    return a - b\n"
 TICKETS = "1. How do I export?\n2. Export crashes.\n3. Refund my card.\n4. Add dark mode.\n"

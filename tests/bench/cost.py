@@ -23,7 +23,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from council import tokens
+from council.base import tokens
 from tests import support
 from tests.bench import baseline, o200k, threads, workload
 from tests.bench.threads import TOPIC, Player

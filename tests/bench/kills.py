@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from council.store import sessions
+from council.engine import sessions
 from tests import support
 from tests.councils import ARTICLE, blocker
 from tests.host.harness import Loopback

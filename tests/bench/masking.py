@@ -7,7 +7,7 @@ import sysconfig
 import time
 from pathlib import Path
 
-from council.planning.secrets import mask
+from council.material.secrets import mask
 from tests import ROOT
 
 AWKWARD = ("password ", "password=Ab1!", "key A1 ", "密码", "sk-", "=3D", "password,b\n", "QUJD" * 15 + "\n")

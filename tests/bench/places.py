@@ -3,9 +3,10 @@
 import sys
 from collections import Counter
 
-from council import diffs, git
-from council.judging.quotes import Finder
-from council.plan import Material, Source
+from council.base import git
+from council.material import diffs
+from council.material.quotes import Finder
+from council.model.plan import Material, Source
 from tests import ROOT
 
 

@@ -4,7 +4,7 @@ import statistics
 import time
 from unittest import mock
 
-from council import diffs
+from council.material import diffs
 from tests import ROOT
 from tests.councils import MEMBERS, CouncilTest, blocker
 
@@ -39,7 +39,7 @@ def measure(name, text, typed):
     try:
         script = {seat: {"findings": findings[number :: len(MEMBERS)]} for number, seat in enumerate(MEMBERS)}
         # With no Codex to ask, planning assumes a window too small for this much text.
-        with mock.patch("council.planning.routing.context_window", return_value=10**7):
+        with mock.patch("council.settings.routing.context_window", return_value=10**7):
             verdict = council.judge(script, text=text, name=name)
         yield f"{sum(bool(item.span) for item in verdict.findings)} findings placed"
         for form in ("html", "sarif", "md"):

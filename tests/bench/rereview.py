@@ -3,8 +3,8 @@
 import random
 import time
 
-from council.plan import Source
-from council.planning import revisions
+from council.model.plan import Source
+from council.protocols.rereview import revisions
 
 
 def main():

@@ -3,9 +3,10 @@
 import random
 import time
 
-from council import phrases, resources, risk
-from council.planning.context import compile_context
-from council.planning.invocation import classify
+from council.base import phrases, resources
+from council.material import risk
+from council.material.context import compile_context
+from council.plugin.invocation import classify
 
 SIZE = 500_000
 

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
-from council.judging import convergence
+from council.protocols.forge import convergence
 from tests import ROOT, support
 from tests.councils import blocker
 from tests.mcp_client import Client

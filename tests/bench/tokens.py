@@ -13,8 +13,8 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from council import resources, tokens
-from council.planning import secrets
+from council.base import resources, tokens
+from council.material import secrets
 from tests import ROOT
 
 SIZE = 500_000

@@ -1,7 +1,7 @@
 """Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
 
-from tests import test_format1
 from tests.councils import ARTICLE
+from tests.engine import test_format1
 from tests.host.harness import HostTest
 from tests.host.server import Server, function, in_turn, reading, repo, shell
 from tests.host.thread_script import ASKING, YES, ThreadScript, install

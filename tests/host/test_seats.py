@@ -9,11 +9,11 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from council import resources
-from council.codex import binary, catalogue, overhead, settings
-from council.codex.exec import Host
-from council.errors import CouncilError
-from council.plan import Job, Material, Plan, Request, Route, Seat, Source
+from council.backends.codex import binary, catalogue, overhead, settings
+from council.backends.codex.exec import Host
+from council.base import resources
+from council.base.errors import CouncilError
+from council.model.plan import Job, Material, Plan, Request, Route, Seat, Source
 from tests.councils import ARTICLE
 from tests.host import tiny_mcp
 from tests.host.harness import HostTest, closed_port

@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 
-from council import resources
+from council.base import resources
 from tests import support
 from tests.host import thread_script
 from tests.host.harness import HostTest

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from council import resources, risk, roles, runner
+from council.base import resources
+from council.base.errors import FAILED, CouncilError
 from council.cells.graph import digest
-from council.errors import FAILED, CouncilError
+from council.engine import runner, sessions, upstream
 from council.judging import markdown_forms as md
-from council.protocols.council_forms import FOLDERS
-from council.store import sessions, upstream
-from council.verdict import FINAL_STATES, Finding, Opinion, Verdict
+from council.material import risk
+from council.model import roles
+from council.model.verdict import FINAL_STATES, Finding, Opinion, Verdict
+from council.protocols.council.scaffold import FOLDERS
 
 FINDING_STATES = {
     "open": "open",

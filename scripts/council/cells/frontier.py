@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from council.base.jsondata import Json
 from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case
 from council.cells.graph import Fact, Graph, decisions, grounds
-from council.jsondata import Json
 
 
 def observe(case: Case) -> tuple[Fact, ...]:

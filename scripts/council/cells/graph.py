@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from council.errors import CouncilError
-from council.jsondata import Json
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
 
 KINDS = ("decision", "blocker", "dissent", "risk", "verification", "option", "counterfactual", "claim", "evidence")
 STATES = ("open", "accepted", "rejected", "verified", "failed", "resolved", "superseded")

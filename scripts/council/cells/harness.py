@@ -13,14 +13,14 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from council import schema
+from council.base import files, schema
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
 from council.cells import cases, frontier, impact, patches, projection, runtime
 from council.cells.cases import Case
 from council.cells.graph import Graph, decisions
 from council.cells.sidecar import FOLDER, Sidecar
-from council.errors import CouncilError
-from council.jsondata import Json
-from council.store import files, sessions
+from council.engine import sessions
 
 EXPECTED = "expected.json"
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # On Windows this is TerminateProcess, which is just as abrupt.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from council import risk
+from council.base.jsondata import Json
 from council.cells.cases import Case
 from council.cells.graph import Graph, affected, decisions, grounds
-from council.jsondata import Json
+from council.material import risk
 
 ALWAYS_ASKED = "coverage-integrator"
 NOT_MEMBERS = ("reviewer", "evidence", "chairman", "checker", "synthesiser")

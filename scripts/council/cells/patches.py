@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from council import jsondata
+from council.base import jsondata
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.schema import array, closed, one_of
+from council.base.schema import check as fit
 from council.cells.graph import KINDS, RELATIONS, STATES, Cell, Edge, Fact, Graph, cell_id, check, cycle, digest
-from council.errors import CouncilError
-from council.jsondata import Json
-from council.schema import array, closed, one_of
-from council.schema import check as fit
-from council.verdict import CONFIDENCES
+from council.model.verdict import CONFIDENCES
 
 MAX_BYTES = 1024 * 1024
 MAX_OPERATIONS = 256

@@ -8,7 +8,7 @@ from council.cells import frontier
 from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case, Remark
 from council.cells.graph import Cell, Edge, Graph, cell_id, check, digest
 from council.judging.rules import AGREEING_STANCE
-from council.verdict import Finding, Opinion
+from council.model.verdict import Finding, Opinion
 
 RULINGS = {
     **dict.fromkeys(("blocking", "upheld", "open"), "supports"),

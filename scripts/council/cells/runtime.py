@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from council.base.errors import FAILED, CouncilError
+from council.base.jsondata import Json
 from council.cells import cases, patches, projection
 from council.cells.cases import Case
 from council.cells.graph import Graph
 from council.cells.sidecar import Damaged, Sidecar
-from council.errors import FAILED, CouncilError
-from council.jsondata import Json
 
 UNCOMMITTED = "No generation is committed. `cells project --commit` makes one."
 OUTDATED = "The session has changed since it was projected. `cells project --commit` projects it again."

@@ -10,11 +10,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from council import jsondata
+from council.base import files, jsondata, places
+from council.base.errors import FAILED, CouncilError, unknown
+from council.base.jsondata import Json
 from council.cells.graph import Cell, Edge, Fact, Graph
-from council.errors import FAILED, CouncilError, unknown
-from council.jsondata import Json
-from council.store import files, places
 
 FORMAT = 1
 FOLDER = "decision-runtime"

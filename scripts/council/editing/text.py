@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from council.errors import CouncilError
-from council.jsondata import Json
-from council.planning.secrets import MASK
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.material.secrets import MASK
 
 
 class Text(NamedTuple):

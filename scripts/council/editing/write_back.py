@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from council.base import files
+from council.base.errors import CouncilError
 from council.editing import text
 from council.editing.text import Text
-from council.errors import CouncilError
-from council.planning import secrets
-from council.store import files
+from council.material import secrets
 
 # Under these names the mark is decoded as a character, so it is saved again, and in the same byte order.
 _MARKS = {

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from council import resources, roles
+from council.base import resources
+from council.model import roles
 
 _SENTENCE_START = r"(?:^|(?<=[.!?:;] )|(?<=[。！？：])|(?<=^[-*] ))"
 # Each name is swapped for a private-use character, so that the long patterns compile once, whoever is named.

@@ -6,13 +6,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from council import jsondata, resources, roles
-from council.events import Event, Events
-from council.jsondata import Json
-from council.judging import quotes, scores
+from council.base import jsondata, resources
+from council.base.jsondata import Json
+from council.judging import scores
 from council.judging.anonymiser import Anonymiser
-from council.plan import Plan
-from council.verdict import Check, Finding, Spot
+from council.material import quotes
+from council.model import roles
+from council.model.events import Event, Events
+from council.model.plan import Plan
+from council.model.verdict import Check, Finding, Spot
 
 MEMBER_LABELS = "ABCDEF"
 OTHER_LABELS = "GHJKLMNPQRS"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from council import jsondata
-from council.events import Events
-from council.jsondata import Json
-from council.resources import say
-from council.verdict import Check, Finding
+from council.base import jsondata
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.model.events import Events
+from council.model.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
 REVIEWERS_RULINGS = ("blocking", "minor", "refuted", "unsure")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from council import resources
-from council.jsondata import Json
+from council.base import resources
+from council.base.jsondata import Json
 
 OTHER = "other"
 FINDINGS = ("blockers", "improvements")

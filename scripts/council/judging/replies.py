@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from council import jsondata
-from council.errors import CouncilError
-from council.jsondata import Json
-from council.schema import check
+from council.base import jsondata
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.schema import check
 
 _AGAIN = "Reply with one complete JSON object of the shape asked for."
 _OPENING = r"""\{\s*(?:["'“}]|\w+\s*:|\Z|(?=```))"""

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from council import resources, roles, schema
-from council.errors import CouncilError, suggest
-from council.jsondata import Json
+from council.base import resources, schema
+from council.base.errors import CouncilError, suggest
+from council.base.jsondata import Json
 from council.judging import scores
 from council.judging.scores import Review, Rubric
+from council.model import roles
 
 MAX_CANDIDATES = 200
 MAX_REVIEWS = 200

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from council.errors import FAILED, CouncilError
-from council.events import Events
+from council.base.errors import FAILED, CouncilError
+from council.base.resources import say
 from council.judging import ledger
-from council.plan import Plan
-from council.resources import say
-from council.verdict import CONFIDENCES, Finding, Objection, Verdict
+from council.model.events import Events
+from council.model.plan import Plan
+from council.model.verdict import CONFIDENCES, Finding, Objection, Verdict
 
 APPROVALS = ("approved", "approved-with-risk")
 AGREEING_STANCE = {**dict.fromkeys(APPROVALS, "approve"), "needs-revision": "revise", "rejected": "reject"}

@@ -6,9 +6,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from council import resources
-from council.errors import unknown
-from council.jsondata import Json
+from council.base import resources
+from council.base.errors import unknown
+from council.base.jsondata import Json
 
 HIGH_MARGIN = 0.6
 HIGH_RAW_LEAD = 0.9

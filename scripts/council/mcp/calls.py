@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from council.jsondata import Json
+from council.base.jsondata import Json
 
 SANDBOX_STATE = "codex/sandbox-state-meta"
 LAUNCHER = "codex/sandbox-launcher"

@@ -12,19 +12,18 @@ import tempfile
 import threading
 from pathlib import Path
 
-from council import jsondata, runner, schema
-from council.codex import binary, providers
-from council.errors import FAILED, CouncilError
-from council.jsondata import Json
-from council.mcp import definitions, reading
+from council.backends.codex import binary, providers
+from council.base import files, jsondata, places, schema
+from council.base.errors import FAILED, CouncilError
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.engine import planner, runner
+from council.engine.sessions import Session
+from council.mcp import definitions, reporting
 from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice, fitted, without_flags
-from council.plan import Plan, Request
-from council.planning import planner
+from council.model.plan import Plan, Request
 from council.reports import estimates
-from council.resources import say
-from council.store import files, places
-from council.store.sessions import Session
 
 ACCEPT_KEYS = ("cost", "tokens", "request", "id")
 NEED_WORKSPACE = ("files", "diff", "read_repo", "workflow", "delta_from")
@@ -82,7 +81,7 @@ def accepted(call: Call) -> Session:
     stored = schema.check(files.read_json(receipt), shape, str(receipt))
     if stored["accept"] != accept:
         raise _altered()
-    return reading.open_session(call, stored["session"])
+    return reporting.open_session(call, stored["session"])
 
 
 def _consented_plan(call: Call) -> Plan:
@@ -121,7 +120,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
             cause = f"This client names no workspace, so `{field}` cannot be used."
             raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
-        request = request._replace(delta_from=str(reading.locate(call, request.delta_from)))
+        request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)

@@ -6,16 +6,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from council import driver, jsondata, native, runner
-from council.codex import binary, providers
-from council.errors import FAILED, CouncilError
-from council.events import Observed
-from council.jsondata import Json
-from council.mcp import consent, reading, results
+from council.backends import subagents
+from council.backends.codex import binary, providers
+from council.base import jsondata
+from council.base.errors import FAILED, CouncilError
+from council.base.jsondata import Json
+from council.engine import runner, scheduler
+from council.engine.sessions import Session
+from council.mcp import consent, reporting, results
 from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice
+from council.model.events import Observed
 from council.reports.progress import Progress
-from council.store.sessions import Session
 
 _turns: dict[str, threading.Lock] = {}
 
@@ -43,7 +45,7 @@ def _consented(call: Call) -> Session:
             hint = "Give them with session, to resume. For another cap from the start, give max_tokens to estimate."
             raise CouncilError("max_tokens and continue cannot go with accept, which fixes the cost.", hint)
         return consent.accepted(call)
-    session = reading.open_session(call, given["session"])
+    session = reporting.open_session(call, given["session"])
     if not session.events.last("consent"):
         hint = "Call estimate, and pass its accept to run once the user agrees."
         raise CouncilError(f"Nobody has accepted the cost of session {session.id}.", hint, FAILED)
@@ -53,7 +55,7 @@ def _consented(call: Call) -> Session:
 def record(call: Call) -> Json:
     """Codex asks the user nothing before this tool, so it starts seats only in a session that `run` began."""
     given = call.arguments
-    session = reading.open_session(call, given["session"])
+    session = reporting.open_session(call, given["session"])
     if [key for key in ("seat", "answer") if key in given] != ([] if given.get("from_codex") else ["seat", "answer"]):
         raise CouncilError("It is unclear what to record.", "Give seat and answer, or else from_codex: true.")
     with _turn(session, call):
@@ -70,7 +72,7 @@ def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
         raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "run({session}) goes on from there.")
-    if any(job.seat == seat and not driver.left_to_thread(session, job) for job in runner.step(session).jobs):
+    if any(job.seat == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "run({session}) asks it; add skip to go on without it."
         raise CouncilError(f"{seat} is an independent seat, so this thread cannot answer for it.", hint)
     seen = Observed("thread", call.told(TURN, "model"), call.told(TURN, "reasoning_effort"), thread_id=call.thread_id)
@@ -80,9 +82,9 @@ def _record_own(session: Session, call: Call) -> None:
 def _record_subagents(session: Session, call: Call) -> None:
     if not call.thread_id:
         raise CouncilError("Only a Codex thread has subagents with logs.", "Give seat and answer instead.")
-    if native.record_from_logs(session, call.thread_id):
+    if subagents.record_from_logs(session, call.thread_id):
         return
-    pending = native.collect(session, call.thread_id).pending
+    pending = subagents.collect(session, call.thread_id).pending
     cause = " ".join(["No subagent of this thread has a new, usable answer.", *(one.problem for one in pending)])
     steps = [advice(f"subagent.{one.action}").format(**one._asdict()) for one in pending] or [advice("subagent.none")]
     raise CouncilError(cause.strip(), " ".join(steps), FAILED)
@@ -92,7 +94,7 @@ def _record_subagents(session: Session, call: Call) -> None:
 def _turn(session: Session, call: Call) -> Iterator[None]:
     """A repeated call waits for the one before it, which may still be ending its seats."""
     lock = _turns.setdefault(str(session.path), threading.Lock())
-    while not lock.acquire(timeout=driver.TICK):
+    while not lock.acquire(timeout=scheduler.TICK):
         _heed_stop(session, call)
     try:
         session.reload()
@@ -103,13 +105,13 @@ def _turn(session: Session, call: Call) -> Iterator[None]:
 
 def _drive(session: Session, call: Call) -> None:
     providers.check_resume(session.plan.request.thread_id, call.thread_id)
-    options = driver.Options(in_thread=True)
+    options = scheduler.Options(in_thread=True)
     options = options._replace(timeout=call.arguments.get("timeout", options.timeout))
     try:
-        driver.drive(session, options, Progress(None, session.plan.language), call.stop)
+        scheduler.drive(session, options, Progress(None, session.plan.language), call.stop)
     except CouncilError as error:
         raise CouncilError(error.cause, f"{error.hint} {_resume(session)}", error.exit_code) from None
-    if not all(driver.left_to_thread(session, job) for job in runner.step(session).jobs):
+    if not all(scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         _heed_stop(session, call)
 
 
@@ -124,7 +126,7 @@ def _resume(session: Session) -> str:
 
 def _outcome(session: Session, call: Call) -> Json:
     step = runner.advance(session, "tools")
-    own = [job for job in step.jobs if driver.left_to_thread(session, job)]
+    own = [job for job in step.jobs if scheduler.left_to_thread(session, job)]
     if own:
         return results.jobs(session, own, step.news)
     verdict = runner.finalize(session, via="tools")

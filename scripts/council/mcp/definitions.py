@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cache
 
-from council import resources
-from council.jsondata import Json
-from council.plan import Request
-from council.planning import requests
-from council.schema import FLAG, TEXT, array, closed, one_of
+from council.base import resources
+from council.base.jsondata import Json
+from council.base.schema import FLAG, TEXT, array, closed, one_of
+from council.engine import requests
+from council.model.plan import Request
 
 # Where things are read and written, and who is asking, come from the client and the environment.
 NOT_ARGUMENTS = ("root", "confined", "config_root", "session_root", "via", "thread_id", "continues")

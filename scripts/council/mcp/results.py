@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from council import jsondata, native
-from council.jsondata import Json
+from council.backends import subagents
+from council.base import jsondata
+from council.base.jsondata import Json
+from council.engine.sessions import Session
 from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, paged, weight, without_flags
-from council.plan import Job
-from council.reports import reading
+from council.model.plan import Job
+from council.model.verdict import Finding, Verdict
+from council.reports import ordering
 from council.reports.verdicts import LEADING_PASSAGES
 from council.reports.wording import Wording
-from council.store.sessions import Session
-from council.verdict import Finding, Verdict
 
 FINDING_KEYS = ("id", "severity", "status", "claim", "quote", "grounded", "path", "line")
 SEAT_KEYS = ("seat", "kind", "status", "model", "reasoning_effort")
@@ -22,7 +23,7 @@ VERDICT_KEYS = ("session", "status", "final_state", "confidence", "summary", "di
 
 def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
     """The jobs for the thread's subagents, and the first of its own: `record` brings the next."""
-    spawned = [native.describe(session, job) for job in waiting if not job.for_caller]
+    spawned = [subagents.describe(session, job) for job in waiting if not job.for_caller]
     own = [_own_job(job) for job in waiting if job.for_caller][:1]
     steps = advice("spawn" * bool(spawned), "answer" * bool(own), "prompt-pages" * any("pages" in job for job in own))
     return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
@@ -38,7 +39,7 @@ def _own_job(job: Job) -> Json:
 def verdict(session: Session, found: Verdict) -> Json:
     """Every blocker and all dissent, with the leading improvements. `report` has the rest."""
     words = Wording(session.plan, found)
-    findings = reading.findings(session.plan, found)
+    findings = ordering.findings(session.plan, found)
     blockers = [item for item in findings if item.severity == "blocker"]
     improvements = [item for item in findings if item.severity != "blocker"]
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]

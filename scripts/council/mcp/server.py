@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 
-from council import __version__, jsondata
-from council.errors import CouncilError, unexpected, unknown
-from council.jsondata import Json
+from council import __version__
+from council.base import jsondata
+from council.base.errors import CouncilError, unexpected, unknown
+from council.base.jsondata import Json
 from council.mcp.calls import SANDBOX_STATE, Call
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from council.errors import CouncilError
-from council.jsondata import Json
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
 from council.mcp.calls import Call
-from council.planning import alters as tuning
-from council.planning import routing
+from council.settings import alters as tuning
+from council.settings import routing
 
 ROUTE_KEYS = ("role", "model", "reasoning_effort", "source", "replaces", "advisory", "problem")
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 
-from council import errors, jsondata, schema
-from council.errors import CouncilError
-from council.jsondata import Json
-from council.mcp import consent, convening, definitions, reading, settings
+from council.base import errors, jsondata, schema
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.material import secrets
+from council.mcp import consent, convening, definitions, reporting, settings
 from council.mcp.calls import LAUNCHER, Call
 from council.mcp.server import text_result
 from council.mcp.wording import without_flags
-from council.planning import secrets
 
 TOOLS = {
     "estimate": consent.estimate,
     "run": convening.run,
     "record": convening.record,
-    "status": reading.status,
-    "report": reading.report,
+    "status": reporting.status,
+    "report": reporting.report,
     "models": settings.models,
     "alters": settings.alters,
 }

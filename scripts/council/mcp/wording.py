@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from council import jsondata, resources
-from council.jsondata import Json
-from council.plan import Request
+from council.base import jsondata, resources
+from council.base.jsondata import Json
+from council.model.plan import Request
 
 # In bytes, after both rounds of escaping. Codex drops the middle of a result of about 36,000.
 RESULT_BYTES = 32_000

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from string import Formatter
 
-from council import resources, schema
-from council.errors import CouncilError
+from council.base import files, resources, schema
+from council.base.errors import CouncilError
 from council.plugin.tree import Tree
-from council.store import files
 
 FOLDER = "scripts/council/data"
 

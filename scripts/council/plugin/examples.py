@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from typing import NamedTuple
 
-from council.errors import CouncilError
+from council.base.errors import CouncilError
 from council.plugin import pages
 from council.plugin.tree import Tree
 

@@ -6,14 +6,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from council import schema
-from council.errors import CouncilError
-from council.jsondata import Json
+from council.base import files, schema
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
 from council.plugin import MANIFEST, MARKETPLACE
 from council.plugin.releases import SEMVER
 from council.plugin.skills import SLUG
 from council.plugin.tree import Tree
-from council.store import files
 
 _WORDS = {"type": "string", "pattern": r"\S"}
 _PATH = {"type": "string", "pattern": r"^\./"}

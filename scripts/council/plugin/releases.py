@@ -7,11 +7,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from council import __version__, jsondata, schema
-from council.errors import CouncilError
+from council import __version__
+from council.base import files, jsondata, schema
+from council.base.errors import CouncilError
 from council.plugin import MANIFEST, NAME
 from council.plugin.tree import git
-from council.store import files
 
 SEMVER = r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})(?:-([0-9A-Za-z.-]{1,99}))?(?:\+[0-9A-Za-z.-]+)?"
 

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from council import jsondata, schema
-from council.errors import CouncilError, unknown
+from council.base import files, jsondata, schema
+from council.base.errors import CouncilError, unknown
 from council.plugin import PACKAGE, ROOT
 from council.plugin.tree import Tree
-from council.store import files
 
 LINE_LIMIT = 90
 SLUG = {"type": "string", "pattern": "^[a-z0-9]+(-[a-z0-9]+)*$", "maxLength": 64}

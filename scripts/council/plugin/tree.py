@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from council.errors import CouncilError
-from council.git import run
-from council.planning import ignores
-from council.store import files
+from council.base import files
+from council.base.errors import CouncilError
+from council.base.git import run
+from council.material import ignores
 
 LAYOUT = (
     *(".agents", ".ci", ".codex-plugin", "assets", "docs", "scripts", "skills", "tests"),

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from council.events import Events
-from council.plan import Form, Job, Plan, Step
-from council.verdict import Verdict
+from council.model.events import Events
+from council.model.plan import Form, Job, Plan, Step
+from council.model.verdict import Verdict
+
+FOLDERS = {"delta": "rereview"}
 
 
 class Rules(Protocol):
@@ -28,4 +30,4 @@ class Rules(Protocol):
 
 
 def of(plan: Plan) -> Rules:
-    return cast(Rules, import_module(f"council.protocols.{plan.protocol}"))
+    return cast(Rules, import_module(f"council.protocols.{FOLDERS.get(plan.protocol, plan.protocol)}"))

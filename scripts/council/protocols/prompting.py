@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from council import resources, roles, schema
-from council.jsondata import Json
-from council.plan import Job, Omission, Plan, Seat, Source
+from council.base import resources, schema
+from council.base.jsondata import Json
+from council.model import roles
+from council.model.plan import Job, Omission, Plan, Seat, Source
 
 # What tells one occurrence of a quote from another. Models copy words more reliably than they count lines.
 LOCATORS = {

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from council import jsondata, rates, roles
-from council.jsondata import Json
-from council.plan import INHERIT, Cost, Estimate, Plan
+from council.base import jsondata
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.base.terminal import columns
+from council.model import roles
+from council.model.plan import INHERIT, Cost, Estimate, Plan
 from council.reports.pages import Block
-from council.reports.terminal import columns
 from council.reports.wording import omissions
-from council.resources import say
+from council.settings import rates
 
 
 def totals(estimate: Estimate) -> Json:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from council.reports.terminal import harmless, width
+from council.base.terminal import harmless, width
 
 
 class Block(NamedTuple):

@@ -6,8 +6,8 @@ import os
 import time
 from typing import TextIO
 
-from council.reports.terminal import harmless, width
-from council.resources import say
+from council.base.resources import say
+from council.base.terminal import harmless, width
 
 
 class Progress:

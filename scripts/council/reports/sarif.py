@@ -8,12 +8,14 @@ import posixpath
 from collections import Counter
 from urllib.parse import quote
 
-from council import __version__, diffs, resources
-from council.jsondata import Json
-from council.plan import UNNAMED, Plan, Source
-from council.reports.terminal import harmless
+from council import __version__
+from council.base import resources
+from council.base.jsondata import Json
+from council.base.terminal import harmless
+from council.material import diffs
+from council.model.plan import UNNAMED, Plan, Source
+from council.model.verdict import Finding, Verdict
 from council.reports.wording import Wording, omissions
-from council.verdict import Finding, Verdict
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"blocker": "error", "improvement": "note"}

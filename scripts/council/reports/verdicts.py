@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from council import jsondata, resources
-from council.jsondata import Json
+from council.base import jsondata, resources
+from council.base.jsondata import Json
 from council.judging.ledger import by_passage
-from council.plan import Plan
-from council.reports import estimates, reading
+from council.model.plan import Plan
+from council.model.verdict import Finding, Verdict
+from council.reports import estimates, ordering
 from council.reports.pages import Block
 from council.reports.wording import Wording, altered_seats
-from council.verdict import Finding, Verdict
 
 LEADING_PASSAGES = 4
 
@@ -29,7 +29,7 @@ def as_json(plan: Plan, verdict: Verdict) -> Json:
 
 def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     words = Wording(plan, verdict)
-    findings = reading.findings(plan, verdict)
+    findings = ordering.findings(plan, verdict)
     blockers = [item for item in findings if item.severity == "blocker"]
     holding = [item for item in blockers if item.holds]
     yield Block("title", words.decision())

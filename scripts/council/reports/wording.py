@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from council import rates, resources, roles
-from council.jsondata import Json
+from council.base import resources
+from council.base.jsondata import Json
 from council.judging import ledger
-from council.plan import Omission, Plan
-from council.verdict import Finding, Spot, Verdict
+from council.model import roles
+from council.model.plan import Omission, Plan
+from council.model.verdict import Finding, Spot, Verdict
+from council.settings import rates
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
 

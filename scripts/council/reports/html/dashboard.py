@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from council.jsondata import Json
+from council.base.jsondata import Json
+from council.base.resources import say, table
 from council.reports.html.shell import document, escape
-from council.resources import say, table
 
 TONES = {
     "good": ("approved", "converged", "lgtm", "publish", "execute", "build"),

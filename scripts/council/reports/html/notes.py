@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple, Optional
 
-from council import resources
-from council.plan import Source
+from council.base import resources
+from council.model.plan import Source
+from council.model.verdict import Finding
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
-from council.verdict import Finding
 
 RULING_TONES = {
     **dict.fromkeys(("blocking", "upheld", "open"), "bad"),

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from council import diffs
-from council.plan import Source
+from council.material import diffs
+from council.model.plan import Source
 from council.reports.html import notes
 from council.reports.html.notes import Note, Quote
 from council.reports.html.shell import escape

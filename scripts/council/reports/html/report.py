@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from council import resources
-from council.plan import Plan, Source
-from council.reports import reading
+from council.base import resources
+from council.model.plan import Plan, Source
+from council.model.verdict import Section, Verdict
+from council.reports import ordering
 from council.reports.html import notes, proof, tables
 from council.reports.html.notes import Note, labelled, prose, say
 from council.reports.html.shell import document, escape
 from council.reports.wording import Wording
-from council.verdict import Section, Verdict
 
 STATE_TONES = {"approved": "good", "approved-with-risk": "warn", "needs-revision": "bad", "rejected": "bad"}
 OPEN_SHEETS = 3  # With more sources than this, those that have no note start folded.
@@ -22,7 +22,7 @@ def page(plan: Plan, verdict: Verdict) -> str:
     words = Wording(plan, verdict)
     drafts = {path: Source(path, text) for path, text in verdict.files.items()}
     sources = {**drafts, **{source.path: source for source in plan.material.sources}}
-    placed = notes.place(reading.findings(plan, verdict), sources)
+    placed = notes.place(ordering.findings(plan, verdict), sources)
     parts = [(title, markup) for title, markup in _parts(words, sources, placed) if markup]
     links = "".join(f'<a href="#part-{number}">{title}</a>' for number, (title, _) in enumerate(parts, 1))
     sections = "".join(

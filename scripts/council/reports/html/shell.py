@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from html import escape as _entities
 
-from council import resources
-from council.reports.terminal import harmless
+from council.base import resources
+from council.base.terminal import harmless
 
 # The second line of defence: were anything left unescaped, it could still neither run nor fetch.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"

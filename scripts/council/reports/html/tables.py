@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from council.jsondata import Json
+from council.base.jsondata import Json
+from council.model.verdict import Opinion
 from council.reports.html.notes import prose, say
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
-from council.verdict import Opinion
 
 STANCE_TONES = {"approve": "good", "revise": "warn", "reject": "bad"}
 

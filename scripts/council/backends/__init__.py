@@ -1,0 +1,1 @@
+"""The ways in which a job gets its answer."""

@@ -1,0 +1,200 @@
+"""Answers jobs through the user's Codex: one lean `codex exec` process for each attempt."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from council.backends.codex import binary, catalogue, outcome, providers, settings
+from council.backends.codex.children import Children, Ended
+from council.backends.codex.outcome import Attempt
+from council.backends.seat_tools import desk as desks
+from council.backends.seat_tools import scope
+from council.base import files, jsondata, places, resources
+from council.base.errors import CouncilError, from_os, suggest
+from council.base.jsondata import Json
+from council.model.events import Observed
+from council.model.plan import INHERIT, Job, Plan, Route
+
+__all__ = ["Attempt", "Host"]
+
+STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
+
+
+class Host:
+    """A context manager. `ask` and `stop` may be called from any thread."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._browser_server = plan.request.browser_server
+        self._children = Children()
+        self._refused: set[str] = set()  # Settings that this Codex or its provider will not take.
+        self._models: list[Json] = []
+
+    def __enter__(self) -> Host:
+        binary.refuse_nesting()
+        self._binary = binary.require()
+        _check_home()
+        self._provider = providers.of_thread(self._plan.request.thread_id)
+        self._profile = [f"--profile={self._provider.profile}"] if self._provider.profile else []
+        self._scratch = Path(tempfile.mkdtemp(prefix="codex-council-")).resolve()
+        try:
+            self._children.guard(self._scratch)
+            self._probe()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._children.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def stop(self) -> None:
+        """Ends every seat. From now on `ask` returns the failure "stopped"."""
+        self._children.stop()
+
+    def ask(self, job: Job, prompt: str, timeout: float) -> Attempt:
+        """One attempt. It starts again only to leave out a setting that was refused, which costs no tokens."""
+        deadline = time.monotonic() + timeout
+        try:
+            desk = Path(tempfile.mkdtemp(dir=self._scratch))
+            folder = desk / "empty"
+            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.holder.reads else {}
+            args = self._arguments(job, desk)
+            env = {**os.environ, binary.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
+            while True:
+                chosen = self._settings(job, folder, prompt)
+                chosen["mcp_servers"].update(served)
+                command = binary.command(self._binary, [*args, *settings.flags(chosen), "-"])
+                ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
+                seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
+                started = bool(seen.observed.thread_id)
+                if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
+                    attempt = self._conclude(job.holder.route, ended, seen, timeout)
+                    return self._with_reading(attempt, desks.log(desk)) if served else attempt
+        except OSError as error:
+            if self._children.stopped:
+                return Attempt("", Observed("exec"), "stopped", STOPPED)
+            return Attempt("", Observed("exec"), "rejected", f"Codex could not be started: {from_os(error)}")
+
+    def _probe(self) -> None:
+        """Learns the models and the user's MCP servers, both at once."""
+        reader = threading.Thread(target=lambda: self._models.extend(catalogue.entries(self._binary)), daemon=True)
+        reader.start()
+        self._servers = self._list_servers()
+        reader.join()
+        if self._browser_server and self._browser_server not in self._servers:
+            raise CouncilError(
+                f'Codex has no MCP server "{self._browser_server}".',
+                f"{suggest(self._browser_server, self._servers)} Add one with `codex mcp add`.".strip(),
+            )
+        files.write(self._scratch / "instructions.md", resources.prompt("seat"), durable=False)
+        if self._models:
+            bare = {"models": [{**model, **catalogue.WITHOUT_TOOLS} for model in self._models]}
+            files.write(self._scratch / "models.json", jsondata.dumps(bare, compact=True), durable=False)
+
+    def _list_servers(self) -> list[str]:
+        """Each must be switched off by name, so no seat starts without this list."""
+        while True:
+            chosen = self._accepted({**settings.lean(self._scratch), **self._provider_setting()})
+            args = [*self._profile, "mcp", "list", "--json", *settings.flags(chosen)]
+            listing = binary.query(self._binary, *args, folder=self._scratch)
+            if listing.ok:
+                return [server["name"] for server in jsondata.parse(listing.stdout, "Codex's list of MCP servers")]
+            complaint = outcome.fatal_error(listing.stderr)
+            if not self._learn(complaint, chosen, started=False):
+                raise CouncilError(
+                    f"Codex cannot list its MCP servers. {outcome.quoted(complaint or 'nothing')}",
+                    f"Mend its installation or its config.toml until `codex mcp list` works. {binary.DEMO}",
+                )
+
+    def _provider_setting(self) -> Json:
+        """Outside a thread, Codex's own choice stands."""
+        return {"model_provider": self._provider.name} if self._plan.request.thread_id else {}
+
+    def _accepted(self, chosen: Json) -> Json:
+        return {key: value for key, value in chosen.items() if key not in self._refused}
+
+    def _learn(self, complaint: str, chosen: Json, started: bool) -> bool:
+        """Notes the settings that a complaint blames, and says whether there were any."""
+        refused = settings.refused(complaint, chosen, started)
+        self._refused.update(refused)
+        return bool(refused)
+
+    def _settings(self, job: Job, folder: Path, prompt: str) -> Json:
+        chosen = settings.for_seat(job.holder, folder, self._servers, self._browser_server)
+        chosen.update(settings.without_skills(prompt), **self._provider_setting())
+        chosen[settings.INSTRUCTIONS] = str(self._scratch / "instructions.md")
+        if self._models and not {"search", "browser"}.intersection(job.holder.tools):
+            chosen[settings.CATALOGUE] = str(self._scratch / "models.json")
+        return self._accepted(chosen)
+
+    def _arguments(self, job: Job, desk: Path) -> list[str]:
+        """Lays out an attempt's files, and returns the arguments that do not depend on Codex's version."""
+        (desk / "empty").mkdir()
+        files.write(desk / "schema.json", jsondata.dumps(job.schema, compact=True), durable=False)
+        args = ["exec", "--json", "--skip-git-repo-check", "--sandbox=read-only", f"--output-schema={desk}/schema.json"]
+        args += self._profile
+        if not self._plan.request.keep_threads:
+            args.append("--ephemeral")
+        if job.holder.route.model != INHERIT:
+            args.append(f"--model={job.holder.route.model}")
+        for number, image in enumerate(job.images, 1):
+            # Codex splits this argument at commas, and shows the model the path.
+            args.append(f"--image={shutil.copyfile(image, desk / f'image-{number}{Path(image).suffix}')}")
+        return args
+
+    def _with_reading(self, attempt: Attempt, calls: list[desks.Logged]) -> Attempt:
+        """Adds the server's log. An answer that should rest on the repository, and cannot, is a failure."""
+        has_read = any(call.shows_content for call in calls)
+        observed = attempt.observed._replace(reads=tuple(call.summary for call in calls))
+        if calls:
+            observed = observed._replace(tools=(*observed.tools, "repository"))
+        tried_in_vain = bool(calls) and all(call.failed for call in calls)
+        if attempt.failure or has_read or not (tried_in_vain or scope.must_read(self._plan)):
+            return attempt._replace(observed=observed)
+        last = f" Its last call: {calls[-1].summary.rstrip('.')}." if calls else ""
+        remedy = "Check that --root holds files to read and that the model can call tools, then resume."
+        return Attempt(attempt.reply, observed, "unread", f"{scope.UNREAD}{last} {remedy}")
+
+    def _conclude(self, route: Route, ended: Ended, seen: outcome.Transcript, timeout: float) -> Attempt:
+        observed = seen.observed
+        if observed.thread_id:
+            asked = route.spawn_override
+            model: str = observed.model or asked.get("model", "")
+            effort = asked.get("reasoning_effort") or observed.reasoning_effort
+            sent = catalogue.effort_sent(self._models, asked.get("model") or model, effort)
+            observed = observed._replace(model=model, reasoning_effort=sent)
+        if seen.completed:
+            return Attempt(seen.reply, observed)
+        if ended.cut_by == "stopped":
+            return Attempt(seen.reply, observed, "stopped", STOPPED)
+        if ended.cut_by == "timeout":
+            cause = f"No answer came in {timeout:g} seconds. {outcome.quoted(seen.complaint) if seen.complaint else ''}"
+            return Attempt(
+                seen.reply, observed, "timeout", f"{cause.strip()} Resume, with a longer --timeout if need be."
+            )
+        return Attempt(seen.reply, observed, *outcome.diagnose(seen.complaint))
+
+
+def _check_home() -> None:
+    """Codex needs to write to its home. Only a write tells whether a thread's sandbox forbids that."""
+    home = places.codex_home()
+    try:
+        files.make_folder(home)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        if os.environ.get("CODEX_THREAD_ID"):
+            raise CouncilError(
+                "This thread's sandbox does not let the seats start.",
+                'Run the same command again with sandbox_permissions "require_escalated", and ask the user to '
+                f"approve starting `codex exec`, which writes to {home} and calls the model.",
+            ) from None
+        raise CouncilError(
+            f"Codex cannot write to {home}: {error.strerror}.", "Check its permissions, or set CODEX_HOME."
+        ) from None

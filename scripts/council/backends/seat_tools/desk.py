@@ -1,0 +1,48 @@
+"""The folder that an attempt shares with its server: the scope goes in, and the log of calls comes out."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from council.backends.seat_tools.scope import Scope
+from council.base import files, jsondata, resources
+from council.base.jsondata import Json
+
+START_SECONDS = 60
+CALL_SECONDS = 120
+# Codex passes a server few variables. These say where git's own ignore file is.
+GIT_VARIABLES = ["XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"]
+
+
+class Logged(NamedTuple):
+    summary: str
+    failed: bool = False
+    shows_content: bool = False
+
+
+def lay_out(desk: Path, scope: Scope) -> Json:
+    """Returns the server's entry in Codex's settings."""
+    files.write_json(desk / "scope.json", scope, durable=False)
+    return {
+        "command": sys.executable,
+        "args": ["-m", "council.backends.seat_tools.server", str(desk)],
+        "env": {"PYTHONPATH": os.path.dirname(os.path.dirname(resources.DATA))},
+        "env_vars": GIT_VARIABLES,
+        "required": True,
+        "startup_timeout_sec": START_SECONDS,
+        "tool_timeout_sec": CALL_SECONDS,
+    }
+
+
+def scope_at(desk: Path) -> Scope:
+    return jsondata.decode(Scope, files.read_json(desk / "scope.json"))
+
+
+def log(desk: Path) -> list[Logged]:
+    path = desk / "calls.json"
+    return [jsondata.decode(Logged, call) for call in files.read_json(path)] if path.exists() else []
+
+
+def note(desk: Path, call: Logged) -> None:
+    files.write_json(desk / "calls.json", [*log(desk), call], durable=False)

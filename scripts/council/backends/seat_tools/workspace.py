@@ -1,0 +1,129 @@
+"""The repository as a seat sees it: a list of files at the version under review. No other path is ever opened."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+from council.backends.seat_tools.scope import Scope
+from council.base import git
+from council.base.errors import CouncilError
+from council.material import decoding, folders, secrets
+from council.material.bundle import Bundle
+from council.material.kinds import is_secret
+from council.model.plan import Request
+
+MAX_FILE_BYTES = 2 * 2**20
+BATCH_BYTES = 16 * 2**20
+REGULAR_MODES = ("100644", "100755")  # Not links, and not submodules.
+
+
+class Workspace:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._root = Path(os.path.realpath(scope.root))
+
+    def under(self, path: str) -> list[str]:
+        """The file of that name, or the files in that folder."""
+        name = self.name(path)
+        found = [one for one in self._files if not name or one == name or one.startswith(f"{name}/")]
+        if name and not found:
+            # The same words whether or not it exists, so that nothing is learnt of what is withheld.
+            hint = "Secret, ignored and excluded files, links and paths outside the repository are not served."
+            raise CouncilError(f"There is no {path[:200]} to read.", hint)
+        return found
+
+    def name(self, path: str) -> str:
+        """A path as the list has it. Empty for the root."""
+        if os.path.isabs(path) and Path(path).is_relative_to(self._root):
+            path = str(Path(path).relative_to(self._root))
+        name = posixpath.normpath(path.replace(os.sep, "/"))
+        return "" if name == "." else name
+
+    def text(self, path: str) -> str:
+        """One file, masked as a whole, since a part of a key does not look like one."""
+        name = self.name(path)
+        if self.under(path) != [name]:
+            raise CouncilError(f"{name or '.'} is a folder.", "List it.")
+        data = dict(self._contents([name])).get(name)
+        if data is None:
+            raise CouncilError(f"{name} cannot be opened, or is over {MAX_FILE_BYTES:,} bytes.", "Go on without it.")
+        return secrets.mask(self._decode(data, name))[0]
+
+    def holding(self, words: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """The masked text of each file that may hold these lower-case words. Masking every file would be slow."""
+        for name, data in self._contents(names):
+            with suppress(CouncilError):  # Not text.
+                if words in (text := self._decode(data, name)).lower():
+                    yield name, secrets.mask(text)[0]
+
+    def _decode(self, data: bytes, name: str) -> str:
+        try:
+            return decoding.decode(data, name, "utf-8")
+        except decoding.Unusable:  # --encoding speaks of the material, and the files around it may differ.
+            return decoding.decode(data, name, self._scope.encoding)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        scope = self._scope
+        bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
+        inside = [Path(folder) for folder in scope.private if self._root in Path(folder).parents]
+        private = tuple(f"{folder.relative_to(self._root).as_posix()}/" for folder in inside)
+        names = self._blobs if scope.commit else folders.readable_files(self._root)
+        return sorted(
+            name for name in names if not (is_secret(name) or bundle.is_excluded(name) or name.startswith(private))
+        )
+
+    @cached_property
+    def _blobs(self) -> dict[str, tuple[str, int]]:
+        """Each file of the commit, with its object and its size."""
+        commit = self._scope.commit
+        ignored = set(self._listed("ls-files", "--cached", "--ignored", "--exclude-standard", f"--with-tree={commit}"))
+        blobs = {}
+        for entry in self._listed("ls-tree", "-r", "--long", commit):
+            facts, _, name = entry.partition("\t")
+            mode, _, blob, size = facts.split()
+            if mode in REGULAR_MODES and name not in ignored:
+                blobs[name] = (blob, int(size))
+        return blobs
+
+    def _listed(self, command: str, *args: str) -> list[str]:
+        return os.fsdecode(git.run(self._root, command, "-z", *args)).split("\0")[:-1]
+
+    def _contents(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """Passes over a file that is too large or cannot be opened."""
+        return self._committed(names) if self._scope.commit else self._on_disk(names)
+
+    def _on_disk(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        for name in names:
+            path = self._root / name
+            if os.path.realpath(path) != str(path):  # It has become a link since it was listed.
+                continue
+            with suppress(CouncilError), decoding.open_file(path, name) as file:
+                if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
+                    yield name, file.read(MAX_FILE_BYTES)
+
+    def _committed(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        batch: list[str] = []
+        total = 0
+        for name in names:
+            size = self._blobs[name][1]
+            if size <= MAX_FILE_BYTES:
+                batch.append(name)
+                total += size + 100  # With the line that git puts before it.
+            if total > BATCH_BYTES:
+                yield from self._fetched(batch)
+                batch, total = [], 0
+        yield from self._fetched(batch)
+
+    def _fetched(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
+        wanted = "".join(f"{self._blobs[name][0]}\n" for name in names)
+        output = BytesIO(git.run(self._root, "cat-file", "--batch", stdin=wanted.encode()))
+        for name in names:
+            if b" blob " in output.readline():
+                yield name, output.read(self._blobs[name][1] + 1)[:-1]

@@ -1,0 +1,97 @@
+"""The JSON edge: one strict reader, one writer, and records to and from plain values.
+
+Records are NamedTuples. They are as immutable as frozen dataclasses, and cost a fraction of their import time.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any, TypeVar, Union, cast
+
+from council.base.errors import CouncilError
+
+Json = dict[str, Any]
+Record = TypeVar("Record")
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 64
+
+
+def parse(text: str, source: str) -> Any:
+    """Refuses what `json.loads` lets through: repeated keys, NaN and unbounded nesting."""
+    too_deep = CouncilError(f"{source} is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+    try:
+        value = json.loads(text, object_pairs_hook=_unique, parse_constant=_finite, parse_float=_finite)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise CouncilError(f"{source} is not valid JSON: {error}.", "Correct it and try again.") from None
+    level = [(value, "")]
+    for _ in range(MAX_DEPTH + 1):
+        for item, place in level:
+            if item is _NOT_FINITE:
+                raise CouncilError(f"{source}: {place[1:] or 'the value'} is not a finite number.", "Give a number.")
+        level = [
+            (child, f"{place}.{key}")
+            for item, place in level
+            if isinstance(item, (dict, list))
+            for key, child in (item.items() if isinstance(item, dict) else enumerate(item))
+            if isinstance(child, (dict, list)) or child is _NOT_FINITE
+        ]
+        if not level:
+            return value
+    raise too_deep
+
+
+_NOT_FINITE = object()
+
+
+def _finite(text: str) -> object:
+    number = float(text)
+    return number if abs(number) < float("inf") else _NOT_FINITE
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    result: Json = {}
+    for key, value in pairs:
+        if key in result:
+            raise ValueError(f'the key "{key}" appears twice')
+        result[key] = value
+    return result
+
+
+def dumps(value: object, compact: bool = False) -> str:
+    if compact:
+        return json.dumps(encode(value), ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(encode(value), ensure_ascii=False, indent=2)
+
+
+def encode(value: Any) -> Any:
+    """Turns records into dictionaries, at any depth."""
+    if isinstance(value, (tuple, list)):
+        fields = getattr(value, "_fields", None)
+        return dict(zip(fields, map(encode, value))) if fields else [encode(item) for item in value]
+    if isinstance(value, dict):
+        return {key: encode(item) for key, item in value.items()}
+    return value
+
+
+def decode(kind: type[Record], value: Json) -> Record:
+    """The inverse of `encode`. A field that a stored record lacks takes its default, so old records still open.
+
+    The record's module must not postpone its annotations.
+    """
+    return cast(Record, _decode(kind, value))
+
+
+def _decode(kind: Any, value: Any) -> Any:
+    origin = getattr(kind, "__origin__", None)
+    if origin is Union:
+        return None if value is None else _decode(kind.__args__[0], value)
+    if origin is tuple:
+        return tuple(_decode(kind.__args__[0], item) for item in value)
+    if hasattr(kind, "_fields"):
+        return kind(**{key: _decode(hint, value[key]) for key, hint in kind.__annotations__.items() if key in value})
+    if not isinstance(value, (int, float) if kind is float else origin or kind):
+        raise TypeError(f"{value!r:.40} has the wrong type")
+    return value

@@ -1,0 +1,56 @@
+"""The data that ships with the product: tables, prompts and messages."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from functools import cache
+from typing import Any
+
+DATA = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "data")
+LANGUAGES = ("en", "zh")
+
+
+@cache
+def text(name: str) -> str:
+    with open(os.path.join(DATA, name), encoding="utf-8") as file:
+        return file.read()
+
+
+@cache
+def table(name: str) -> Any:
+    """data/NAME.json. The value is shared between callers, who must not change it."""
+    return json.loads(text(f"{name}.json"))
+
+
+def tables(folder: str) -> list[str]:
+    """The names of the tables in a folder of data/."""
+    return sorted(name[:-5] for name in os.listdir(os.path.join(DATA, folder)) if name.endswith(".json"))
+
+
+def prompt(template: str, /, **values: object) -> str:
+    """data/prompts/TEMPLATE.md, filled in. An unfilled placeholder is an error, and values are never expanded."""
+    return text(f"prompts/{template}.md").format(**values).strip()
+
+
+def say(language: str, key: str, /, **values: object) -> str:
+    """The message AREA.NAME: data/messages/AREA.json maps NAME to its text in each language."""
+    area, name = key.split(".", 1)
+    return str(table(f"messages/{area}")[name][language]).format(**values)
+
+
+def command(*arguments: str) -> str:
+    """One of our command lines, as the user can paste it."""
+    program = ["python" if os.name == "nt" else "python3", sys.argv[0]] if sys.argv[0].endswith(".py") else []
+    return quoted(*(program or ["codex-council"]), *arguments)
+
+
+def quoted(*words: str) -> str:
+    import shlex
+
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)

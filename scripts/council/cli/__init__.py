@@ -1,0 +1,81 @@
+"""The terminal's door. Each module holds a family of commands: their flags, and what they print.
+
+For a command such as `check-update`, its module has `check_update_flags(parser)` and `check_update(args)`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from council.base import files, jsondata
+from council.reports import pages
+
+
+class Reply(NamedTuple):
+    """What a command prints: `data` under --json, and otherwise `text`."""
+
+    data: object
+    text: str
+    exit_code: int = 0
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    # Suppressed, so that a subcommand's default does not undo a --json given before it.
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON document")
+
+
+def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
+    """For a command with subcommands: returns a function that adds one. Its name arrives as `args.action`."""
+    group = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        child = group.add_parser(name, help=summary, description=summary)
+        add_json(child)
+        return child
+
+    return add
+
+
+def add_session(parser: argparse._ActionsContainer, required: bool = True) -> None:
+    parser.add_argument(
+        "--session", required=required, help="a session's path, id or unique prefix, or `last` in this folder"
+    )
+    add_session_root(parser)
+
+
+def add_session_root(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--session-root", default="", metavar="DIR", help="where sessions are kept")
+
+
+def add_config_root(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--config-root", default="", metavar="DIR", help="where the profile, alters and routing are")
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    digits = text.replace(",", "").replace("_", "")
+    if not digits.isdecimal() or not 0 < len(digits.lstrip("0")) < 16:
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above zero')
+    return int(digits)
+
+
+def read_input(name: str) -> str:
+    """A file that a flag names, or standard input for `-`."""
+    if name == "-":
+        return files.to_text(sys.stdin.buffer.read(jsondata.MAX_BYTES + 1), "Standard input")
+    return files.read_text(Path(name))
+
+
+def read_json_input(name: str) -> Any:
+    return jsondata.parse(read_input(name), name)
+
+
+def for_terminal(blocks: Iterable[pages.Block]) -> str:
+    """A page as plain text, wrapped only where a person is looking at it."""
+    columns = min(100, (os.get_terminal_size(sys.stdout.fileno()).columns or 80) - 1) if sys.stdout.isatty() else 0
+    return pages.plain(blocks, columns)

@@ -1,0 +1,73 @@
+"""`alters`: a role's focus and tone."""
+
+from __future__ import annotations
+
+import argparse
+
+from council.base.jsondata import Json
+from council.cli import Reply, actions, add_config_root
+from council.cli.models import add_role_or_all, file_notes
+from council.settings import alters as tuning
+
+HELP = {
+    "domain_focus": "what the role looks at most",
+    "strictness": "how demanding it is",
+    "tone": "how it writes",
+    "risk_posture": "how it weighs risk",
+    "evidence_preference": "what evidence it favours",
+    "extra_checks": "one more thing to check; repeat the flag for several, which replace the stored ones",
+    "instruction": "anything else about focus or tone",
+}
+
+
+def alters_flags(parser: argparse.ArgumentParser) -> None:
+    add = actions(parser)
+    listing = add("list", "show the roles that are tuned")
+    show = add("show", "show one role's alter")
+    preview = add("preview", "show what `configure` would store")
+    configure = add("configure", "store the given fields and keep the others; an empty value clears a field")
+    for action in (show, preview, configure):
+        action.add_argument("--role", required=True, help="a role's id or name")
+    for action in (preview, configure):
+        for field, limit in tuning.LIMITS.items():
+            action.add_argument(
+                tuning.flag(field),
+                dest=field,
+                action="append" if field == "extra_checks" else "store",
+                metavar="TEXT",
+                help=f"{HELP[field]} ({limit} characters)",
+            )
+    reset = add("reset", "remove a role's alter, or all of them")
+    add_role_or_all(reset)
+    for action in (listing, show, preview, configure, reset):
+        add_config_root(action)
+
+
+def alters(args: argparse.Namespace) -> Reply:
+    if args.action == "list":
+        data = tuning.list_alters(args.config_root)
+        tuned = [_alter(alter) for alter in data["alters"]] or ["No role is tuned."]
+        return Reply(data, "\n".join((*tuned, *file_notes(data), f"Tunable: {', '.join(data['tunable_roles'])}.")))
+    if args.action == "show":
+        data = tuning.show(args.role, args.config_root)
+        return Reply(data, _alter(data))
+    if args.action == "reset":
+        data = tuning.reset(args.role, args.all, args.config_root)
+        done = "No role is tuned now." if args.all else f"{data['reset']} has no alter now."
+        return Reply(data, "\n".join((*file_notes(data), done)))
+    fields = {field: getattr(args, field) for field in tuning.LIMITS if getattr(args, field) is not None}
+    data = (tuning.preview if args.action == "preview" else tuning.configure)(args.role, fields, args.config_root)
+    prompt = f"\nIts prompt gains: {data['compiled_instruction']}" if data["enabled"] else ""
+    outcome = "Saved for new sessions." if data["saved"] else "Nothing is saved; `alters configure` saves it."
+    return Reply(data, f"{_alter(data)}{prompt}\n{outcome}")
+
+
+def _alter(alter: Json) -> str:
+    if alter["problem"]:
+        state = f"cannot run. {alter['problem']}"
+    elif alter["enabled"]:
+        state = "tuned"
+    else:
+        state = "switched off" if alter["compiled_instruction"] else "no alter"
+    fields = [f"  {tuning.flag(field)[2:]}: {text}" for field, text in tuning.texts(alter["dimensions"])]
+    return "\n".join((f"{alter['role']}: {state}", *fields))

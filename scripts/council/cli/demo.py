@@ -1,0 +1,34 @@
+"""`demo`: recorded answers, through the same gate, rules and report as live ones."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from council.base import jsondata, resources
+from council.cli import Reply, add_session_root, results
+from council.engine import planner, runner
+from council.model.events import Observed
+from council.model.plan import Request
+
+
+def demo_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="which article (default en)")
+    add_session_root(parser)
+    results.add_gate(parser)
+
+
+def demo(args: argparse.Namespace) -> Reply:
+    recording = resources.table(f"demo/{args.language}")
+    folder = Path(resources.DATA, "demo")
+    article = str(folder / recording["article"])
+    plan = planner.make(Request(recording["topic"], files=(article,), root=str(folder), session_root=args.session_root))
+    # The recorded reviewers name candidates by the labels that this seed draws.
+    details = {"notes": [resources.say(args.language, "verdict.recorded")]}
+    plan = plan._replace(seed=recording["seed"], details=details)
+    plan = plan._replace(request=plan.request._replace(root=str(Path.cwd().resolve())))  # So that it is `last` here.
+    session = runner.start(plan, consented=False)
+    while jobs := runner.advance(session).jobs:
+        for job in jobs:
+            runner.record(session, job.seat, jsondata.dumps(recording["answers"][job.seat]), Observed("demo"))
+    return results.reply(session, runner.finalize(session), args)

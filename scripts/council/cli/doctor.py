@@ -1,0 +1,109 @@
+"""`doctor`: what is wrong with the installation or with a session. It writes nothing."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from council.backends.codex import binary, catalogue
+from council.base import places
+from council.base.errors import FAILED, CouncilError
+from council.base.terminal import columns
+from council.cli import Reply, add_config_root, add_session
+from council.engine import runner, sessions, upstream, validation
+from council.model import roles
+from council.settings import alters, profile, routing
+
+
+class Finding(NamedTuple):
+    name: str
+    status: str  # "ok", "note" or "problem".
+    detail: str
+
+
+def doctor_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser, required=False)
+    add_config_root(parser)
+
+
+def doctor(args: argparse.Namespace) -> Reply:
+    checks = list(_session(sessions.find(args.session, args.session_root)) if args.session else _installation(args))
+    problems = [check.detail for check in checks if check.status == "problem"]
+    text = columns([(check.status, check.name, check.detail) for check in checks])
+    return Reply({"ok": not problems, "problems": problems, "checks": checks}, text, FAILED if problems else 0)
+
+
+def _installation(args: argparse.Namespace) -> Iterator[Finding]:
+    yield Finding("python", "ok", f"{sys.version.split()[0]} at {sys.executable}")
+    catalogue.leave_cache_alone()
+    yield from _codex()
+    seated = list(roles.every())
+    try:
+        routes = routing.resolve(seated, args.config_root).values()
+        replaced = sorted({f"{route.replaces} is replaced by {route.model}" for route in routes if route.replaces})
+        yield Finding("routing", "note" if replaced else "ok", "; ".join(replaced) or "Every role has a model.")
+    except CouncilError as error:
+        yield Finding("routing", "problem", str(error))
+    try:
+        tuned, user = alters.instructions(seated, args.config_root), profile.load(args.config_root)
+        yield Finding(
+            "settings", "ok", f"Alters: {', '.join(tuned) or 'none'}. Profile: {'stored' if user else 'none'}."
+        )
+    except CouncilError as error:
+        yield Finding("settings", "problem", str(error))
+    state = places.state_root()
+    yield _writable("state", state)
+    for name, folder in (
+        ("sessions", places.session_root(args.session_root)),
+        ("config", places.config_root(args.config_root)),
+    ):
+        if state not in (folder, folder.parent):
+            yield _writable(name, folder)
+
+
+def _codex() -> Iterator[Finding]:
+    try:
+        path = binary.require()
+    except CouncilError as error:
+        yield Finding("codex", "problem", str(error))
+        return
+    version, signed_in, offered = binary.version(), binary.signed_in(), catalogue.offered()
+    yield Finding("codex", "ok" if version else "problem", f"{version or 'It does not start; reinstall it'} at {path}")
+    yield {
+        True: Finding("login", "ok", "Signed in."),
+        False: Finding("login", "problem", "Codex is signed out. Run `codex login`."),
+        None: Finding("login", "note", "Not known; a provider of your own may need none."),
+    }[signed_in]
+    if offered:
+        yield Finding("models", "ok", ", ".join(offered))
+    else:
+        yield Finding("models", "note", "`codex debug models` listed none, so only the fixed list can be chosen.")
+
+
+def _writable(name: str, folder: Path) -> Finding:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
+        return Finding(name, "ok", str(folder))
+    return Finding(name, "problem", f"{folder} cannot be written. Name another folder in CODEX_COUNCIL_STATE_ROOT.")
+
+
+def _session(path: Path) -> Iterator[Finding]:
+    if upstream.is_upstream(path):
+        found = upstream.read(path)
+        status, gaps = "completed" if found.finished else "incomplete", validation.unfinished_upstream(found)
+    else:
+        checked = validation.check(path)
+        yield from (Finding("files", "problem", problem) for problem in checked["problems"])
+        if checked["status"] == "unreadable":
+            return
+        session = sessions.load(path)
+        status = "running" if session.running else checked["status"]
+        gaps = validation.unfinished(session, runner.result(session))
+    yield Finding("status", "ok" if status == "completed" else "note", f"{path.name} is {status}.")
+    yield from (Finding("seats", "note", gap) for gap in gaps)
+    if (path / "decision-runtime").is_dir():
+        yield Finding("sidecar", "note", "It has a sidecar; `cells doctor` checks that, and its retention.")

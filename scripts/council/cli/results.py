@@ -1,0 +1,84 @@
+"""`report` and `validate-session`."""
+
+from __future__ import annotations
+
+import argparse
+
+from council.base import jsondata
+from council.base.errors import FAILED, GATE
+from council.cli import Reply, add_session, for_terminal, outputs
+from council.engine import runner, sessions
+from council.engine.sessions import Session
+from council.model.plan import Plan
+from council.model.verdict import Verdict
+from council.reports import pages, verdicts
+
+FORMATS = ("md", "json", "html", "sarif")
+ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "sarif", ".json": "json"}
+
+
+def open_session(args: argparse.Namespace) -> Session:
+    return sessions.load(sessions.find(args.session, args.session_root))
+
+
+def add_gate(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--fail-on", choices=["blocker"], help="exit 3 on an open blocker, a rejection or a gap in the review"
+    )
+
+
+def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
+    held = any(item.holds for item in verdict.findings)
+    if verdict.status != "completed":
+        awaits_user = verdict.paused and (held or "envelope" in verdict.extra)
+        return GATE if args.fail_on and awaits_user else FAILED
+    skipped = any(seat.status == "skipped" for seat in verdict.seats)
+    stopped = held or skipped or verdict.objections or verdict.final_state == "rejected"
+    return GATE if args.fail_on and stopped else 0
+
+
+def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
+    text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict))
+    return Reply(verdicts.as_json(session.plan, verdict), text, exit_code(verdict, args))
+
+
+def report_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: as --output ends, or else md")
+    parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+    add_gate(parser)
+
+
+def report(args: argparse.Namespace) -> Reply:
+    session = open_session(args)
+    verdict = runner.result(session)
+    text = _formatted(session.plan, verdict, args.format or outputs.implied_format(args.output, ENDINGS))
+    if args.output:
+        outputs.write(args.output, text, session.path, args.session_root)
+    return Reply(verdicts.as_json(session.plan, verdict), "" if args.output else text, exit_code(verdict, args))
+
+
+def _formatted(plan: Plan, verdict: Verdict, form: str) -> str:
+    if form == "html":
+        from council.reports.html.report import page
+
+        return page(plan, verdict)
+    if form == "sarif":
+        from council.reports import sarif
+
+        return jsondata.dumps(sarif.log(plan, verdict)) + "\n"
+    if form == "json":
+        return jsondata.dumps(verdicts.as_json(plan, verdict)) + "\n"
+    return pages.markdown(verdicts.page(plan, verdict))
+
+
+def validate_session_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+
+
+def validate_session(args: argparse.Namespace) -> Reply:
+    from council.engine import validation
+
+    found = validation.check(sessions.find(args.session, args.session_root))
+    text = "\n".join(found["problems"]) or f"The session's files are in order; it is {found['status']}."
+    return Reply(found, text, 0 if found["ok"] else FAILED)

@@ -1,0 +1,109 @@
+"""`stats` and `dashboard`."""
+
+from __future__ import annotations
+
+import argparse
+
+from council.base import files, jsondata, places, resources
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.terminal import columns
+from council.cli import Reply, add_session, add_session_root, outputs
+from council.engine import sessions
+from council.engine import stats as figures
+
+LISTED = 20
+TOPIC_CHARACTERS = 40
+
+
+def stats_flags(parser: argparse.ArgumentParser) -> None:
+    add_session(parser)
+    parser.add_argument("--write", action="store_true", help="save the figures in the session, as stats.json")
+    parser.add_argument("--raw-bundle", action="store_true", help="save every answer as given, as raw-bundle.json")
+    parser.add_argument("--record-history", action="store_true", help="add its measured use to your profile's history")
+
+
+def stats(args: argparse.Namespace) -> Reply:
+    path = sessions.find(args.session, args.session_root)
+    data = figures.of(path)
+    lines = [_figures(data)]
+    if args.record_history:
+        from council.engine import runner
+
+        data["history_recorded"] = bool(data["measured"]) and runner.remember(sessions.load(path))
+        why = "Not added to your history: that takes a `profile`, and measured use that is not there yet."
+        lines.append("Added to your history." if data["history_recorded"] else why)
+    documents = {"stats.json": args.write and data, "raw-bundle.json": args.raw_bundle and figures.raw_bundle(path)}
+    for name, document in documents.items():
+        if document:
+            with places.writing(path):
+                files.write_json(path / name, document)
+            lines.append(f"Saved {path / name}")
+    return Reply(data, "\n".join(lines))
+
+
+def _figures(data: Json) -> str:
+    before, measured = data["pre_execution_estimate"], data["measured"]
+    estimated = before.get("estimated_total_tokens") if isinstance(before, dict) else None
+    totals = [
+        ("Estimated before", estimated or "unknown", "with an allowance for reasoning"),
+        ("Estimated after", data["post_execution_estimate"]["estimated_total_tokens"], "without reasoning or tools"),
+        ("Artifacts only", data["artifact_only_tokens"], "the saved prompts and answers"),
+        ("Measured", measured.total if measured else "none", "as Codex reported it; not a bill"),
+    ]
+    seats: list[tuple[object, ...]] = [("Seat", "Status", "Prompt", "Answer", "Measured")]
+    for seat in data["seats"]:
+        used = seat["usage"].total if seat.get("usage") else ""
+        seats.append((seat["seat"], seat["status"], seat["prompt_tokens"], seat["answer_tokens"], used))
+    evidence = [
+        f"{key.replace('_', ' ').capitalize()}: {data[key].get('coverage', data[key]['status'])}"
+        for key in figures.RUNNERS.values()
+        if data[key]
+    ]
+    return "\n".join(
+        (columns(totals), "", columns(seats), "", *evidence, f"Coverage: {data['coverage']}", *data["gaps"])
+    )
+
+
+def dashboard_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--state-root", default="", metavar="DIR", help="a state folder other than your own")
+    add_session_root(parser)
+    parser.add_argument("--html", action="store_true", help="a page with every session, and spending over time")
+    parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default en)")
+    parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+
+
+def dashboard(args: argparse.Namespace) -> Reply:
+    form = (
+        "html" if args.html else outputs.implied_format(args.output, {".html": "html", ".htm": "html", ".json": "json"})
+    )
+    if args.language and form != "html":
+        raise CouncilError("--language is that of the page.", "Add --html.")
+    if args.state_root and not places.state_root(args.state_root).is_dir():
+        raise CouncilError(f"--state-root {args.state_root} is not a folder.", "Check the path.")
+    root = args.session_root or (args.state_root and f"{args.state_root}/sessions")
+    data = figures.overview(root)
+    if form == "html":
+        from council.reports.html.dashboard import page
+
+        text = page(data, args.language or "en")
+    elif form == "json":
+        text = jsondata.dumps(data) + "\n"
+    else:
+        text = _listing(data)
+    if args.output:
+        outputs.write(args.output, text, session_root=root)
+    return Reply(data, "" if args.output else text)
+
+
+def _listing(data: Json) -> str:
+    if not data["sessions"]:
+        return "No sessions yet. Start one with `run`, or try `demo`.\n"
+    rows: list[tuple[object, ...]] = [("Session", "Verdict", "Tokens", "Topic")]
+    for row in data["sessions"][:LISTED]:
+        topic = " ".join(row["topic"].split())
+        topic = topic if len(topic) <= TOPIC_CHARACTERS else f"{topic[: TOPIC_CHARACTERS - 1]}…"
+        rows.append((row["session_id"], row["verdict"], row["measured_tokens"] or "", topic))
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in data["verdicts"].items())
+    more = f" These are the last {LISTED}; --json and --html list all." if data["session_count"] > LISTED else ""
+    return f"{columns(rows)}\n\nSessions: {counts}. Measured: {data['measured_tokens']:,} tokens.{more}\n"

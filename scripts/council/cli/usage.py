@@ -1,0 +1,102 @@
+"""`usage` and `current-model`: what Codex's own logs say."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from council.backends.codex import logs
+from council.base.errors import FAILED, CouncilError
+from council.base.jsondata import Json
+from council.cli import Reply, add_session_root, positive
+
+DEFAULT_DAYS = 7
+ROUTE = ("model", "reasoning_effort")
+COUNTS = {"input_tokens": "Input", "cached_input_tokens": "Cached", "output_tokens": "Output"}
+CAVEAT = "Credits are an estimate at standard-speed rates, not a bill. Only what is kept on this computer is counted."
+
+
+def usage_flags(parser: argparse.ArgumentParser) -> None:
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--days", type=positive, metavar="N", help=f"the last N days (default {DEFAULT_DAYS})")
+    scope.add_argument("--all", action="store_true", help="every log that is kept")
+    scope.add_argument("--task-id", metavar="ID", help="one thread, or `current`, with its subagents and councils")
+    parser.add_argument("--by-agent", action="store_true", help="add a table by agent role")
+    parser.add_argument("--by-session", action="store_true", help="add a table by thread or council session")
+    add_session_root(parser)
+
+
+def usage(args: argparse.Namespace) -> Reply:
+    from council.team import spending
+
+    task_id = (args.task_id or "").strip()
+    if args.task_id is not None and not task_id:
+        raise CouncilError("--task-id is empty.", "Give a thread's id, or `current`.")
+    if task_id.lower() == "current":
+        task_id = _this_thread()
+    days = 0 if args.all or task_id else args.days or DEFAULT_DAYS
+    found = spending.gather(days, task_id, args.session_root)
+    groups = {"models": ROUTE, "agents": ("agent", *ROUTE), "sessions": ("session", "agent", *ROUTE)}
+    wanted = {"models": True, "agents": args.by_agent, "sessions": args.by_session}
+    tables = {name: spending.rows(found.shares, *fields) for name, fields in groups.items() if wanted[name]}
+    data = {
+        "scope": {"days": days or None, "task_id": task_id or None},
+        "totals": spending.total(found.shares),
+        **tables,
+        "logs_read": found.logs_read,
+        "damaged_lines": found.damaged_lines,
+        "unread": found.unread,
+        "note": CAVEAT,
+    }
+    shown = [_table(rows, groups[name]) for name, rows in tables.items() if rows]
+    return Reply(data, "\n\n".join([*shown, "\n".join(_summary(data))]))
+
+
+def _table(rows: list[Json], fields: tuple[str, ...]) -> str:
+    lines = [[*(field.rpartition("_")[2].title() for field in fields), *COUNTS.values(), "Credits", "Rate of"]]
+    for row in rows:
+        names = [" ".join(row[field].split()) or "-" for field in fields]
+        credits = "no rate" if row["credits"] is None else f"{row['credits']:,.2f}"
+        lines.append([*names, *(f"{row[key]:,}" for key in COUNTS), credits, row["rate_date"] or "-"])
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    padding = [str.ljust if number < len(fields) else str.rjust for number in range(len(widths))]
+    return "\n".join("  ".join(pad(cell, width) for pad, cell, width in zip(padding, line, widths)) for line in lines)
+
+
+def _summary(data: Json) -> list[str]:
+    totals, (days, task_id) = data["totals"], data["scope"].values()
+    scope = f"Thread {task_id}" if task_id else f"The last {days} days" if days != 1 else "The last day"
+    line = f"{scope if days or task_id else 'All time'}: {totals['total_tokens']:,} tokens"
+    if totals["rate_date"]:
+        line += f", {totals['priced_credits']:,.2f} credits" + " for the models with a rate" * (
+            totals["credits"] is None
+        )
+    lines = [f"{line}. Logs read: {data['logs_read']:,}."]
+    if data["damaged_lines"]:
+        lines.append(f"Damaged lines skipped: {data['damaged_lines']:,}.")
+    if data["unread"]:
+        lines.append(f"Compressed logs or damaged sessions left out: {len(data['unread']):,} (--json lists them).")
+    return [*lines, CAVEAT]
+
+
+def _this_thread() -> str:
+    if thread_id := os.environ.get("CODEX_THREAD_ID"):
+        return thread_id
+    raise CouncilError("CODEX_THREAD_ID is not set.", "Run this in a Codex thread, or give --task-id with an id.")
+
+
+def current_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--task-id", metavar="ID", help="another thread than this one")
+
+
+def current_model(args: argparse.Namespace) -> Reply:
+    thread_id = args.task_id if args.task_id and args.task_id != "current" else _this_thread()
+    log = logs.find(thread_id)
+    if log is None:
+        hint = "An ephemeral thread keeps none. Check CODEX_HOME too."
+        raise CouncilError(f'Codex has no log of a thread "{thread_id}".', hint, FAILED)
+    model, effort = logs.current(log)
+    if not model:
+        raise CouncilError(f"{log.path} names no model yet.", "Try again once the thread has begun a turn.", FAILED)
+    data = {"thread_id": thread_id, "model": model, "reasoning_effort": effort or None, "log": str(log.path)}
+    return Reply(data, f"{model} {effort}".strip())

@@ -1,0 +1,1 @@
+"""Plans, estimates, stores and schedules a session, whatever its protocol and back end."""

@@ -1,0 +1,77 @@
+"""What a background run leaves in its session, and the notice that it sends to the thread which started it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from council.base import files, resources
+from council.base.jsondata import Json
+from council.engine.sessions import Session
+from council.material import secrets
+from council.model.events import ASIDES, Event
+
+LOG = "background.log"
+ERROR = ".background-error"
+
+
+def lock(session: Session) -> Path:
+    """Held for longer than the driver's lock: until the verdict is written and the notice is sent."""
+    return session.path / ".background.lock"
+
+
+def is_running(session: Session) -> bool:
+    return session.running or files.is_locked(lock(session))
+
+
+def note_error(session: Session, message: str) -> None:
+    files.write(session.path / ERROR, f"{_progress(session)}\n{secrets.mask(message)[0]}")
+
+
+def error(session: Session) -> str:
+    """What ended the last background run, unless the session has moved on since."""
+    progress, _, message = session.read(ERROR).partition("\n")
+    return message if progress == str(_progress(session)) else ""
+
+
+def _progress(session: Session) -> int:
+    return sum(event.kind not in ASIDES for event in session.events.all)
+
+
+def notify(session: Session, thread_id: str) -> None:
+    """The thread reads the notice as its user's words, so it holds nothing that a model or the material wrote."""
+    from council.backends.codex import binary
+
+    command = resources.command("status", "--session", str(session.path))
+    message = resources.say(session.plan.language, "background.wake", id=session.id, command=command)
+    sent = {"thread_id": thread_id, "message": message, "sent_at": files.now()}
+    program = binary.find()
+    answer = binary.Output(False, "", "The Codex CLI was not found.")
+    if program:
+        answer = binary.query(program, "queue", f"--thread={thread_id}", f"--message={message}")
+    said = (answer.stdout if answer.ok else answer.stderr).strip().split("\n")
+    detail = next((line for line in said if line.lower().startswith("error")), said[0])
+    with session.changing():
+        session.add(Event("delivery", data={**sent, "status": "queued" if answer.ok else "failed", "detail": detail}))
+
+
+def delivery(session: Session) -> Json:
+    """`codex queue` succeeds even if no one will ever read the message. Only the thread's own log shows arrival."""
+    event = session.events.last("delivery")
+    if event is None:
+        return {"status": "none"}
+    seen_at = _seen_at(event.data) if event.data["status"] == "queued" else ""
+    return {**event.data, "status": "delivered", "seen_at": seen_at} if seen_at else event.data
+
+
+def _seen_at(sent: Json) -> str:
+    from council.backends.codex import logs
+
+    log = logs.find(sent["thread_id"])
+    for entry in logs.read(log, {"message"}) if log else ():
+        content = entry.payload.get("content")
+        is_new = entry.at >= sent["sent_at"].removesuffix("Z")  # An earlier run's notice has the same words.
+        if is_new and entry.payload.get("role") == "user" and isinstance(content, list):
+            texts = [part.get("text") for part in content if isinstance(part, dict)]
+            if sent["message"] in texts:
+                return entry.at
+    return ""

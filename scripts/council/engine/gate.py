@@ -1,0 +1,156 @@
+"""What enters a session from outside: a reply, the forms that a person filled in, an execution manifest.
+
+Each function is called while the session is `changing`.
+"""
+
+from __future__ import annotations
+
+import re
+
+from council import protocols
+from council.base import jsondata, schema
+from council.base.errors import CouncilError, unknown
+from council.base.jsondata import Json
+from council.engine import views
+from council.engine.sessions import Session
+from council.judging import replies
+from council.model.events import Event, Events, Observed
+from council.model.plan import Form, Job, Material, Source
+from council.protocols.prompting import LOCATORS
+
+BY_HAND = Observed("form")
+
+
+def read_reply(session: Session, job: Job, reply: str) -> Json:
+    answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.seat}'s answer")
+    answer = _without_secrets(session, answer)
+    if job.check:
+        job.check(answer)
+    for finding in answer.get("findings", ()):
+        for key in LOCATORS:
+            if finding.get(key, "") is None:
+                del finding[key]
+        if "line" in finding:  # In a stored answer, `line` is one that code has checked.
+            finding["said_line"] = finding.pop("line")
+        if job.holder.reads:
+            finding.update(_place_in_repository(session, finding))
+    return answer
+
+
+def _without_secrets(session: Session, given: Json) -> Json:
+    """Masked before it is checked, so that what is stored is what passed. No file may be given a mask for a value."""
+    answer = session.masked(given)
+    for number, (edit, masked) in enumerate(zip(given.get("edits", ()), answer.get("edits", ()))):
+        if edit["new"] != masked["new"]:
+            raise CouncilError(f"edits[{number}].new holds a password or key; read it from the environment instead.")
+    if given.get("verify") != answer.get("verify"):
+        raise CouncilError("verify holds a password or key; read it from the environment instead.")
+    for finding, masked in zip(given.get("findings", ()), answer.get("findings", ())):
+        if finding.get("replacement") != masked.get("replacement"):
+            masked["replacement"] = None
+    return answer
+
+
+def _locators_optional(shape: Json) -> Json:
+    """A model's schema can have no optional key, but an answer that leaves out a null is as good."""
+    findings = shape.get("properties", {}).get("findings", {})
+    fields = findings.get("items", {}).get("properties", {})
+    if "preceded_by" not in fields:
+        return shape
+    items = {**findings["items"], "required": [key for key in findings["items"]["required"] if key not in LOCATORS]}
+    return {**shape, "properties": {**shape["properties"], "findings": {**findings, "items": items}}}
+
+
+def _place_in_repository(session: Session, finding: Json) -> Json:
+    """Looked up now and stored, since the repository will change and a verdict must not."""
+    from council.backends.seat_tools.scope import scope_of
+    from council.backends.seat_tools.workspace import Workspace
+    from council.material.quotes import Finder
+
+    path = finding.setdefault("path", "")
+    if not (finding["quote"] and path):
+        return {"line": None}
+    try:
+        text = Workspace(scope_of(session.plan)).text(path)
+    except CouncilError:
+        return {"line": None}
+    finder = Finder(Material((Source(path, text),)), ())
+    place = finder.find(finding["quote"], "", finding.get("said_line"), finding.get("preceded_by", ""))
+    return {"line": place.line, **({"lines": [spot.line for spot in place.places]} if place.ambiguous else {})}
+
+
+def take_forms(session: Session) -> bool:
+    """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
+    rules, before = protocols.of(session.plan), len(session.events.all)
+    forms = {form.seat: form for form in rules.forms(session.plan)}
+    filled = {}
+    for seat, form in forms.items():
+        answered = session.events.last("answer", seat)
+        if (answered and answered.observed.via == "form") or not session.events.settled(seat):
+            text = session.read(form.path)
+            if text != form.blank and (answer := _read_form(session, form, text)):
+                filled[seat] = session.masked(answer)
+    for seat, answer in filled.items():
+        if (answered := session.events.last("answer", seat)) and session.masked(answered.data) != answer:
+            _retake(session, forms[seat], answered._replace(data=answer))
+    while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.seat in filled]):
+        for job in jobs:
+            session.add(Event("answer", job.seat, filled.pop(job.seat), BY_HAND, job.holder.role))
+    _take_reviews(session)
+    return len(session.events.all) > before
+
+
+def _read_form(session: Session, form: Form, text: str) -> Json | None:
+    try:
+        if re.search(r'[{,]\s{0,9}"findings": ?\[', text):  # Read as prose, its blockers would be lost.
+            raise CouncilError("It holds a JSON answer.", "Store that with `record`, or write under the headings.")
+        return form.read(text)
+    except CouncilError as error:
+        raise CouncilError(f"{session.path / form.path}: {error.cause}", error.hint) from None
+
+
+def _retake(session: Session, form: Form, changed: Event) -> None:
+    """A person may go on editing a form until a later seat has ruled on what it said."""
+    events = session.events.all
+    first = next(n for n, event in enumerate(events) if (event.kind, event.seat) == ("answer", form.seat))
+    peers = {job.seat for job in protocols.of(session.plan).step(session.plan, Events(events[:first])).jobs}
+    for event in events[first:]:
+        ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
+        if event.kind == "answer" and event.seat not in peers and ruled:
+            raise CouncilError(
+                f"{session.path / form.path} was changed after {event.seat} had answered on the strength of it.",
+                f"Undo the change (what it said is in events/{first + 1:05}.json), or start a new session.",
+            )
+    session.add(changed)
+
+
+def _take_reviews(session: Session) -> None:
+    """reviews.json is the scores' source only where some reviewer is not a model, and a view otherwise."""
+    if views.reviewed_by_models(session) or session.read(views.REVIEWS) in ("", views.blank_reviews(session.plan)):
+        return
+    from council.judging import dockets, reviews
+
+    source = str(session.path / views.REVIEWS)
+    document, stored = jsondata.parse(session.read(views.REVIEWS), source), session.events.last("reviews")
+    if (isinstance(document, dict) and document.get("reviews") == []) or (
+        stored and session.masked(stored.data)["document"] == session.masked({"document": document})["document"]
+    ):
+        return
+    named = set(reviews.read(document, source).candidates)
+    shown = any((session.path / "prompts" / f"{seat.role}.md").is_file() for seat in session.plan.of_kind("reviewer"))
+    labelled = shown and named <= set(dockets.labels(session.plan).values())
+    session.add(Event("reviews", data={"document": document, "labelled": labelled}))
+
+
+def take_manifest(session: Session, manifest: Json) -> None:
+    """Marks routes as observed on an orchestrator's word: {"seats": [{"seat", "model", "reasoning_effort"}]}."""
+    name = {**schema.TEXT, "minLength": 1, "maxLength": 100}
+    entry = schema.closed({"seat": name, "model": name, "reasoning_effort": name}, optional=["reasoning_effort"])
+    entries = schema.check(manifest, schema.closed({"seats": schema.array(entry)}), "The execution manifest")["seats"]
+    answered = [event.seat for event in session.events.of("answer")]
+    for item in entries:
+        if item["seat"].lower() not in answered:
+            raise unknown("answered seat", item["seat"], answered)
+    for item in entries:
+        seen = Observed("record", item["model"], item.get("reasoning_effort", ""))
+        session.add(Event("route", item["seat"].lower(), observed=seen))

@@ -1,0 +1,88 @@
+"""Checks a request, whichever door it came through, and settles what it leaves unsaid."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from council.base import resources, tokens
+from council.base.errors import CouncilError, unknown
+from council.model.plan import DOMAINS, Material, Plan, Request
+from council.protocols.seating import PROTOCOL_TYPES
+
+MAX_REQUEST_CHARACTERS = 20_000
+# The fields that say who sits on a council, and mean nothing to a protocol with a cast of its own.
+COUNCIL_FLAGS = (
+    *("mode", "router", "panel", "max_agents", "skill_review"),
+    *("frontend_review", "source_evidence", "browser_server", "url"),
+)
+
+
+def choices() -> dict[str, tuple[str, ...]]:
+    """The values of each field that has a fixed set."""
+    return {
+        "domain": DOMAINS,
+        "type": (*resources.table("tasks"), *PROTOCOL_TYPES),
+        "mode": ("fast", "standard", "deep"),
+        "token_budget": tuple(resources.table("budgets")["budgets"]),
+        "router": ("off", "auto"),
+        "panel": ("full", "targeted", "triad", "solo", "auto"),
+        "language": resources.LANGUAGES,
+        "decision_runtime": ("off", "shadow"),
+    }
+
+
+def flag(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def checked(request: Request) -> Request:
+    fields = request._asdict()
+    for field, known in choices().items():
+        fields[field] = fields[field].strip().lower() or Request._field_defaults[field]
+        if fields[field] and fields[field] not in known:
+            raise unknown(flag(field), fields[field], known)
+    fields["root"] = os.path.realpath(os.path.expanduser(request.root))
+    if not os.path.isdir(fields["root"]):
+        raise CouncilError(f"--root {request.root} is not a folder.", "Name the workspace that is being judged.")
+    if request.url and not request.url.lower().startswith(("http://", "https://")):
+        raise CouncilError(f'--url "{request.url}" is not a web address.', "Start it with http:// or https://.")
+    if len(request.topic) + sum(map(len, request.constraints)) > MAX_REQUEST_CHARACTERS:
+        cause = f"The topic and constraints are longer than {MAX_REQUEST_CHARACTERS:,} characters."
+        raise CouncilError(cause, "Pass long text as material.")
+    return Request(**{**fields, "topic": request.topic.strip()})
+
+
+def refuse_flags(request: Request, what: str, *fields: str) -> None:
+    """No flag is accepted and then ignored."""
+    for field in fields:
+        if getattr(request, field) != Request._field_defaults[field]:
+            raise CouncilError(f"{flag(field)} does not apply to {what}.", "Leave it out.")
+
+
+def imply_domain(request: Request, domain: str, reason: str) -> Request:
+    if domain and request.domain not in ("", domain):
+        raise CouncilError(
+            f"{reason} belongs to the {domain} domain, not to {request.domain}.", "Leave one of them out."
+        )
+    return request._replace(domain=domain or request.domain)
+
+
+def likely_domain(material: Material) -> str:
+    """Writing, unless the material is a diff or mostly source code."""
+    suffixes = resources.table("domains")["coding"]["suffixes"].split()
+    code = [one for one in material.sources if one.kind == "diff" or one.path.rpartition(".")[2].lower() in suffixes]
+    diff = any(source.kind == "diff" for source in code)
+    return "coding" if diff or 2 * len(code) > len(material.sources) else "writing"
+
+
+def likely_language(request: Request, material: Material) -> str:
+    """That of the request, or else of the material."""
+    sample = "\n".join(source.text[:4000] for source in material.sources[:20])
+    texts = (request.topic, " ".join(request.constraints), sample)
+    return next(filter(None, map(tokens.language_of, texts)), "en")
+
+
+def with_notes(plan: Plan, notes: Iterable[str]) -> Plan:
+    """Adds lines that the user reads in the estimate, before consenting."""
+    return plan._replace(estimate=plan.estimate._replace(notes=(*plan.estimate.notes, *notes)))

@@ -1,0 +1,273 @@
+"""The operations on a session, which both doors share. `driver` adds the one that starts Codex."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from council import protocols
+from council.base.errors import FAILED, CouncilError, unknown
+from council.base.jsondata import Json
+from council.base.resources import quoted, say
+from council.engine import gate, invocations, sessions, views
+from council.engine.sessions import Session
+from council.model.events import Event, Events, Observed, add_up
+from council.model.plan import SESSION, Job, Plan, Seat, Step
+from council.model.verdict import Attendance, Verdict
+from council.settings import rates
+
+MAX_KEPT_REPLY = 100_000
+
+
+def start(plan: Plan, consented: bool) -> Session:
+    def furnish(draft: Session) -> None:
+        if consented:
+            draft.add(Event("consent", data={"cap": plan.estimate.cap}))
+        views.write_plan(draft)
+        views.write_state(draft, result(draft))
+
+    session = sessions.create(plan, furnish)
+    views.write_prompts(session, step(session).jobs, caller=True)
+    invocations.note(session, "init")
+    return session
+
+
+def consent(session: Session, cap: int = 0) -> None:
+    """Records that the user accepts the estimate, or sets another cap on the whole session."""
+    with session.changing():
+        if not session.events.last("consent") or cap:
+            session.add(Event("consent", data={"cap": cap or session.plan.estimate.cap}))
+
+
+def cap(session: Session) -> int:
+    given = session.events.last("consent")
+    return int(given.data["cap"]) if given else session.plan.estimate.cap
+
+
+def step(session: Session) -> Step:
+    wanted = protocols.of(session.plan).step(session.plan, session.events)
+    if SESSION in wanted.reason:
+        return wanted._replace(reason=wanted.reason.replace(SESSION, quoted(str(session.path))))
+    return wanted
+
+
+def reservation(session: Session, job: Job, via: str) -> int:
+    from council.engine.estimates import cost
+
+    expected = cost(session.plan, job, via)
+    return expected.input_tokens + expected.output_tokens
+
+
+def within_cap(session: Session, wanted: Step, via: str) -> Step:
+    """Pauses a step none of whose jobs the cap has room for. A thread's own answer is not ours to meter."""
+    spent, limit = session.events.spent, cap(session)
+    if not wanted.jobs or (not spent and limit >= session.plan.estimate.total):
+        return wanted
+    needs = [0 if job.for_caller and via != "terminal" else reservation(session, job, via) for job in wanted.jobs]
+    if min(needs) == 0 or spent + min(needs) <= limit:
+        return wanted
+    return Step("paused", reason=say(session.plan.language, "verdict.cap", spent=spent, cap=limit, needs=sum(needs)))
+
+
+def advance(session: Session, via: str = "") -> Step:
+    """Takes in filled forms, writes the next prompts, and says what the session is waiting for.
+
+    `via` is how those jobs will be answered, where that is not as planned.
+    """
+    with session.changing():
+        if gate.take_forms(session):
+            views.write_state(session, result(session))
+        wanted = within_cap(session, step(session), via or session.plan.request.via)
+        views.write_prompts(session, wanted.jobs, caller=via != "terminal")
+    return wanted
+
+
+def describe(session: Session, job: Job) -> Json:
+    """A job for whoever will answer it."""
+    prompt, schema = views.prompt_files(job)
+    return {
+        "seat": job.seat,
+        "kind": job.holder.kind,
+        "prompt_file": str(session.path / prompt),
+        "schema_file": str(session.path / schema),
+        "spawn_override": None if job.for_caller else job.holder.route.spawn_override,
+        **({"advised_route": job.holder.route.spawn_override} if job.for_caller else {}),
+        **({"tools": job.holder.tools} if job.holder.tools else {}),
+    }
+
+
+def record(session: Session, seat: str, reply: str, observed: Observed) -> None:
+    """The one gate: every answer is checked against the job that is waiting for it, and stored once.
+
+    A refused reply that cost something is kept as a failed attempt.
+    """
+    with session.changing():
+        paid = observed.via in ("exec", "native")
+        if not paid:  # A fault in some form must not cost an answer that was paid for.
+            gate.take_forms(session)
+        role = ""
+        try:
+            job = _waiting_job(session, seat)
+            role = job.holder.role
+            answer = gate.read_reply(session, job, reply)
+        except CouncilError as error:
+            if paid:
+                details = {"failure": "invalid", "message": error.cause, "reply": reply[:MAX_KEPT_REPLY]}
+                session.add(Event("failure", seat, details, observed, role))
+            raise
+        session.add(Event("answer", job.seat, answer, observed, job.holder.role))
+
+
+def _waiting_job(session: Session, seat: str) -> Job:
+    seat = seat.strip().lower()
+    jobs = {job.seat.lower(): job for job in step(session).jobs}
+    if seat in jobs:
+        return jobs[seat]
+    if session.events.settled(seat):
+        raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "`next` lists the waiting seats.")
+    if any(seat == planned.role for planned in session.plan.seats):
+        raise CouncilError(f"{seat} is not being asked now.", f"Waiting: {', '.join(jobs) or 'nobody'}.")
+    raise unknown("waiting seat", seat, jobs)
+
+
+def check_skips(plan: Plan, seats: Sequence[str], waiting: Sequence[Job] = ()) -> None:
+    known = [*(cost.seat for cost in plan.estimate.costs if cost.kind != "thread"), *(job.seat for job in waiting)]
+    for seat in seats:
+        if seat not in known:
+            raise unknown("seat", seat, known)
+
+
+def skip(session: Session, seats: Sequence[str]) -> None:
+    """Goes on without these seats. A seat that has answered keeps its answer."""
+    with session.changing():
+        gate.take_forms(session)
+        waiting = step(session).jobs
+        check_skips(session.plan, seats, waiting)
+        role_of = {cost.seat: cost.role for cost in session.plan.estimate.costs}
+        role_of |= {job.seat: job.holder.role for job in waiting}
+        for seat in seats:
+            if not session.events.settled(seat):
+                session.add(Event("skip", seat, role=role_of[seat]))
+
+
+def proceed(session: Session) -> None:
+    """The user's word to go on from a protocol's pause."""
+    with session.changing():
+        gate.take_forms(session)
+        wanted = step(session)
+        if not wanted.gate:
+            raise CouncilError("This session is not waiting for your word.", wanted.reason or "Leave --continue out.")
+        session.add(Event("proceed", wanted.gate))
+
+
+def finalize(session: Session, final_state: str = "", manifest: Json | None = None, via: str = "") -> Verdict:
+    """Closes the session if its protocol is done, and rebuilds every view either way."""
+    with session.changing():
+        gate.take_forms(session)
+        if manifest is not None:
+            gate.take_manifest(session, manifest)
+        if step(session).state == "done":
+            if final_state:
+                _decide(session, final_state)
+            if not session.events.finalized:
+                session.add(Event("finalized"))
+                invocations.note(session, "finalize", result(session).final_state)
+                with suppress(CouncilError):  # The next estimate names a damaged profile; a verdict does not need it.
+                    remember(session)
+        verdict = result(session, via)
+        views.write_plan(session)
+        views.write_state(session, verdict)
+    return verdict
+
+
+def shadow_if_asked(session: Session, verdict: Verdict, commit: Callable[[Path], None]) -> None:
+    """`commit` comes from the entry script, which alone imports the Decision Runtime."""
+    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
+        commit(session.path)
+
+
+def remember(session: Session) -> bool:
+    """Teaches the user's profile, if they keep one, how much the seats wrote against how much we guessed."""
+    estimate = session.plan.estimate
+    used = {event.seat: event.observed.usage for event in session.events.of("answer") if event.observed.usage}
+    measured = [cost for cost in estimate.costs if cost.seat in used]
+    if not measured:
+        return False
+    from council.settings import profile
+
+    guessed = round(sum(cost.output_tokens for cost in measured) / estimate.calibration)
+    usage = add_up(used[cost.seat] for cost in measured)
+    return profile.remember(session.plan.request.config_root, session.id, guessed, usage)
+
+
+def _decide(session: Session, state: str) -> None:
+    from council.judging.rules import check_decision
+
+    undecided = Events(event for event in session.events.all if event.kind != "decision")
+    rules = protocols.of(session.plan)
+    check_decision(session.plan, undecided, rules.verdict(session.plan, undecided), state)
+    decision = Event("decision", data={"final_state": state})
+    if rules.verdict(session.plan, Events([*undecided.all, decision])).final_state != state:
+        raise CouncilError("This kind of session has an outcome of its own.", "Leave --final-state out.", FAILED)
+    session.add(decision)
+
+
+def refresh(session: Session) -> None:
+    """Brings the views up to date after answers were recorded."""
+    with session.changing():
+        views.write_state(session, result(session))
+
+
+def result(session: Session, via: str = "") -> Verdict:
+    """The verdict as it stands. Reads only."""
+    wanted = step(session)
+    paused = within_cap(session, wanted, via or session.plan.request.via).reason
+    verdict = protocols.of(session.plan).verdict(session.plan, session.events)
+    return verdict._replace(
+        session=str(session.path),
+        status="completed" if wanted.state == "done" else "incomplete",
+        paused=paused,
+        seats=_attendance(session, wanted),
+        usage=session.events.usage,
+    )
+
+
+def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
+    """Every job asked so far or waiting now, and while jobs remain, each seat whose turn has not come."""
+    holders = {seat.role: seat for seat in session.plan.seats}
+    asked = {event.seat: holders[event.role] for event in session.events.all if event.role in holders}
+    asked |= {job.seat: job.holder for job in wanted.jobs}
+    if wanted.jobs:
+        heard = {seat.role for seat in asked.values()}
+        asked |= {
+            cost.seat: holders[cost.role] for cost in session.plan.estimate.costs if cost.role in holders.keys() - heard
+        }
+    planned = {cost.seat: number for number, cost in enumerate(session.plan.estimate.costs)}
+    order = sorted(asked, key=lambda seat: planned.get(seat, len(planned)))
+    return tuple(_attended(session, seat, asked[seat]) for seat in order)
+
+
+def _attended(session: Session, seat: str, holder: Seat) -> Attendance:
+    events = session.events
+    ending = events.last("answer", seat) or events.last("failure", seat)
+    seen = events.last("route", seat) or ending
+    observed = seen.observed if seen else Observed()
+    model = observed.model or holder.route.model
+    used = [event.observed for event in events.all if event.seat == seat and event.observed.usage]
+    prices = [rates.credits(one.model or model, one.usage) for one in used if one.usage]
+    return Attendance(
+        seat=seat,
+        role=holder.role,
+        kind=holder.kind,
+        status=events.status(seat),
+        model=model,
+        reasoning_effort=observed.reasoning_effort or holder.route.reasoning_effort,
+        observed=bool(observed.model),
+        planned_model=holder.route.model,
+        via=ending.observed.via if ending else "",
+        usage=add_up(one.usage for one in used) if used else None,
+        credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
+        problem=ending.data["message"] if ending and events.status(seat) == "failed" else "",
+        reads=ending.observed.reads if ending else (),
+    )

@@ -1,0 +1,249 @@
+"""Answers a session's jobs through Codex: several at once, within the caps, retrying by kind of failure."""
+
+from __future__ import annotations
+
+import queue
+import random
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+from council.backends.codex.exec import Host
+from council.backends.codex.outcome import Attempt
+from council.base import files, places, resources
+from council.base.errors import FAILED, CouncilError, from_os
+from council.engine import caps, runner, unsaved
+from council.engine.sessions import Session
+from council.material import secrets
+from council.model.events import Event, Observed, Usage
+from council.model.plan import Job
+from council.reports.progress import Progress
+from council.settings import rates
+
+# Seconds before each further try. Codex has already retried a server's error by the time that we hear of it.
+WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,), "unread": (0,)}
+FREE_MODEL_WAIT = (30, 60)
+FREE_MODELS_AT_ONCE = 3
+# The service turned these away before any model ran, so they count for nothing against the cap.
+UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context")
+FATAL = ("auth", "quota")
+TICK = 0.2
+
+
+class Options(NamedTuple):
+    timeout: float = 600
+    jobs: int = 6
+    in_thread: bool = False  # Leave to the calling thread the jobs that are its own.
+
+
+class Turn(NamedTuple):
+    """A job in the queue, with how it has failed so far."""
+
+    job: Job
+    prompt: str
+    reserved: int
+    failures: tuple[str, ...] = ()
+    not_before: float = 0
+
+
+def left_to_thread(session: Session, job: Job) -> bool:
+    """The thread's own jobs, and those that need its browser."""
+    return job.for_caller or ("browser" in job.holder.tools and not session.plan.request.browser_server)
+
+
+def drive(session: Session, options: Options, progress: Progress, stop: threading.Event) -> None:
+    """Goes on until the session is done or paused, a seat has failed, only the thread can answer, or `stop` is set."""
+    request = session.plan.request
+    with ExitStack() as stack:
+        try:
+            with places.writing(session.path):
+                stack.enter_context(files.lock(session.driver_lock, wait=0.5))
+        except files.Busy:
+            hint = "Wait for it, or end it with `cancel`."
+            raise CouncilError(f"Session {session.id} is already running.", hint, FAILED) from None
+        stack.callback(_refresh, session)
+        unsaved.take_in(session)
+        host: Host | None = None
+        at_once, news = caps.at_once(session.plan, options.jobs), ""
+        session.cancel_flag.unlink(missing_ok=True)
+        while not stop.is_set():
+            step = runner.advance(session, "tools" if options.in_thread else "terminal")
+            if step.news not in ("", news):
+                news = step.news
+                progress.tell(resources.say(request.language, "progress.news", news=news, id=session.id))
+            jobs = tuple(job for job in step.jobs if not (options.in_thread and left_to_thread(session, job)))
+            if not jobs:
+                return
+            unsaved.check_room(session, len(jobs))
+            if host is None:
+                host = stack.enter_context(Host(session.plan))
+            stage = _Stage(session, host, options._replace(jobs=at_once), progress, stop)
+            stage.run(jobs)
+            at_once = stage.at_once
+            if not all(session.events.settled(job.seat) for job in jobs):
+                return
+
+
+def _refresh(session: Session) -> None:
+    with suppress(CouncilError):  # Views can be rebuilt, and this must not hide the error that ended the run.
+        runner.refresh(session)
+
+
+class _Stage:
+    """One step's jobs. Only the waiting on Codex happens in other threads."""
+
+    def __init__(
+        self, session: Session, host: Host, options: Options, progress: Progress, stop: threading.Event
+    ) -> None:
+        self.session = session
+        self.host = host
+        self.timeout = options.timeout
+        self.at_once = options.jobs
+        self.progress = progress
+        self.stop = stop
+        self.queued: list[Turn] = []
+        self.running: dict[str, Turn] = {}
+        self.results: queue.SimpleQueue[tuple[Turn, Attempt]] = queue.SimpleQueue()
+        self.in_hand: dict[str, Attempt] = {}
+        self.halted = False
+        self.clocked = time.monotonic()
+
+    def run(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            if "browser" in job.holder.tools and not self.session.plan.request.browser_server:
+                job = job._replace(holder=job.holder._replace(tools=()))
+            self.queued.append(Turn(job, job.prompt(), runner.reservation(self.session, job, "terminal")))
+        try:
+            self._work()
+        except (CouncilError, OSError) as error:
+            if answers := self._paid_for():
+                cause = (from_os(error) if isinstance(error, OSError) else error).cause
+                raise unsaved.keep(self.session, answers, cause) from None
+            raise
+
+    def _paid_for(self) -> list[unsaved.Answer]:
+        """The answers that the session lacks, once the seats that are still at work have ended."""
+        while self.running:
+            if self.stop.is_set() or self.session.cancel_flag.exists():
+                self.host.stop()
+            with suppress(queue.Empty):
+                turn, attempt = self.results.get(timeout=TICK)
+                del self.running[turn.job.seat]
+                if not attempt.failure:
+                    self.in_hand[turn.job.seat] = attempt
+        lacking = {seat: one for seat, one in self.in_hand.items() if not self.session.events.settled(seat)}
+        return [unsaved.Answer(seat, attempt.reply, attempt.observed) for seat, attempt in lacking.items()]
+
+    def _work(self) -> None:
+        while self._launch():
+            try:
+                self._settle(*self.results.get(timeout=TICK))
+            except queue.Empty:
+                self.progress.tick()
+            else:
+                # Time that has run out pauses the session, which must first take in the answers on their way.
+                if not self._out_of_time():
+                    self._clock()
+        self._clock()
+
+    def _out_of_time(self) -> bool:
+        left = caps.seconds_left(self.session.plan, self.session.events)
+        return left is not None and time.monotonic() - self.clocked >= left
+
+    def _clock(self) -> None:
+        """Puts the time since the last call on record, where the plan caps it."""
+        if caps.seconds_left(self.session.plan, self.session.events) is not None:
+            before, self.clocked = self.clocked, time.monotonic()
+            with self.session.changing():
+                self.session.add(Event("clock", data={"seconds": self.clocked - before}))
+
+    def _launch(self) -> bool:
+        """Starts what may start now. Returns whether there is anything left to wait for."""
+        if self.session.cancel_flag.exists():
+            self.stop.set()
+        if self.stop.is_set() or self._out_of_time():
+            self.halted = True
+            self.host.stop()
+        if self.halted:
+            return bool(self.running)
+        for turn in list(self.queued):
+            if turn.not_before <= time.monotonic() and self._has_room(turn) and self._affordable(turn):
+                self.queued.remove(turn)
+                self._start(turn)
+        return bool(self.running) or any(map(self._affordable, self.queued))
+
+    def _has_room(self, turn: Turn) -> bool:
+        free = sum(map(_is_free, self.running.values()))
+        return len(self.running) < self.at_once and not (_is_free(turn) and free >= FREE_MODELS_AT_ONCE)
+
+    def _affordable(self, turn: Turn) -> bool:
+        return self.session.events.spent + turn.reserved <= runner.cap(self.session)
+
+    def _start(self, turn: Turn) -> None:
+        job = turn.job
+        with self.session.changing():
+            if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
+                return
+            self.session.add(Event("start", job.seat, {"reserved": turn.reserved}, role=job.holder.role))
+        self.progress.started(job.seat, job.holder.route.model)
+        self.running[job.seat] = turn
+        threading.Thread(target=self._ask, args=(turn,), daemon=True).start()
+
+    def _ask(self, turn: Turn) -> None:
+        try:
+            attempt = self.host.ask(turn.job, turn.prompt, self.timeout)
+        except Exception as error:  # The stage would otherwise wait for this seat for ever.
+            attempt = Attempt("", Observed("exec"), "rejected", f"Codex could not be run: {error}")
+        self.results.put((turn, attempt))
+
+    def _settle(self, turn: Turn, attempt: Attempt) -> None:
+        job = turn.job
+        del self.running[job.seat]
+        if attempt.failure:
+            self._store_failure(job, attempt)
+            if attempt.failure == "unread":
+                turn = turn._replace(prompt=f"{job.prompt()}\n{resources.prompt('unread')}\n")
+            self._retry(turn, attempt.failure, attempt.message)
+            return
+        self.in_hand[job.seat] = attempt
+        try:
+            runner.record(self.session, job.seat, attempt.reply, attempt.observed)
+        except CouncilError as error:
+            if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
+                self.progress.ended(job.seat, "failed", why=secrets.mask(error.cause)[0])
+                return
+            if self.session.events.all[-1][:2] != ("failure", job.seat):  # The fault is not the reply's.
+                raise
+            del self.in_hand[job.seat]
+            repair = f"{job.prompt()}\n{resources.prompt('repair', problem=error.cause)}\n"
+            self._retry(turn._replace(prompt=repair), "invalid", error.cause)
+        else:
+            self.progress.ended(job.seat, "answered", tokens=(attempt.observed.usage or Usage()).total)
+
+    def _store_failure(self, job: Job, attempt: Attempt) -> None:
+        observed = attempt.observed
+        if attempt.failure in UNBILLED and observed.usage is None and not observed.tools:
+            observed = observed._replace(usage=Usage())
+        details = {"failure": attempt.failure, "message": attempt.message, "reply": attempt.reply}
+        with self.session.changing():
+            self.session.add(Event("failure", job.seat, details, observed, job.holder.role))
+
+    def _retry(self, turn: Turn, failure: str, message: str) -> None:
+        self.halted |= failure in FATAL
+        message = secrets.mask(message)[0]
+        waits = WAITS.get(failure, ())[turn.failures.count(failure) :]
+        if not waits or self.halted or self.stop.is_set():
+            self.progress.ended(turn.job.seat, "failed", why=message)
+            return
+        wait = waits[0] * random.uniform(0.75, 1.25)
+        if failure == "rate-limit":
+            self.at_once = max(1, min(self.at_once - 1, len(self.running)))
+            wait = random.uniform(*FREE_MODEL_WAIT) if _is_free(turn) else wait
+        self.queued.append(turn._replace(failures=(*turn.failures, failure), not_before=time.monotonic() + wait))
+        self.progress.ended(turn.job.seat, "retrying", why=message, wait=wait)
+
+
+def _is_free(turn: Turn) -> bool:
+    return rates.is_free(turn.job.holder.route.model)

@@ -1,0 +1,108 @@
+"""The return envelope: how far any session has come, and what to do next. Reads only."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from council.base import jsondata, resources
+from council.base.jsondata import Json
+from council.engine import background, runner
+from council.engine.sessions import Session
+from council.model.events import Event
+from council.model.verdict import Attendance, Verdict
+
+FORMAT = 1
+WAIT_SECONDS = 600
+
+
+def of(session: Session) -> Json:
+    # In this order: a run that ends in between is then still "running", and never stopped with answers missing.
+    running = background.is_running(session)
+    session.reload()
+    verdict = runner.result(session)
+    closed = verdict.status == "completed" and session.events.finalized
+    attempts = {event.seat: event for event in session.events.all if event.kind in ("start", "failure", "answer")}
+    seats = [_seat(session, seat, attempts.get(seat.seat), running) for seat in verdict.seats]
+    error = "" if running else background.error(session)
+    status = "running" if running else _stopped_as(session, verdict, {seat["status"] for seat in seats}, error)
+    command = resources.command(*_next_words(session, status))
+    return {
+        "format": FORMAT,
+        "run_id": session.id,
+        "session": str(session.path),
+        "protocol": session.plan.protocol,
+        "workflow": None,
+        "run_status": status,
+        "verifier_status": None,
+        "completion_status": "completed" if closed else "incomplete",
+        **{field: getattr(verdict, field) if closed else None for field in ("final_state", "outcome", "confidence")},
+        "summary": verdict.summary,
+        "open_blockers": sum(item.holds for item in verdict.findings),
+        "completed": [seat.seat for seat in verdict.seats if seat.status == "answered"],
+        "next_step": _next_step(session, verdict, status, command),
+        "next_command": command,
+        "error": error or None,
+        "final_summary_path": _if_there(session.path / "verdict.md") if closed else None,
+        "evidence_path": str(session.path),
+        "log_path": _if_there(session.path / background.LOG),
+        "deferred_items": [],
+        "external_review_receipts": [
+            {**event.data, "at": event.at, "advisory": True} for event in session.events.of("receipt")
+        ],
+        "seats": seats,
+        "usage": jsondata.encode(verdict.usage),
+        "delivery": background.delivery(session),
+        **verdict.extra.get("envelope", {}),
+    }
+
+
+def _seat(session: Session, seat: Attendance, attempt: Event | None, running: bool) -> Json:
+    status, thread_id = seat.status, ""
+    if attempt and not session.events.settled(seat.seat):
+        if attempt.kind == "start":
+            status = "running" if running else "stopped"
+        elif attempt.data.get("failure") == "stopped":
+            status = "waiting" if running else "stopped"
+    if attempt and (attempt.observed.via != "exec" or session.plan.request.keep_threads):
+        thread_id = attempt.observed.thread_id
+    return {
+        "seat": seat.seat,
+        "kind": seat.kind,
+        "status": status,
+        "model": seat.model,
+        "thread_id": thread_id or None,
+        "problem": seat.problem if status == "failed" else None,
+    }
+
+
+def _stopped_as(session: Session, verdict: Verdict, seats: set[str], error: str) -> str:
+    if verdict.status == "completed":
+        return "completed" if session.events.finalized else "answered"
+    if verdict.paused:
+        return "paused"
+    if session.cancel_flag.exists():
+        return "cancelled"
+    if error or "failed" in seats:
+        return "failed"
+    return "interrupted" if "stopped" in seats else "waiting"
+
+
+def _next_words(session: Session, status: str) -> list[str]:
+    named = ["--session", str(session.path)]
+    if status == "running":
+        return ["status", *named, "--wait", str(WAIT_SECONDS)]
+    if status == "paused":
+        return ["run", *named, *["--continue"] * bool(runner.step(session).gate)]
+    if status == "waiting" and session.plan.request.via != "terminal":
+        return ["next", *named]
+    return [{"completed": "report", "answered": "finalize"}.get(status, "run"), *named]
+
+
+def _next_step(session: Session, verdict: Verdict, status: str, command: str) -> str:
+    kind = status if status in ("running", "completed", "answered") else "resume"
+    first = {"paused": verdict.paused, "completed": verdict.next_step}.get(status, "")
+    return f"{first}\n{resources.say(session.plan.language, f'background.next.{kind}', command=command)}".strip()
+
+
+def _if_there(path: Path) -> str | None:
+    return str(path) if path.is_file() else None

@@ -1,0 +1,73 @@
+"""Checks a session's files against its plan and events. Reads only."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from council import protocols
+from council.base import files, jsondata
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.engine import runner, sessions, views
+from council.engine.sessions import Session
+from council.engine.upstream import Upstream
+from council.judging import reviews
+from council.model.verdict import Verdict
+
+REBUILD = "`finalize` rebuilds it."
+
+
+def check(path: Path) -> Json:
+    """{ok, problems, status, seats}. An unfinished session can be in order."""
+    try:
+        session = sessions.load(path)
+        verdict = runner.result(session)
+    except CouncilError as error:
+        return {"ok": False, "problems": [str(error)], "status": "unreadable", "seats": []}
+    closed = verdict.status == "completed" and session.events.finalized
+    problems = [*_missing(session, closed), *_unreadable(session)]
+    if not problems and closed:
+        stated = files.read_json(path / "session.json")
+        if not isinstance(stated, dict) or stated.get("final_state") != verdict.final_state:
+            problems.append(f"session.json does not give the final state on record. {REBUILD}")
+    return {
+        "ok": not problems,
+        "problems": problems,
+        "status": "completed" if closed else "incomplete",
+        "seats": [{"seat": seat.seat, "kind": seat.kind, "status": seat.status} for seat in verdict.seats],
+    }
+
+
+def unfinished(session: Session, verdict: Verdict) -> list[str]:
+    """What a session still lacks."""
+    gaps = [
+        f"{seat.seat} is {seat.status}. {seat.problem}".strip() for seat in verdict.seats if seat.status != "answered"
+    ]
+    gaps += [verdict.paused] if verdict.paused else []
+    return gaps if session.events.finalized else [*gaps, "It has not been finalized."]
+
+
+def unfinished_upstream(found: Upstream) -> list[str]:
+    blank = [f"{seat.folder}/{seat.name}.md" for seat in found.seats if not seat.sections]
+    return [f"{name} is blank." for name in (*blank, *["final.md"] * (not found.finished))]
+
+
+def _missing(session: Session, closed: bool) -> Iterator[str]:
+    forms = [form.path for form in protocols.of(session.plan).forms(session.plan)]
+    scored = [views.REVIEWS] if views.blank_reviews(session.plan) else []
+    for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *scored, *["verdict.md"] * closed):
+        if not (session.path / name).is_file():
+            yield f"{name} is missing. {REBUILD}"
+
+
+def _unreadable(session: Session) -> Iterator[str]:
+    for path in sorted([*session.path.glob("*.json"), *session.path.glob("*.jsonl")]):
+        try:
+            text = files.read_text(path)
+            for entry in filter(None, text.split("\n")) if path.suffix == ".jsonl" else [text]:
+                document = jsondata.parse(entry, path.name)
+                if path.name == views.REVIEWS and not (isinstance(document, dict) and document.get("reviews") == []):
+                    reviews.read(document, path.name)
+        except CouncilError as error:
+            yield str(error)

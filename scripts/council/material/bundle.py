@@ -1,0 +1,128 @@
+"""The material while it is being gathered: what is in, what was left out, and how large it has grown."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from council.base import resources
+from council.base.errors import CouncilError
+from council.material import decoding, diffs, globs, kinds
+from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
+from council.model.plan import Omission, Request, Source
+
+MAX_FILES = 20_000
+_FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
+_LIMIT = f"the limit of {MAX_CHARACTERS:,} characters"
+_NARROW = "Give fewer files, or leave some out with --exclude."
+
+
+class Bundle:
+    def __init__(self, request: Request) -> None:
+        self.root = Path(os.path.realpath(request.root))
+        self.confined = request.confined
+        self.encoding = request.encoding
+        self.sources: dict[str, Source] = {}
+        self.images: list[str] = []
+        self.omissions: list[Omission] = []
+        self._excluded = globs.parse(self._as_glob(pattern) for pattern in request.exclude)
+        self._sizes: dict[str, int] = {}
+        self._total = 0
+        self._files_seen = 0
+
+    def _as_glob(self, pattern: str) -> str:
+        if os.path.isabs(pattern) and Path(pattern).is_relative_to(self.root):
+            pattern = "/" + self.name(Path(pattern))
+        pattern = pattern.replace(os.sep, "/")
+        return pattern[1:] if pattern.startswith("./") else pattern
+
+    def name(self, path: Path) -> str:
+        """Relative to the root. For a file outside it, the absolute path where that is shorter."""
+        name = str(path)
+        with suppress(ValueError):  # On another drive.
+            name = min(os.path.relpath(path, self.root), name, key=len)
+        # Under LC_ALL=C, a Chinese name arrives as escaped bytes.
+        name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+        return diffs.printable(name.replace(os.sep, "/"))
+
+    def is_excluded(self, name: str, is_folder: bool = False) -> bool:
+        return globs.covers(self._excluded, name, is_folder)
+
+    def reason_to_omit_entry(self, name: str, is_folder: bool) -> str:
+        """What the name alone says against an entry of a folder that is being read."""
+        return "excluded" if self.is_excluded(name, is_folder) else kinds.of_entry(name, is_folder)
+
+    def omit(self, name: str, reason: str, times: int = 1) -> None:
+        self.omissions.append(Omission(name, reason, times))
+
+    def add(self, name: str, text: str, kind: str = "text") -> None:
+        while name in self.sources:  # A file beside its own diff: another name, which still leads to it.
+            name = f"/.{name}" if name.startswith("/") else f"./{name}"
+        self.sources[name] = Source(name, text, kind)
+        self.weigh(name, len(text))
+
+    def add_diff(self, name: str, text: str) -> None:
+        if name in self.sources and self.sources[name].kind == "diff":  # Another commit of the same series.
+            self.sources[name] = Source(name, diffs.in_order(self.sources[name].text, text), "diff")
+            self.weigh(name, len(text))
+        else:
+            self.add(name, text, "diff")
+
+    def weigh(self, name: str, size: int) -> None:
+        self._sizes[name] = self._sizes.get(name, 0) + size
+        self._total += size
+
+    def count_file(self) -> None:
+        self._files_seen += 1
+        if self._files_seen > _FILES_WEIGHED and self._total > MAX_CHARACTERS:
+            raise oversized(self._sizes, f"{_LIMIT} (counting stopped after {self._files_seen - 1:,} files)")
+        if self._files_seen > MAX_FILES:
+            raise CouncilError(f"The material has more than {MAX_FILES:,} files.", _NARROW)
+
+    def check_size(self) -> None:
+        if self._total > MAX_CHARACTERS:
+            raise oversized(self._sizes, _LIMIT)
+
+    def read(self, path: Path, name: str) -> str | None:
+        """A file's text. Once the limit is passed, files are only weighed, for the refusal, and this is None."""
+        suffix = path.suffix.lower()
+        with decoding.open_file(path, name) as file:
+            if suffix in resources.table("files")["convert"]:
+                raise decoding.needs_converting(name, suffix)
+            size = os.fstat(file.fileno()).st_size
+            if suffix != ".docx":
+                decoding.refuse_binary(file.read(4096), name, self.encoding)
+                file.seek(0)
+            if self._total > MAX_CHARACTERS or (size > MAX_BYTES and suffix != ".docx"):
+                self.weigh(name, size)
+                return None
+            if suffix == ".docx":
+                from council.material import docx
+
+                return docx.read(file, name)
+            return decoding.decode(file.read(MAX_BYTES + 1), name, self.encoding)
+
+    def read_found(self, path: Path, name: str) -> str | None:
+        """As `read`, for a file that a folder brought: what cannot be used is listed, not refused."""
+        try:
+            text = self.read(path, name)
+        except Unusable as error:
+            is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
+            self.omit(name, "opaque" if is_opaque else error.reason)
+            return None
+        if text and (
+            kinds.is_generated(name, text) or (kinds.is_named_like("built", name) and kinds.is_minified(text))
+        ):
+            self.omit(name, "generated")
+            return None
+        return text
+
+
+def oversized(sizes: Mapping[str, int], limit_description: str) -> CouncilError:
+    largest = sorted(sizes, key=lambda name: -sizes[name])[:5]
+    cause = f"The material is too large: about {sum(sizes.values()):,} characters, more than {limit_description}."
+    if largest:
+        cause += f" The largest parts: {', '.join(f'{name} ({sizes[name]:,})' for name in largest)}."
+    return CouncilError(cause, _NARROW if len(sizes) > 1 else "Split it, and review one part at a time.")

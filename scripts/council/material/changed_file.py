@@ -1,0 +1,100 @@
+"""Decides what the seats get of one changed file. Nothing that the change itself does can hide the file."""
+
+from __future__ import annotations
+
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
+from council.material import decoding, diffs, kinds
+from council.material.bundle import Bundle
+from council.material.kinds import is_named_like
+
+_ODD_BYTES = 3  # So many bytes in another encoding, or one in twenty, leave a change readable.
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """A diff, whose files need not share an encoding. As in git, only a line feed ends a line."""
+    # Git compares bytes, so what it prints is never in UTF-16.
+    is_narrowed = decoding.is_wide(encoding) or data.decode("utf-8", "ignore").encode() == data
+    text = data.decode("utf-8" if is_narrowed else decoding.codec(encoding), "surrogateescape")
+    return text.replace("\r\n", "\n").replace("\r", "␍").replace("\ufeff", "")
+
+
+def is_secret(*names: str) -> bool:
+    """Settings such as *.tfvars are code in a change: they are read, masked."""
+    return any(kinds.is_secret(name) and not is_named_like("settings", name) for name in names)
+
+
+def reason_by_name(bundle: Bundle, name: str, old_name: str) -> str:
+    """Why a change need not even be fetched. `old_name` is empty for a new file."""
+    if is_secret(name, old_name):
+        return ""
+    if bundle.is_excluded(name):
+        return "excluded"
+    if is_named_like("lock", name) and is_named_like("lock", old_name or name):
+        return "lock"
+    was_generated = all(is_named_like("generated", one) and not is_named_like("built", one) for one in (name, old_name))
+    return "generated" if was_generated else ""
+
+
+def reason_by_bytes(name: str, *starts: bytes) -> str:
+    """Why a file cannot be shown as text, going by the first bytes of each of its versions."""
+    if any(start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) for start in starts):
+        return "encoding"
+    if not any(map(kinds.is_binary, starts)):
+        return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else ""
+    was_text = any(start and b"\0" not in start for start in starts) and not _is_named_binary(name)
+    return "opaque" if was_text or is_named_like("source", name) else "binary"
+
+
+def _is_named_binary(name: str) -> bool:
+    return is_named_like("binary", name) or is_named_like("image", name)
+
+
+def add(bundle: Bundle, name: str, change: diffs.FileDiff) -> None:
+    if reason := _reason(bundle, name, change):
+        bundle.omit(name, reason)
+        return
+    hunks, odd = re.subn("[\0\ud800-\udfff]", "\ufffd", change.hunks)
+    if odd > max(_ODD_BYTES, len(hunks) // 20):
+        bundle.omit(name, "encoding")
+        return
+    if odd:
+        bundle.omit(name, "garbled", odd)
+    if "PRIVATE KEY" in hunks and kinds.holds_private_key(diffs.side(hunks, "+")):
+        bundle.omit(name, "key")
+    header = re.sub("[\ud800-\udfff]", "\ufffd", diffs.readable(change.header))
+    bundle.add_diff(name, header + hunks)
+
+
+def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> str:
+    if is_secret(name, change.old_path) and not _is_public(name, change):
+        return "removed" if change.is_deletion else "committed"
+    if bundle.is_excluded(name):
+        return "excluded"
+    if reason := reason_by_name(bundle, name, "" if change.is_addition else change.old_path):
+        return reason
+    if re.search(r"\n[+-]Subproject commit [0-9a-f]", change.hunks[:200]) and " 160000" in change.header:
+        return "repository"
+    if change.is_binary:  # The patch does not show its bytes, so only the name speaks for it.
+        return "binary" if _is_named_binary(name) else "opaque"
+    if (is_named_like("generated", name) or is_named_like("built", name)) and _is_minified(change):
+        return "generated"
+    # Only a mark that the change left as it was counts.
+    is_from_top = re.match(r"@@ -1[, ][^+]{0,12}\+1[, ]", change.hunks)
+    return "generated" if is_from_top and kinds.is_generated(name, diffs.side(change.hunks[:2000], " ")) else ""
+
+
+def _is_public(name: str, change: diffs.FileDiff) -> bool:
+    """Whether a file with a secret's name holds only certificates and public keys, or npm's settings."""
+    if name.lower().endswith(".npmrc") and name.endswith(change.old_path):
+        return not re.search(r"(?i)auth|password|token|key|://[^/\n]{0,200}@", change.hunks)
+    if not name.lower().endswith((".pem", ".key")) or not change.is_addition:
+        return False
+    public = r"-----BEGIN (CERTIFICATE|(?:RSA )?PUBLIC KEY)-----[A-Za-z0-9+/=\s]*-----END \1-----"
+    rest, count = re.subn(public, "", diffs.side(change.hunks, "+"))
+    return count > 0 and not rest.strip()
+
+
+def _is_minified(change: diffs.FileDiff) -> bool:
+    return kinds.is_minified(diffs.side(change.hunks, "-" if change.is_deletion else "+").rstrip())

@@ -1,0 +1,290 @@
+"""Adds a git repository's changes to the material."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from council.base import git
+from council.base.errors import CouncilError
+from council.material import changed_file, decoding, diffs, ignores, kinds
+from council.material.bundle import Bundle
+
+# Lines of context, and the size in characters up to which a diff gets that many.
+_CONTEXTS = ((30, 60_000), (10, 200_000))
+_LEAST_CONTEXT = 3
+_SNIFFED_BYTES = 8000  # As many as git looks at.
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+_PATHS_AT_ONCE = 12_000  # Characters; Windows allows 32,767 in a command line.
+
+
+class _Comparison(NamedTuple):
+    folder: Path  # Only changes under it count, and paths are relative to it.
+    old: str
+    new: str = ""  # Empty for the working tree.
+
+    def command(self, *options: str) -> list[str]:
+        # Unlike `git diff`, these two never write the index, and ignore most of the user's settings.
+        program, ends = ("diff-tree", [self.old, self.new]) if self.new else ("diff-index", [self.old])
+        return [program, "-r", "-M", "-l1000", "--relative", *options, *ends, "--"]
+
+
+def add_changes(bundle: Bundle, ref: str) -> str:
+    """Returns the commit that uncommitted changes were compared with, if that is what they were."""
+    comparison = _compare(_folder(bundle), ref)
+    for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
+        hunks = changed_file.decode(change.hunks.encode("utf-8", "surrogateescape"), bundle.encoding)
+        changed_file.add(bundle, bundle.name(comparison.folder / change.path), change._replace(hunks=hunks))
+    if not comparison.new:
+        _add_untracked(bundle, comparison.folder)
+        _list_staged(bundle, comparison.folder)
+    return "" if ref else git.attempt(comparison.folder, "rev-parse", "--verify", "--quiet", "HEAD").text
+
+
+def _folder(bundle: Bundle) -> Path:
+    """The top of the repository or, when confined, the part of it that is the workspace."""
+    found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")
+    if "not a git repository" in found.error or (found.code == 0 and not found.text):
+        raise CouncilError(f"{bundle.root} is not in a git repository.", "Run --diff in one, or name the files.")
+    if found.code:
+        raise git.failure("rev-parse", found)
+    top = Path(os.path.realpath(found.text))
+    if not bundle.confined:
+        return top
+    if not bundle.root.is_relative_to(top) or not _owns_history(bundle.root, top):
+        hint = "Name the files, or run the command in a terminal."
+        raise CouncilError("This repository keeps its files or its history outside the workspace.", hint)
+    return bundle.root
+
+
+def _owns_history(root: Path, top: Path) -> bool:
+    """Whether the history is this workspace's own. Anything inside the workspace could point at another's."""
+    git_dir, common_dir = (_git_path(root, option) for option in ("--git-dir", "--git-common-dir"))
+    if common_dir not in (git_dir, git_dir.parent.parent) or _borrows_objects(common_dir):
+        return False
+    if git_dir.is_relative_to(root):
+        return common_dir.is_relative_to(root)
+    if top != root:
+        return True
+    # A linked worktree or a submodule is named by its git folder, which lies outside the workspace.
+    if (git_dir / "gitdir").is_file():
+        named = os.fsdecode((git_dir / "gitdir").read_bytes()).strip()
+        return Path(os.path.realpath((git_dir / named).parent)) == root
+    named = git.attempt(root, "config", "--file", str(git_dir / "config"), "core.worktree").text
+    return bool(named) and Path(os.path.realpath(git_dir / named)) == root
+
+
+def _git_path(root: Path, option: str) -> Path:
+    return Path(os.path.realpath(root / os.fsdecode(git.run(root, "rev-parse", option)).removesuffix("\n")))
+
+
+def _borrows_objects(git_dir: Path) -> bool:
+    objects = git_dir / "objects"
+    if objects.is_symlink() or os.path.lexists(objects / "info" / "alternates"):
+        return True
+    for folder, folders, files in os.walk(objects):
+        if any(os.path.islink(os.path.join(folder, name)) for name in folders + files):
+            return True
+    return False
+
+
+def _compare(folder: Path, ref: str) -> _Comparison:
+    if not ref:
+        head = git.attempt(folder, "rev-parse", "--verify", "--quiet", "HEAD").text
+        return _Comparison(folder, head or git.run(folder, "hash-object", "-t", "tree", "--stdin").decode().strip())
+    left, dots, right = ref.partition("..." if "..." in ref else "..")
+    old, new = _commit(folder, left or "HEAD"), _commit(folder, right or "HEAD")
+    if dots != "..":
+        old = git.attempt(folder, "merge-base", old, new).text
+        if not old:
+            hint = "In a shallow clone, run `git fetch --unshallow`. To compare two commits directly, give A..B."
+            raise CouncilError(f'"{left or "HEAD"}" and "{right or "HEAD"}" have no commit in common.', hint)
+    return _Comparison(folder, old, new if dots else "")
+
+
+def _commit(folder: Path, ref: str) -> str:
+    if not ref.startswith(("-", "^")) and ref.isprintable():
+        found = git.attempt(folder, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        if found.code == 0:
+            return found.text
+    hint = "Give --diff a branch, a tag, a commit or a range, fetched already. Files go before --diff."
+    raise CouncilError(f'There is no commit "{diffs.printable(ref)}" in this repository.', hint)
+
+
+def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:
+    """The changes to show, each as its path, or the two paths of a rename. The others are listed as omitted."""
+    fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
+    new = set(_fields(git.run(comparison.folder, *comparison.command("--name-only", "-z", "--diff-filter=A"))))
+    wanted: list[tuple[str, ...]] = []
+    for field in fields:
+        bundle.count_file()
+        added, _, path = field.split("\t", 2)
+        paths = (path,) if path else (next(fields), next(fields))
+        if any(os.path.isabs(path) or ".." in Path(path).parts for path in paths):
+            raise CouncilError("This repository lists a path outside itself.", "Check it with `git fsck`.")
+        name = bundle.name(comparison.folder / paths[-1])
+        reason = changed_file.reason_by_name(bundle, name, "" if paths[0] in new else paths[0])
+        if not reason and added == "-" and not changed_file.is_secret(*paths):
+            # An attribute, or one NUL, is enough for git to call a file binary.
+            starts = (
+                _start(comparison.folder, comparison.old, paths[0]),
+                _start(comparison.folder, comparison.new, paths[-1]),
+            )
+            reason = changed_file.reason_by_bytes(name, *starts)
+        if reason:
+            bundle.omit(name, reason)
+        else:
+            wanted.append(paths)
+    return wanted
+
+
+def _start(folder: Path, commit: str, listed: str) -> bytes:
+    """A file's first bytes in a commit, or with none in the working tree. Empty where it is absent."""
+    if commit:
+        return git.attempt(folder, "cat-file", "blob", f"{commit}:./{_for_system(listed)}", limit=_SNIFFED_BYTES).output
+    try:
+        with decoding.open_file(folder / _for_system(listed), listed) as file:
+            return file.read(_SNIFFED_BYTES)
+    except decoding.Unusable:
+        return b""
+
+
+def _for_system(listed: str) -> str:
+    return os.fsdecode(listed.encode("utf-8", "surrogateescape"))
+
+
+def _patches(bundle: Bundle, comparison: _Comparison, wanted: list[tuple[str, ...]]) -> list[diffs.FileDiff]:
+    """Each wanted change, with as much context as the size of the whole allows."""
+    changes, is_whole = _with_context(comparison, wanted, _LEAST_CONTEXT, 2 * decoding.MAX_BYTES)
+    if not is_whole:
+        for change in changes:
+            bundle.weigh(bundle.name(comparison.folder / change.path), len(change.hunks))
+        bundle.check_size()
+        raise CouncilError("The diff is too large.", "Leave some files out with --exclude.")
+    size = sum(len(change.hunks) for change in changes)
+    for lines, limit in _CONTEXTS:
+        if size < limit:
+            wider, is_whole = _with_context(comparison, wanted, lines, limit)
+            if is_whole:
+                return wider
+    return changes
+
+
+def _with_context(
+    comparison: _Comparison, wanted: list[tuple[str, ...]], lines: int, limit: int
+) -> tuple[list[diffs.FileDiff], bool]:
+    """The changes as far as `limit` bytes, and whether those are all of them."""
+    command = comparison.command("--patch", "--text", f"--unified={lines}", *_PREFIXES)
+    changes = []
+    for batch in _batches(wanted):
+        outcome = git.attempt(comparison.folder, *command, *map(_for_system, batch), limit=limit)
+        limit -= len(outcome.output)
+        if limit >= 0 and outcome.code:
+            raise git.failure("diff", outcome)
+        # A path that has turned into a folder brings that folder's files along.
+        changes += [change for change in _split(outcome.output) if change.path in batch]
+        if limit < 0:
+            return changes, False
+    return changes, True
+
+
+def _batches(wanted: list[tuple[str, ...]]) -> Iterator[set[str]]:
+    batch: set[str] = set()
+    size = 0
+    for paths in wanted:
+        batch.update(paths)
+        size += sum(len(path) + 3 for path in paths)
+        if size > _PATHS_AT_ONCE:
+            yield batch
+            batch, size = set(), 0
+    if batch:
+        yield batch
+
+
+def _add_untracked(bundle: Bundle, folder: Path) -> None:
+    omitted_folders: tuple[str, ...] = ()
+    for listed in _fields(git.run(folder, "ls-files", "--others", "--exclude-standard", "-z")):
+        if listed.startswith(omitted_folders):
+            continue
+        bundle.count_file()
+        path = folder / _for_system(listed)
+        name = bundle.name(path)
+        # One line for node_modules, and not one for each file in it.
+        for parent in reversed(list(Path(listed).parents)[:-1]):
+            above = bundle.name(folder / parent)
+            reason = bundle.reason_to_omit_entry(above, is_folder=True)
+            if reason in ("excluded", "generated") and not kinds.is_named_like("built", above, is_folder=True):
+                bundle.omit(above, reason)
+                omitted_folders += (f"{parent.as_posix()}/",)
+                break
+        else:
+            if listed.endswith("/"):
+                bundle.omit(name, "repository")
+            elif reason := _reason_to_omit_untracked(bundle, path, name):
+                bundle.omit(name, reason)
+            elif (text := _read_untracked(bundle, path, name)) is not None:
+                (change, *_), _ = diffs.split(diffs.addition(diffs.printable(listed), text))
+                changed_file.add(bundle, name, change)
+
+
+def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> str:
+    if bundle.is_excluded(name):
+        return "excluded"
+    if ignores.is_link(path):
+        return "link"
+    return "committed" if changed_file.is_secret(name) else changed_file.reason_by_name(bundle, name, "")
+
+
+def _read_untracked(bundle: Bundle, path: Path, name: str) -> str | None:
+    try:
+        return bundle.read(path, name)
+    except decoding.Unusable as error:
+        reason = error.reason
+    if reason in ("binary", "encoding"):
+        with decoding.open_file(path, name) as file:
+            start = file.read(_SNIFFED_BYTES)
+            if not (reason := changed_file.reason_by_bytes(name, start)):
+                return changed_file.decode(start + file.read(decoding.MAX_BYTES), bundle.encoding)
+    bundle.omit(name, reason)
+    return None
+
+
+def _list_staged(bundle: Bundle, folder: Path) -> None:
+    """Lists each file whose staged lines the working tree has undone: `git commit` would take them unread."""
+    index = ("diff-index", "--cached", _compare(folder, "").old)
+    staged, edited = (
+        set(_fields(git.run(folder, *command, "--relative", "--name-only", "-z", "--")))
+        for command in (index, ("diff-files",))
+    )
+    for batch in _batches([(path,) for path in sorted(staged & edited)]):
+        options = ("--relative", "--patch", "--text", "--unified=0", *_PREFIXES, "--", *map(_for_system, batch))
+        first, then = (
+            {one.path: one for one in _split(git.run(folder, *command, *options))}
+            for command in (index, ("diff-files",))
+        )
+        for path in sorted(first.keys() & then.keys()):
+            name = bundle.name(folder / path)
+            if _undoes(first[path], then[path]):
+                is_committed = changed_file.is_secret(name) and not first[path].is_deletion
+                bundle.omit(
+                    name, "committed" if is_committed else changed_file.reason_by_name(bundle, name, "") or "staged"
+                )
+                if kinds.holds_private_key(diffs.side(first[path].hunks, "+")):
+                    bundle.omit(name, "key")
+
+
+def _undoes(first: diffs.FileDiff, then: diffs.FileDiff) -> bool:
+    def lines(change: diffs.FileDiff, marker: str) -> set[str]:
+        return {line.strip() for line in diffs.side(change.hunks, marker).split("\n") if any(map(str.isalnum, line))}
+
+    return bool(lines(first, "+") & (lines(then, "-") - lines(then, "+")) or lines(first, "-") & lines(then, "+"))
+
+
+def _split(output: bytes) -> list[diffs.FileDiff]:
+    return diffs.split(output.decode("utf-8", "surrogateescape"))[0]
+
+
+def _fields(output: bytes) -> list[str]:
+    return output.decode("utf-8", "surrogateescape").split("\0")[:-1]

@@ -1,0 +1,97 @@
+"""How much a value looks like a secret, whatever stands before it."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+
+from council.base import resources
+
+# From least to most like a secret: `a.b()`, `swordfish`, `hunter2`, `Summer2026`, `Tr4mp0line!9`, `q7Zk2Lm9Xv4B`.
+ORDINARY, PLAIN, WEAK, CHOSEN, STRONG, RANDOM = range(6)
+MAX_JUDGED = 200  # Characters of a value. A longer one is judged by its start, which keeps the time linear.
+
+_STAND_IN = re.compile(
+    r"(?i)^[$%@]\(?(?:env:)?[a-z_]+\)?[s%@]?$|^\$[a-z_]+\d?$|^\$\d$|\$[{(]|\{[\w.!:\[\]]*\}|\{\{|^[<\[{]|%[sdr]\b"
+    r"|^(.)\1+$|xxxx|\*\*\*|\.\.\.|…|^your|\[masked"
+)
+_ADDRESS = re.compile(
+    r"://|^[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$|^[.~]{0,2}/|^[A-Za-z]:\\|\.[a-z]{2,4}(?::\d+)?(?:$|/)|\\[xuUnrs0$]|&#?\w+;|::|@\[|^[a-z.]+:\d+$|\.\*"
+)
+_MEASURE = re.compile(
+    r"(?i)(?:0x[\da-f]{1,8}|\d+(?:[.:/~x*+-]\d+)+(?:t[\d:.]+)?z?|\d+\.?\d*\+?[a-z]{1,5}|\d{1,4}(?:-\w{1,12})+|-\d+)"
+)
+_CODE = re.compile(r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=.|=[A-Za-z_\d]{1,8}$)|[(=.]")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(resources.table("masking")[name].split())
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_stand_in(value: str) -> bool:
+    return value.lower() in listed("ordinary") or bool(_STAND_IN.search(value))
+
+
+@lru_cache(maxsize=4096)
+def grade(value: str, quoted: bool) -> int:
+    if len(value) < 4 or not value.isascii() or is_stand_in(value):
+        return ORDINARY
+    if " " in value:
+        return PLAIN if re.fullmatch(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)+!?", value) else ORDINARY
+    if not quoted and _CODE.match(value):
+        return ORDINARY
+    parts = words(value)
+    if _is_random(value, parts):
+        return RANDOM
+    if _ADDRESS.search(value) or (_MEASURE.fullmatch(value) and not re.fullmatch(r"\d{5,}[A-Za-z]+", value)):
+        return ORDINARY
+    if value.rstrip("#*").isdigit():
+        return PLAIN
+    # The number in `sha256` or `RFC-2617` is part of a word.
+    numbers = [part for before, part in zip(["", *parts], parts) if part.isdigit() and before not in listed("terms")]
+    if not any(part.isalpha() for part in parts) or re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+", value):
+        return ORDINARY
+    if numbers and len(value) >= 8 and _has_symbol(value):
+        return STRONG
+    if re.fullmatch(r"[\w.]+[a-z\d](?:Key|Token|Secret)", value) and not quoted:
+        return ORDINARY
+    if len(value) >= 6 and (len("".join(numbers)) >= 2 or re.search(r"\w[!@#$%^&*]+\w", value)):
+        return CHOSEN
+    if numbers:
+        return CHOSEN if len(value) >= 6 and re.search(r"\d[a-z]{2}", value) else WEAK
+    if any(part.isdigit() for part in parts) or (not quoted and re.search(r"\.[A-Za-z_]", value)):
+        return ORDINARY
+    return PLAIN
+
+
+def is_invented(value: str) -> bool:
+    """A word with capitals and a number run together, as in `blueWhale47`, and unlike `Llama3-70B`."""
+    is_mixed = not value.islower() and not value.isupper()
+    return len(value) >= 8 and value.isalnum() and is_mixed and grade(value, True) >= CHOSEN
+
+
+def _has_symbol(value: str) -> bool:
+    """One that is not there as an operator, as it is in `width*100`."""
+    if not re.fullmatch(r"[\w!#$%][\w!@#$%^&*?~+.-]+", value) or not re.search(r"[A-Za-z]{2}", value):
+        return False
+    is_mixed = not value.islower() and not value.isupper()
+    return bool(re.search(r"[!@#$%^&*?~+]" if is_mixed else r"[!@#$]", value))
+
+
+def _is_random(value: str, parts: list[str]) -> bool:
+    """Letters, capitals and digits take turns far more often than they do in a name."""
+    if len(value) < 12 or not re.fullmatch(r"[\w+/=.~:|%-]+", value) or "://" in value or "::" in value:
+        return False
+    if value.endswith(("Key", "Token", "Secret")):  # A class, such as Ed25519PrivateKey.
+        return False
+    turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
+    numbers = sum(part.isdigit() and before not in listed("terms") for before, part in zip(["", *parts], parts))
+    if numbers >= 2:
+        return turns >= 4 and turns * 6 >= len(value) and not _MEASURE.fullmatch(value)
+    return len(value) >= 20 and turns * 3.2 >= len(value)

@@ -1,0 +1,294 @@
+"""Looks quotes up in the material, and cuts out the passages around them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, Optional
+
+from council.material import folding
+from council.material.diffs import Numbering
+from council.material.folding import Folded, Piece, Span
+from council.model.plan import Material, Source
+from council.model.verdict import Spot
+
+_REACH = 200  # How far past its radius a passage may run to reach the end of a line or sentence.
+_ADDED, _REMOVED, _CONTEXT, _HEADER = range(4)
+_MISCOUNT = 2  # By so many lines a seat may be out, where no other place is nearly as close.
+
+
+class Place(NamedTuple):
+    grounded: Optional[bool] = None  # None when there was no quote.
+    path: Optional[str] = None
+    line: Optional[int] = None  # In a diff, on the new side, unless `removed`.
+    span: tuple[int, ...] = ()  # Start and end in that source's text.
+    removed: bool = False
+    ambiguous: bool = False
+    places: tuple[Spot, ...] = ()
+
+
+class _Quote:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return folding.pieces(self.text)
+
+    @cached_property
+    def unmarked(self) -> list[Piece]:
+        """The pieces without diff markers, if it has any."""
+        bare, count = re.subn(r"(?m)^[+-]", " ", self.text.strip("`"))
+        return folding.pieces(bare) if count else []
+
+    @cached_property
+    def addresses(self) -> list[str]:
+        return [address for _, address in re.findall(folding.LINK, self.text)]
+
+
+class _Text:
+    """A source, with what searching it needs. Each part is worked out when first wanted."""
+
+    def __init__(self, source: Source) -> None:
+        self.path = source.path
+        self.text = source.text
+        self.is_diff = source.kind == "diff"
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+
+    @cached_property
+    def _numbering(self) -> Numbering:
+        return Numbering(f"{self.text}\n")
+
+    @cached_property
+    def _content(self) -> str:
+        """The text with spaces for a diff's markers, which are not signs."""
+        if not self.is_diff:
+            return self.text
+        return "\n".join(
+            (" " * row.width + line[row.width :])[: len(line)] for line, row in zip(self._lines, self._numbering.rows)
+        )
+
+    @cached_property
+    def _unwrapped(self) -> str:
+        return self.text if self.is_diff else self.text.replace("\n", " ")
+
+    @cached_property
+    def _margins(self) -> list[Span]:
+        """Where each line's words start and end."""
+        lines = zip(self._content.split("\n"), self._starts)
+        return [(start + len(line) - len(line.lstrip()), start + len(line.rstrip())) for line, start in lines]
+
+    @cached_property
+    def _views(self) -> list[Folded]:
+        """The folded text; for a diff also its new side and its old side alone."""
+        spaced = folding.fold(self._content)
+        views = [spaced]
+        for marker in "-+" if self.is_diff else "":
+            rows = zip(self._numbering.rows, self._starts, self._starts[1:])
+            views.append("".join(" " * (b - a) if row.marker == marker else spaced[a:b] for row, a, b in rows))
+        return [Folded(self._content, view) for view in dict.fromkeys(views)]
+
+    def exact(self, quote: _Quote) -> Iterator[Span]:
+        wanted = quote.text if self.is_diff else quote.text.replace("\n", " ")
+        for start in folding.occurrences(self._unwrapped, wanted):
+            if folding.is_whole(self._content, start, start + len(quote.text)):
+                yield start, start + len(quote.text)
+
+    def loose(self, quote: _Quote) -> Iterator[Span]:
+        if not quote.pieces or not all(address in self.text for address in quote.addresses):
+            return
+        for view in self._views:
+            yield from view.spans(quote.pieces)
+            if self.is_diff and quote.unmarked:
+                # Anywhere but at the start of a line, what the quote opens with is a sign.
+                signed = quote.text.lstrip("`").startswith(("+", "-"))
+                for start, end in view.spans(quote.unmarked):
+                    if not signed or not view.spaced[self._starts[self._row(start)] : start].strip(" #/"):
+                        yield start, end
+
+    def _row(self, position: int) -> int:
+        return bisect_right(self._starts, position) - 1
+
+    def match(self, span: Span) -> _Match:
+        first, last = self._row(span[0]), self._row(span[1] - 1)
+        is_part = span[0] > self._margins[first][0] or span[1] < self._margins[last][1]
+        if not self.is_diff:
+            return _Match(self, span, first + 1, last + 1, False, (is_part, _CONTEXT))
+        rows = {index: row.marker for index in range(first, last + 1) if (row := self._numbering.rows[index]).marker}
+        markers = set(rows.values())
+        if not markers:
+            return _Match(self, span, None, None, False, (True, _HEADER))
+        standing = _ADDED if "+" in markers else _REMOVED if "-" in markers else _CONTEXT
+        shown = [index for index, marker in rows.items() if (marker == "-") == (standing == _REMOVED)]
+        line, removed = self._numbering.at(shown[0])
+        return _Match(self, span, line, line + len(shown) - 1, removed, (is_part, standing))
+
+    def line_end(self, span: Span) -> int:
+        return self._starts[self._row(span[0]) + 1]
+
+    def opening_line(self, span: Span) -> int | None:
+        """The number of a passage's first line; in a diff, of the first that the new file has."""
+        first = self._row(span[0])
+        if not self.is_diff:
+            return first + 1
+        kept = (n for n in range(first, self._row(span[1] - 1) + 1) if self._numbering.rows[n].marker in ("+", " "))
+        return next((self._numbering.at(index)[0] for index in kept), None)
+
+
+class _Match(NamedTuple):
+    text: _Text
+    span: Span
+    line: int | None
+    last_line: int | None
+    removed: bool
+    rank: tuple[bool, int]  # Lower is likelier: a whole line before part of one, then a changed line before context.
+
+    def distance(self, line: int) -> float:
+        if self.line is None or self.last_line is None:
+            return float("inf")
+        return max(self.line - line, line - self.last_line, 0)
+
+
+class Finder:
+    """Forgives how a quote is typed, and never a changed number, sign, operator or word."""
+
+    def __init__(self, material: Material, others: Sequence[str]) -> None:
+        self._sources = [_Text(source) for source in material.sources]
+        self._others = [_Text(Source("", text)) for text in others]
+        self._places: dict[tuple[str, str, int | None, str], Place] = {}
+
+    def find(self, quote: str, path: str = "", line: int | None = None, preceded_by: str = "") -> Place:
+        """The rest is what the seat said of the place. It chooses among the quote's places, and never makes one up."""
+        key = (quote, path, line, preceded_by)
+        if key not in self._places:  # Each step of a session asks for the same quotes again.
+            self._places[key] = self._search(*key)
+        return self._places[key]
+
+    def _search(self, quote: str, path: str, line: int | None, preceded_by: str) -> Place:
+        wanted = _Quote(quote.strip())
+        if not wanted.text:
+            return Place()
+        if _is_trivial(wanted.text):
+            return Place(False)
+        if numbered := re.search(r":(\d{1,9})(?:-\d+)?$", path := path.strip()):
+            path, line = path[: numbered.start()], line or int(numbered[1])
+        matches = _matches(self._named(path), wanted) or _matches(self._sources, wanted)
+        if not matches:
+            return Place(bool(_matches(self._others, wanted)))
+        if len(matches) > 1 and preceded_by.strip():
+            matches = _following(matches, _Quote(preceded_by.strip())) or matches
+        if line:
+            matches = _at_line(matches, line) or matches
+        return _place(matches)
+
+    def _named(self, path: str) -> list[_Text]:
+        """The sources with that path, or failing that, with a path that ends alike, as "b/x.py" does with "x.py"."""
+        name = posixpath.normpath(path.replace("\\", "/"))
+        names = [(text, posixpath.normpath(text.path)) for text in self._sources]
+        same = [text for text, own in names if own == name]
+        return same or [text for text, own in names if name.endswith(f"/{own}") or own.endswith(f"/{name}")]
+
+
+def _is_trivial(quote: str) -> bool:
+    """Too short to point at anything, like "the" or "的", and unlike "15%", "i++" or "预算"."""
+    weight = sum(2 if char >= "\u2e80" else 1 for char in quote[:1000] if char.isalnum())
+    if weight == 0 or weight >= 4:
+        return weight == 0
+    core = "".join(quote.strip(".,;:。，…\"'“”‘’`*_ ").split())
+    return len(core) < 3 or not re.search(r"[\d<>=+*/%&|\[(]", core)
+
+
+def _matches(texts: Sequence[_Text], quote: _Quote) -> list[_Match]:
+    """Each occurrence, in order. One that is typed differently counts only where none is exact."""
+    for search in (_Text.exact, _Text.loose):
+        found: list[_Match] = []
+        for text in texts:
+            for span in sorted(set(search(text, quote))):
+                if not (found and found[-1].text is text and span[0] < found[-1].span[1]):
+                    found.append(text.match(span))
+        if found:
+            return found
+    return []
+
+
+def _following(matches: list[_Match], words: _Quote) -> list[_Match]:
+    """The first match after each occurrence of the words."""
+    by_text: dict[_Text, list[_Match]] = {}
+    for match in matches:
+        by_text.setdefault(match.text, []).append(match)
+    starts = {text: [match.span[0] for match in own] for text, own in by_text.items()}
+    chosen = []
+    for anchor in _matches(list(by_text), words):
+        own, first = by_text[anchor.text], bisect_left(starts[anchor.text], anchor.span[1])
+        if first and own[first - 1].span[1] >= anchor.span[1]:  # The seat may have copied on into the quote.
+            chosen.append(own[first - 1])
+        chosen += own[first : first + 1]
+    return list(dict.fromkeys(chosen))
+
+
+def _at_line(matches: list[_Match], line: int) -> list[_Match]:
+    nearest = min(match.distance(line) for match in matches)
+    return [match for match in matches if match.distance(line) <= 3 * nearest] if nearest <= _MISCOUNT else []
+
+
+def _place(matches: list[_Match]) -> Place:
+    rank = min(match.rank for match in matches)
+    best = [match for match in matches if match.rank == rank]
+    first = best[0]
+    spots: dict[tuple[str, int | None], Spot] = {}
+    for match in best:  # A file beside its own diff has two names.
+        spots.setdefault((posixpath.normpath(match.text.path), match.line), Spot(match.text.path, match.line))
+    twice_in_a_line = bool(first.line) and any(
+        match.text is first.text and match.span[0] < first.text.line_end(first.span) for match in best[1:]
+    )
+    ambiguous = len(spots) > 1 or twice_in_a_line
+    return Place(True, first.text.path, first.line, first.span, first.removed, ambiguous, tuple(spots.values()))
+
+
+def passages(material: Material, places: Iterable[Place], radius: int) -> tuple[Source, ...]:
+    """Excerpts with `radius` characters around each place, merged where they meet, with paths like "draft.md:12"."""
+    spans: dict[str | None, list[tuple[int, ...]]] = {}
+    for place in places:
+        if place.span:
+            spans.setdefault(place.path, []).append(place.span)
+    excerpts = []
+    for source in material.sources:
+        merged: list[Span] = []
+        for start, end in sorted(
+            _widen(source, span[0] - radius, span[1] + radius) for span in spans.get(source.path, ())
+        ):
+            if merged and not source.text[merged[-1][1] : start].strip():
+                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+            else:
+                merged.append((start, end))
+        text = _Text(source)
+        for start, end in merged:
+            excerpt = source.text[start:end].lstrip("\n")
+            line = text.opening_line((end - len(excerpt), end))
+            excerpts.append(Source(f"{source.path}:{line}" if line else source.path, excerpt.rstrip(), source.kind))
+    return tuple(excerpts)
+
+
+def _widen(source: Source, start: int, end: int) -> Span:
+    """Moves both ends outwards to the end of a line or, in prose, of a sentence."""
+    text = source.text
+    stops = re.compile(r"\n" if source.kind == "diff" else r"\n|[.!?][\"”’)]? |[。！？][”’」]?")
+    start, end = max(0, start), min(len(text), end)
+    earlier = [stop.end() for stop in stops.finditer(text, max(0, start - _REACH), start)]
+    later = stops.search(text, max(start, end - 1), end + _REACH)
+    if earlier or start <= _REACH:
+        start = max(earlier, default=0)
+    if later or len(text) - end <= _REACH:
+        end = later.end() if later else len(text)
+    return start, end

@@ -1,0 +1,75 @@
+"""`status` and `report`, and the one way in which a tool finds a session."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from council.base import jsondata, places
+from council.base.errors import CouncilError, unknown
+from council.base.jsondata import Json
+from council.engine import background, runner, scheduler, sessions
+from council.engine.sessions import Session
+from council.mcp import results
+from council.mcp.calls import Call
+from council.mcp.wording import advice, paged, without_flags
+from council.reports import pages, verdicts
+
+
+def locate(call: Call, name: str) -> Path:
+    """A session inside the state folder. One that the workspace supplied could name any file, root or cap."""
+    root = places.session_root().resolve()
+    try:
+        path = sessions.find(
+            name, workspace=(call.workspace() or tempfile.gettempdir()) if name.lower() == "last" else ""
+        ).resolve()
+    except ValueError:
+        raise CouncilError("That is not a session's name.", "Give the `session` that run returned.") from None
+    if not path.is_relative_to(root):
+        raise CouncilError(f"The tools open only the sessions in {root}.", "Use the command line for any other.")
+    return path
+
+
+def open_session(call: Call, name: str) -> Session:
+    return sessions.load(locate(call, name))
+
+
+def status(call: Call) -> Json:
+    session = open_session(call, call.arguments.get("session", "last"))
+    found, running = runner.result(session, "tools"), background.is_running(session)
+    by_status: dict[str, list[str]] = {}
+    for seat in found.seats:
+        by_status.setdefault(seat.status, []).append(seat.seat)
+    return {
+        "session": found.session,
+        "status": found.status,
+        "running": running,
+        "final_state": found.final_state,
+        **by_status,
+        **({"paused": without_flags(found.paused)} if found.paused else {}),
+        "spent": session.events.spent,
+        "max_tokens": runner.cap(session),
+        "next": advice("running" if running else "read" if found.status == "completed" else results.next_step(found)),
+    }
+
+
+def report(call: Call) -> Json:
+    given = call.arguments
+    session = open_session(call, given.get("session", "last"))
+    if "seat" in given:
+        text = _prompt(session, given["seat"].lower())
+    elif given.get("format") == "json":
+        text = jsondata.dumps(verdicts.as_json(session.plan, runner.result(session, "tools")), compact=True)
+    else:
+        text = pages.markdown(verdicts.page(session.plan, runner.result(session, "tools")))
+    parts, number = paged(text), given.get("page", 1)
+    if number > len(parts):
+        raise CouncilError(f"There is no page {number}.", f"The last is {len(parts)}.")
+    return {"session": str(session.path), "page": number, "pages": len(parts), "text": parts[number - 1]}
+
+
+def _prompt(session: Session, seat: str) -> str:
+    own = {job.seat: job for job in runner.step(session).jobs if scheduler.left_to_thread(session, job)}
+    if seat not in own:
+        raise unknown("job of this thread's called", seat, own)
+    return own[seat].prompt(caller=True)

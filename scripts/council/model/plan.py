@@ -1,0 +1,233 @@
+"""What a session is to do. A Plan is derived once from a Request and saved; everything else reads it."""
+
+from typing import Callable, Literal, NamedTuple, Optional
+
+from council.base.jsondata import Json
+
+FORMAT = 1
+DOMAINS = ("writing", "daily", "coding")
+INHERIT = "inherit"
+UNNAMED = "<text>"  # The path of material that came from no file.
+SESSION = "@SESSION@"  # In a pause's command, the session's folder, which a protocol does not know.
+
+
+class Request(NamedTuple):
+    """What the user asked for, through either door. Each field is the flag of the same name."""
+
+    topic: str = ""
+    constraints: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    text: str = ""  # Material that is not a file: standard input, or a thread's own text.
+    diff: Optional[str] = None  # The ref to compare with; empty for the uncommitted changes.
+    exclude: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    root: str = "."
+    confined: bool = False  # Files are relative to the root, and nothing outside it may be read.
+    domain: str = ""  # Empty until planning settles it, as are `language` and `type`.
+    language: str = ""
+    type: str = ""
+    mode: str = "standard"
+    token_budget: str = "compact"
+    router: str = "off"
+    panel: str = ""
+    max_agents: int = 0
+    context_tokens: int = 0
+    frontend_review: bool = False
+    source_evidence: bool = False
+    skill_review: bool = False
+    read_repo: bool = False
+    browser_server: str = ""
+    url: str = ""
+    model: str = ""
+    max_tokens: int = 0
+    config_root: str = ""
+    session_root: str = ""
+    decision_runtime: str = "off"
+    delta_from: str = ""
+    workflow: str = ""
+    max_items: int = 0
+    max_rounds: int = 0
+    keep_threads: bool = False
+    via: str = "terminal"  # Who will answer: "terminal", a thread's "tools", or its "native" subagents.
+    thread_id: str = ""
+    continues: str = ""  # The finished challenge that this one goes on from.
+
+
+class Source(NamedTuple):
+    """One file of the material, with "\\n" line ends. A diff has a source for each file that it changes."""
+
+    path: str
+    text: str
+    kind: str = "text"  # Or "diff": the text is that file's unified diff.
+
+
+# "excused": nobody need read it. "masked": it was read, but for some values. "committed": a change puts secrets
+# under version control. "unread": anything else, which an approval cannot cover.
+Standing = Literal["excused", "masked", "committed", "unread"]
+_STANDINGS: dict[str, Standing] = {
+    **dict.fromkeys(("lock", "generated", "binary", "image", "excluded", "ignored", "empty", "removed"), "excused"),
+    "masked": "masked",
+    "garbled": "masked",
+    "committed": "committed",
+    "key": "committed",
+}
+
+
+class Omission(NamedTuple):
+    """Something left out of the material, or masked in it."""
+
+    path: str
+    reason: str  # A name in data/messages/material.json.
+    times: int = 1
+
+    @property
+    def standing(self) -> Standing:
+        return _STANDINGS.get(self.reason, "unread")
+
+
+class Material(NamedTuple):
+    sources: tuple[Source, ...] = ()
+    images: tuple[str, ...] = ()  # Paths; a saved plan has them relative to its session.
+    omissions: tuple[Omission, ...] = ()
+    base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
+    seal: str = ""  # Changes with the masked values, and does not give them away: see planning/seals.py.
+
+
+class Route(NamedTuple):
+    model: str = INHERIT
+    reasoning_effort: str = INHERIT
+    source: str = "default"  # Or "override", "flag" or "replaced".
+    replaces: str = ""  # The default that the installed Codex no longer offers.
+
+    @property
+    def spawn_override(self) -> Json:
+        chosen = {"model": self.model, "reasoning_effort": self.reasoning_effort}
+        return {key: value for key, value in chosen.items() if value != INHERIT}
+
+
+class Seat(NamedTuple):
+    """A role's place in a plan."""
+
+    role: str
+    kind: str  # "member", "reviewer", "evidence", "chairman", or a protocol's own.
+    tools: tuple[str, ...] = ()  # Any of "shell", "search" and "browser".
+    route: Route = Route()
+    alter: str = ""
+
+    @property
+    def reads(self) -> bool:
+        """Whether it reads the repository. Stored plans and templates call that "shell", though none is given."""
+        return "shell" in self.tools
+
+
+class RouterDecision(NamedTuple):
+    selected_panel: str = "full"
+    forced_full: bool = False
+    risk_flags: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+
+class Cost(NamedTuple):
+    """What one job is expected to use."""
+
+    seat: str
+    role: str
+    kind: str
+    model: str
+    reasoning_effort: str
+    input_tokens: int
+    output_tokens: int
+    credits: Optional[float] = None
+
+
+class Estimate(NamedTuple):
+    costs: tuple[Cost, ...] = ()
+    low: int = 0
+    high: int = 0
+    cap: int = 0
+    notes: tuple[str, ...] = ()
+    calibration: float = 1.0  # What the user's history says of our guess at output.
+    inherited: Route = Route()  # What a seat that inherits is priced as.
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(cost.input_tokens for cost in self.costs)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(cost.output_tokens for cost in self.costs)
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    @property
+    def credits(self) -> Optional[float]:
+        known = [cost.credits for cost in self.costs if cost.credits is not None]
+        return round(sum(known), 2) if len(known) == len(self.costs) else None
+
+
+class Plan(NamedTuple):
+    protocol: str  # A module of council.protocols.
+    request: Request  # Settled: its secrets are masked, and its text has moved into the material.
+    material: Material
+    seats: tuple[Seat, ...] = ()
+    seed: int = 0
+    router: RouterDecision = RouterDecision()
+    details: Json = {}  # noqa: RUF012 - never changed in place. Whatever else the protocol needs to have frozen.
+    estimate: Estimate = Estimate()
+    created_at: str = ""
+    format: int = FORMAT
+    reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
+
+    @property
+    def language(self) -> str:
+        return self.request.language
+
+    def of_kind(self, *kinds: str) -> tuple[Seat, ...]:
+        return tuple(seat for seat in self.seats if seat.kind in kinds)
+
+    def seat(self, role: str) -> Seat:
+        return next(seat for seat in self.seats if seat.role == role)
+
+
+class Job(NamedTuple):
+    """One question for one model."""
+
+    seat: str  # Unique in the session, and safe as a file name: the role, with a round or item where it repeats.
+    holder: Seat
+    parts: tuple[str, ...]  # The prompt. What seats share comes first, so that it is counted and cached once.
+    schema: Json
+    answer_tokens: int  # The answer's expected size, without reasoning.
+    unseen_tokens: int = 0  # In a forecast, the size of the earlier answers that the prompt will hold.
+    images: tuple[str, ...] = ()
+    for_caller: bool = False  # In a thread, that thread answers it.
+    caller_parts: tuple[str, ...] = ()  # A shorter prompt for the thread, where there is one.
+    accepted: Optional[Json] = None  # A wider schema for the gate, where an answer may say more than it was asked.
+    check: Optional[Callable[[Json], None]] = None  # Raises CouncilError at an answer that fits but cannot be used.
+
+    def prompt(self, caller: bool = False) -> str:
+        return "\n\n".join(filter(None, (caller and self.caller_parts) or self.parts)) + "\n"
+
+
+class Step(NamedTuple):
+    """What a protocol wants next."""
+
+    state: str  # "jobs", "paused" or "done".
+    jobs: tuple[Job, ...] = ()
+    reason: str = ""  # Why it is paused and how to go on, in the plan's language. A second line is a command.
+    gate: str = ""  # The user's word (`--continue`) lifts this pause, as a "proceed" event for the gate.
+    news: str = ""  # What the latest round came to, for whoever is watching.
+
+
+DONE = Step("done")
+
+
+class Form(NamedTuple):
+    """A Markdown file in the session that a person can fill in, in place of a job's JSON answer."""
+
+    seat: str
+    path: str
+    blank: str
+    read: Callable[[str], Optional[Json]]  # Its text to an answer; None while nothing is filled in.
+    show: Callable[[Json], str]  # A model's answer as that file.

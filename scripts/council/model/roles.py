@@ -1,0 +1,53 @@
+"""The roles of every protocol, from data/roles/*.json."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from council.base import resources
+from council.base.errors import unknown
+from council.base.jsondata import Json
+
+
+class Role(NamedTuple):
+    id: str
+    kind: str
+    name: str  # The persona; empty for a role that is only a title.
+    model: str
+    reasoning_effort: str
+    aliases: list[str]  # Other spellings of the persona, Chinese ones included.
+    briefs: Json  # Domain, or "any": {"title": {"en", "zh"}, "checks": [...]}.
+    takes_alter: bool = True  # False for a seat that must catch what tuned seats let through.
+
+    def brief(self, domain: str) -> Json:
+        return dict(self.briefs.get(domain) or self.briefs["any"])
+
+    def title(self, domain: str, language: str = "en") -> str:
+        return str(self.brief(domain)["title"][language])
+
+    def label(self, domain: str, language: str) -> str:
+        """What a report calls the role."""
+        return self.name or self.title(domain, language)
+
+
+@cache
+def every() -> dict[str, Role]:
+    return {
+        key: Role(id=key, **{"name": "", "aliases": [], **entry})
+        for group in resources.tables("roles")
+        for key, entry in resources.table(f"roles/{group}").items()
+    }
+
+
+def find(name: str) -> Role:
+    """The role that a user means by an id, a persona or an alias, in any letter case."""
+    wanted = _fold(name)
+    for role in every().values():
+        if wanted and wanted in map(_fold, (role.id, role.name, *role.aliases)):
+            return role
+    raise unknown("role", name, every())
+
+
+def _fold(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

@@ -1,0 +1,125 @@
+"""What a session concluded. Every protocol gives a Verdict, and every report reads one."""
+
+from typing import Literal, NamedTuple, Optional
+
+from council.base.jsondata import Json, decode
+from council.model.events import Usage
+from council.model.plan import INHERIT
+
+FINAL_STATES = ("approved", "approved-with-risk", "needs-revision", "rejected")
+CONFIDENCES = ("blocked", "low", "medium", "high")
+Objection = Literal["blocker-open", "most-reject", "seat-skipped", "unread"]
+
+
+class Check(NamedTuple):
+    """One seat's ruling on a blocker."""
+
+    seat: str
+    ruling: str  # A reviewer's blocking, minor, refuted or unsure; the Chairman's upheld, downgraded or dismissed.
+    reason: str
+
+
+class Spot(NamedTuple):
+    path: str
+    line: Optional[int] = None
+
+
+class Finding(NamedTuple):
+    id: str
+    severity: str  # "blocker" or "improvement".
+    claim: str
+    quote: str = ""
+    fix: str = ""
+    authors: tuple[str, ...] = ()  # Seats.
+    status: str = "open"  # Or "downgraded", "dismissed", "accepted-risk" or "fixed".
+    grounded: Optional[bool] = None  # None for a finding about something absent.
+    path: Optional[str] = None
+    line: Optional[int] = None  # In a diff, on the new side, unless `removed`.
+    span: tuple[int, ...] = ()  # Start and end of the quote in that source's text; empty if it is not in a source.
+    option: str = ""  # The option that it counts against, when the task chooses.
+    checks: tuple[Check, ...] = ()
+    note: str = ""  # Why code, and not a model, gave it this status.
+    duplicates: tuple[Json, ...] = ()  # The same fault in other seats' words: encoded Findings.
+    removed: bool = False  # The change removes the quoted line, and `line` is its old number.
+    ambiguous: bool = False  # The quote is in several places and the seat did not say which; `line` is the first.
+    places: tuple[Spot, ...] = ()  # Every place that it may mean.
+
+    @property
+    def holds(self) -> bool:
+        """Whether it stands in the way of an approval."""
+        return self.severity == "blocker" and self.status == "open"
+
+    @property
+    def twins(self) -> "list[Finding]":
+        return [decode(Finding, duplicate) for duplicate in self.duplicates]
+
+
+class Attendance(NamedTuple):
+    """How one job went."""
+
+    seat: str
+    role: str
+    kind: str
+    status: str  # "answered", "skipped", "failed" or "waiting".
+    model: str  # As observed, or else as planned.
+    reasoning_effort: str
+    observed: bool = False
+    planned_model: str = ""
+    via: str = ""
+    usage: Optional[Usage] = None
+    credits: Optional[float] = None
+    problem: str = ""
+    reads: tuple[str, ...] = ()  # Its last attempt's calls of the repository's tools.
+
+    @property
+    def off_plan(self) -> bool:
+        """Whether another model answered than the one planned. A thread's own route was only advice."""
+        return self.observed and self.via != "thread" and self.planned_model not in (self.model, INHERIT)
+
+
+class Opinion(NamedTuple):
+    """A member's own conclusion, with the name that the reviewers did not see."""
+
+    seat: str
+    label: str
+    stance: Optional[str]
+    confidence: Optional[str]
+    recommendation: str
+
+
+class Section(NamedTuple):
+    """A protocol's own part of a report. All of it is plain text, which each format escapes."""
+
+    title: str
+    text: str = ""
+    items: tuple[str, ...] = ()
+    code: str = ""  # Shown verbatim, such as a diff.
+
+
+class Verdict(NamedTuple):
+    """A protocol fills in what it judged. The runner adds `session`, `status`, `seats` and `usage`."""
+
+    final_state: Optional[str] = None
+    confidence: Optional[str] = None
+    objections: tuple[Objection, ...] = ()  # What in the record forbids an approval.
+    summary: str = ""
+    findings: tuple[Finding, ...] = ()  # Open blockers first; improvements in order of weight.
+    dissent: tuple[str, ...] = ()
+    verification: tuple[str, ...] = ()
+    next_step: str = ""
+    deliverable: str = ""
+    choice: str = ""
+    notes: tuple[str, ...] = ()  # What code changed or wants known, shown beside the decision.
+    sections: tuple[Section, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
+    evidence: Json = {}  # noqa: RUF012 - runner: complete, partial or not-verified.
+    ranking: Optional[Json] = None  # What `score` prints, with each reviewer's totals.
+    outcome: Optional[str] = None  # Its words are the message "PROTOCOL.outcome.OUTCOME".
+    rounds: Optional[int] = None
+    extra: Json = {}  # noqa: RUF012 - further keys of the JSON result.
+    files: Json = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
+    session: str = ""
+    status: str = "incomplete"  # Or "completed".
+    paused: str = ""  # The reason, while it is.
+    seats: tuple[Attendance, ...] = ()
+    usage: Usage = Usage()

@@ -1,0 +1,142 @@
+"""The plan challenge: a critic attacks, the author answers and revises, and code says when to stop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council.base import resources
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
+from council.editing import text as editing
+from council.model.events import Events
+from council.model.plan import DONE, Form, Job, Plan, Source, Step
+from council.protocols import prompting
+from council.protocols.challenge import debate
+from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Debate, Round
+from council.protocols.challenge.verdicts import news, verdict
+
+__all__ = ["forecast", "forms", "step", "verdict"]
+
+DRAFT_TOKENS = 1200
+# What the critic can make of the author's decision.
+RULINGS = {"accept": ("fixed", "open"), "reject": ("open", "dismissed", "fixed"), "": ("open", "dismissed", "fixed")}
+
+
+def step(plan: Plan, events: Events) -> Step:
+    state = debate.replay(plan, events)
+    latest = news(plan, state)
+    if state.outcome or events.settled(state.waiting):  # With either side skipped there is no debate.
+        return DONE._replace(news=latest)
+    if state.waiting == DRAFT:
+        return Step("jobs", (_draft_job(plan),))
+    ask = _critic_job if state.waiting.startswith("critic") else _author_job
+    return Step("jobs", (ask(plan, state),), news=latest)
+
+
+def forecast(plan: Plan) -> list[Job]:
+    """The worst case: every round is used."""
+    drafted = not plan.material.sources
+    text = "" if drafted else plan.material.sources[0].text
+    size = 2 * prompting.budget(plan)["answer_tokens"]
+    jobs = [_draft_job(plan)] if drafted else []
+    for number in range(1, plan.request.max_rounds + 1):
+        for ask, seat in ((_critic_job, "critic"), (_author_job, "author")):
+            job = ask(plan, Debate((text,), (Round(number, (), False),), debate.inherited(plan), f"{seat}-{number}"))
+            jobs.append(job._replace(unseen_tokens=DRAFT_TOKENS * drafted + size * (number - (seat == "critic"))))
+    return jobs
+
+
+def forms(plan: Plan) -> list[Form]:
+    return []
+
+
+def _brief(plan: Plan, state: Debate) -> str:
+    """Further files are context. They come first, since they do not change from round to round."""
+    return prompting.brief(plan, (*plan.material.sources[1:], Source("the plan", state.versions[-1])))
+
+
+def _draft_job(plan: Plan) -> Job:
+    seat = plan.seat("author")
+    parts = (prompting.brief(plan), resources.prompt("challenge-draft"), prompting.role_brief(plan, seat))
+    job = prompting.job(plan, seat, parts, closed({"plan": TEXT}), DRAFT_TOKENS, DRAFT, terse=False)
+    return job._replace(for_caller=True, check=lambda answer: _applies("", [{"old": "", "new": answer["plan"]}]))
+
+
+def _critic_job(plan: Plan, state: Debate) -> Job:
+    seat, limits = plan.seat("critic"), prompting.budget(plan)
+    standing = {key: one for key, one in state.challenges.items() if one.stands}
+
+    def check(answer: Json) -> None:
+        for key, ruling in answer["rulings"].items():
+            if not ruling["reason"].strip():
+                raise CouncilError(f"rulings.{key}.reason is empty.", "Every ruling needs its reason.")
+
+    history = "\n".join(line for key, one in state.challenges.items() for line in _entry(key, one))
+    rulings = {key: closed({"reason": TEXT, "ruling": one_of(*RULINGS[one.decision])}) for key, one in standing.items()}
+    fields = {"quote": TEXT, **prompting.LOCATORS, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
+    findings = array(closed({**fields, "priority": one_of(*PRIORITIES)}))
+    answer = closed({"rulings": closed(rulings), "findings": findings, "lgtm": FLAG})
+    parts = (
+        _brief(plan, state),
+        prompting.fence("earlier challenges, and the author's answers", history, plan.seed) if history else "",
+        resources.prompt(
+            "challenge-critic",
+            bar=prompting.bar(plan),
+            low=limits["improvements"],
+            shell=prompting.shell_line(plan, seat),
+        ),
+        prompting.role_brief(plan, seat),
+    )
+    return prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)._replace(check=check)
+
+
+def _author_job(plan: Plan, state: Debate) -> Job:
+    seat, asked = plan.seat("author"), state.rounds[-1].asked
+
+    def check(answer: Json) -> None:
+        for key, response in answer["responses"].items():
+            if not response["reason"].strip():
+                raise CouncilError(f"responses.{key} has no reason.", "Say why you accept or reject it.")
+            if response["decision"] == "accept" and not answer["edits"]:
+                raise CouncilError(f"{key} is accepted, but there are no edits.", "Revise the plan, or reject it.")
+        _applies(state.versions[-1], answer["edits"])
+
+    response = closed({"reason": TEXT, "decision": one_of("accept", "reject")})
+    answer = {
+        "responses": closed(dict.fromkeys(asked, response)),
+        "edits": array(closed({"old": TEXT, "new": TEXT})),
+    }
+    parts = (
+        _brief(plan, state),
+        prompting.fence(
+            "challenges", "\n".join(line for key in asked for line in _entry(key, state.challenges[key])), plan.seed
+        ),
+        resources.prompt("challenge-author"),
+        prompting.role_brief(plan, seat),
+    )
+    size = 2 * prompting.budget(plan)["answer_tokens"]
+    job = prompting.job(plan, seat, parts, closed(answer), size, state.waiting, terse=False)
+    return job._replace(for_caller=True, check=check)
+
+
+def _applies(text: str, edits: Sequence[Json]) -> None:
+    if not editing.revised(editing.of(text), edits).shown.strip():
+        raise CouncilError("The edits leave the plan empty.", "Keep the plan, and revise it.")
+
+
+def _entry(key: str, challenge: Challenge) -> Iterator[str]:
+    """Every claim that was made under that id, since one ruling will cover them all."""
+    claims = {_claim(one.finding): None for one in reversed(challenge.wordings)}
+    newest, *earlier = claims
+    yield f"- {key} {challenge.priority} {newest}"
+    yield from (f"  Raised before as {claim}" for claim in earlier)
+    if response := challenge.response:
+        yield prompting.one_line(f"> The author {response['decision']}ed: {response['reason']}")
+    if ruling := challenge.ruling:
+        yield prompting.one_line(f"> The critic ruled it {ruling['ruling']}: {ruling['reason']}")
+
+
+def _claim(item: Json) -> str:
+    source = f" ({item['path']})" if item.get("line") and item["path"] else ""
+    return prompting.one_line(f'"{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}')

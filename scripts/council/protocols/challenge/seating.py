@@ -1,0 +1,100 @@
+"""Who sits in a plan challenge, and which plan it is about."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from council import protocols
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.engine import sessions
+from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.engine.sessions import Session
+from council.model.plan import Plan, Request, Seat
+from council.protocols.challenge import debate
+
+DEFAULT_ROUNDS = 5
+MAX_ROUNDS = 20
+
+
+def names_no_plan(request: Request) -> bool:
+    return not (request.topic or request.files or request.text)
+
+
+def latest(request: Request) -> Session:
+    """The last challenge in this workspace."""
+    if path := sessions.latest_in(request.root, ["challenge"], request.session_root):
+        return sessions.load(path)
+    raise CouncilError("There is no challenge to continue here.", "Name a plan's file, or give --topic to draft one.")
+
+
+def digest(path: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def prepare(request: Request) -> Request:
+    refuse_flags(request, "a plan challenge", *COUNCIL_FLAGS, "diff", "max_items")
+    if request.max_rounds > MAX_ROUNDS:
+        raise CouncilError(f"--max-rounds is {MAX_ROUNDS} at most.", "A finished challenge can be continued.")
+    if names_no_plan(request):
+        request = _continued(request, latest(request))
+    return request._replace(domain=request.domain or "coding", max_rounds=request.max_rounds or DEFAULT_ROUNDS)
+
+
+def _continued(request: Request, earlier: Session) -> Request:
+    """A finished challenge goes on from its file, or from its last version if that was never written there."""
+    state, asked = debate.replay(earlier.plan, earlier.events), earlier.plan.request
+    if not (state.outcome or earlier.events.settled(state.waiting)):
+        raise CouncilError(f"The latest challenge, {earlier.id}, is not finished.", "Resume that session with `run`.")
+    kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
+    request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
+    file = earlier.plan.details.get("file", "")
+    if os.path.isfile(file) and (not edits(earlier) or digest(file) != earlier.plan.details["sha256"]):
+        return request._replace(files=(file,))
+    return request._replace(text=state.versions[-1] if state.versions else "")
+
+
+def edits(session: Session) -> list[Json]:
+    """All that has been done to the plan since its file was read."""
+    state = debate.replay(session.plan, session.events)
+    return [*session.plan.details.get("edits", ()), *(edit for one in state.rounds for edit in one.edits)]
+
+
+def _inheriting(plan: Plan, earlier: Session) -> Plan:
+    """Open challenges stay open, and a plan that was never written back keeps its file."""
+    findings = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).findings
+    left = {item.id for item in findings if item.status == "open"}
+    standing = [
+        {
+            "findings": [said.finding for said in one.wordings],
+            "response": one.response,
+            "contested": one.contested,
+        }
+        for key, one in debate.replay(earlier.plan, earlier.events).challenges.items()
+        if key in left
+    ]
+    if plan.request.files or "file" not in earlier.plan.details:
+        return plan._replace(details={**plan.details, "standing": standing})
+    return plan._replace(details={**earlier.plan.details, "edits": edits(earlier), "standing": standing})
+
+
+def cast(plan: Plan) -> Plan:
+    request, sources = plan.request, plan.material.sources
+    first = os.path.abspath(os.path.join(request.root if request.confined else "", *request.files[:1]))
+    if plan.material.images or (request.files and os.path.isdir(first)) or (sources and sources[0].kind != "text"):
+        raise CouncilError("A challenge is about one written plan.", "Name its file first; other files are context.")
+    editable = request.files and sources and os.path.isfile(first) and _same_file(first, request.root, sources[0].path)
+    details = {"file": first, "sha256": digest(first)} if editable and not first.lower().endswith(".docx") else {}
+    author = Seat("author", "author", ("shell",) if request.read_repo or not sources else ())
+    plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author), details=details)
+    if request.continues:
+        plan = _inheriting(plan, sessions.load(Path(request.continues)))
+    return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])
+
+
+def _same_file(given: str, root: str, shown: str) -> bool:
+    return os.path.realpath(given) == os.path.realpath(os.path.join(root, shown))

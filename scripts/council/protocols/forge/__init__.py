@@ -1,0 +1,69 @@
+"""Forge: creators propose alone, one proposal is made of their ideas, and they score that proposal.
+
+A further round revises the proposal from their objections, and they score it again.
+"""
+
+from __future__ import annotations
+
+from council.model.events import Events
+from council.model.plan import DONE, Job, Plan, Step
+from council.model.verdict import Verdict
+from council.protocols.forge import jobs, verdicts
+from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.convergence import QUORUM
+from council.protocols.forge.rounds import SYNTHESISER, Round, present, score_seat, synthesis_seat
+from council.protocols.forge.scaffold import forms
+
+__all__ = ["forecast", "forms", "step", "verdict"]
+
+
+def step(plan: Plan, events: Events) -> Step:
+    creators = plan.of_kind("creator")
+    if waiting := [seat for seat in creators if not events.settled(seat.role)]:
+        return Step("jobs", tuple(jobs.idea_job(plan, seat) for seat in waiting))
+    if not events.settled(SYNTHESISER):
+        ideas = {seat.role: idea for seat in creators if (idea := events.answer(seat.role))}
+        return Step("jobs", (jobs.synthesis_job(plan, ideas),))
+    rounds = forge_rounds.read(plan, events)
+    if not rounds or not rounds[-1].proposal:
+        return DONE
+    last = rounds[-1]
+    if scoring := _scoring(plan, events, last):
+        if last.by_hand and not events.last("proceed", "scoring"):
+            return Step("done", gate="scoring")
+        return Step("jobs", scoring)
+    news, following = verdicts.news(plan, last), last.number + 1
+    if last.result.converged or not _may_follow(plan, events, following):
+        return Step("done", news=news)
+    gate = f"round-{following}"
+    if (following == 2 and last.result.strong_discord) or events.last("proceed", gate):
+        return Step("jobs", (jobs.revision_job(plan, last),), news=news)
+    # Done, and not paused: stopping with an honest `nonconverged` is as good an end as going on.
+    return Step("done", gate=gate, news=news)
+
+
+def _scoring(plan: Plan, events: Events, last: Round) -> tuple[Job, ...]:
+    return tuple(
+        jobs.score_job(plan, seat, last.number, last.proposal, forge_rounds.open_blockers(seat.role, last.findings))
+        for seat in present(plan, events, last.number)
+        if not events.settled(score_seat(seat.role, last.number))
+    )
+
+
+def _may_follow(plan: Plan, events: Events, number: int) -> bool:
+    """Whether that round is allowed, and could converge."""
+    allowed = number <= plan.request.max_rounds and not events.settled(synthesis_seat(number))
+    return allowed and len(present(plan, events, number)) >= QUORUM
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    wanted = step(plan, events)
+    found = verdicts.verdict(plan, events, finished=wanted.state == "done")
+    if wanted.gate:
+        found = verdicts.with_offer(plan, events, found, wanted.gate)
+    return verdicts.concluded(plan, events, found)
+
+
+def forecast(plan: Plan) -> list[Job]:
+    """The usual case. The plan's notes give the cost of a second round, which the default cap covers."""
+    return jobs.expected(plan, 1)

@@ -1,0 +1,144 @@
+"""A Forge's rounds, read from its events: each version of the proposal, its scores and what stands against it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.judging import dockets, ledger
+from council.judging.reviews import is_nothing
+from council.model import roles
+from council.model.events import Events
+from council.model.plan import Material, Plan, Seat, Source
+from council.model.verdict import Check, Finding
+from council.protocols.forge import convergence
+from council.protocols.forge.convergence import ALIGNED, DIMENSIONS, Ballot, Convergence
+
+SYNTHESISER = "synthesiser"
+PROPOSAL = "proposal.md"
+
+
+class Round(NamedTuple):
+    number: int
+    synthesis: Json
+    path: str  # Of this version of the proposal.
+    by_hand: bool
+    answers: dict[str, Json]  # The creators who scored this version, by role.
+    findings: tuple[Finding, ...]  # Every blocker so far, and this round's improvements.
+    ballots: dict[str, Ballot]
+    dissent: tuple[str, ...]
+
+    @property
+    def proposal(self) -> str:
+        return str(self.synthesis["deliverable"]).strip().replace("\r\n", "\n")
+
+    @property
+    def result(self) -> Convergence:
+        return convergence.measure(self.ballots, self.dissent)
+
+
+def old_version(number: int) -> str:
+    return f"proposal-{number}.md"
+
+
+def synthesis_seat(number: int) -> str:
+    return SYNTHESISER if number == 1 else f"{SYNTHESISER}-{number}"
+
+
+def score_seat(role: str, number: int) -> str:
+    return f"{role}-score" if number == 1 else f"{role}-score-{number}"
+
+
+def present(plan: Plan, events: Events, number: int) -> list[Seat]:
+    """The creators who score in that round. One who is skipped is not asked again."""
+    return [
+        seat
+        for seat in plan.of_kind("creator")
+        if not any(
+            events.last("skip", name) for name in (seat.role, *(score_seat(seat.role, n + 1) for n in range(number)))
+        )
+    ]
+
+
+def name(plan: Plan, role: str) -> str:
+    return roles.every()[role].label(plan.request.domain, plan.language)
+
+
+def read(plan: Plan, events: Events) -> list[Round]:
+    """Each round whose proposal has been written. The last may be partly scored."""
+    seats = [synthesis_seat(n + 1) for n in range(plan.request.max_rounds)]
+    written = [event for seat in seats if (event := events.last("answer", seat))]
+    creators = [seat.role for seat in plan.of_kind("creator")]
+    findings = unscored(plan, events)
+    rounds: list[Round] = []
+    standing: dict[str, Json] = {}
+    for number, event in enumerate(written, 1):
+        path = PROPOSAL if number == len(written) else old_version(number)
+        answers = {role: answer for role in creators if (answer := events.answer(score_seat(role, number)))}
+        current = Round(number, event.data, path, event.observed.via == "form", answers, (), {}, ())
+        material = Material((Source(path, current.proposal), *plan.material.sources))
+        findings = [_ruled(item, answers) for item in findings if item.severity == "blocker" or number == 1]
+        findings += _raised(plan._replace(material=material), number, answers)
+        # Support was for an older text, and lapses. An objection stands until its author has scored again.
+        standing = {role: answer for role, answer in standing.items() if _objects(role, answer, findings)} | answers
+        ballots = {role: _ballot(role, standing[role], findings) for role in creators if role in standing}
+        dissent = [*event.data.get("dissent", ()), *_dissent(plan, standing)]
+        dissent += [item.claim for item in findings if item.holds and standing and item.authors[0] not in standing]
+        rounds.append(current._replace(findings=tuple(findings), ballots=ballots, dissent=tuple(dissent)))
+    return rounds
+
+
+def unscored(plan: Plan, events: Events) -> list[Finding]:
+    """What was raised before any scoring. Only a form that a person filled in has findings at that stage."""
+    seats = (*(seat.role for seat in plan.of_kind("creator")), SYNTHESISER)
+    return _raised(plan, 0, {role: events.answer(role) or {} for role in seats})
+
+
+def open_blockers(role: str, findings: Sequence[Finding]) -> list[Finding]:
+    return [item for item in findings if item.holds and item.authors == (role,)]
+
+
+def objections(answer: Json) -> list[str]:
+    return [text.strip() for text in answer["dissent"] if not is_nothing(text)]
+
+
+def _raised(plan: Plan, number: int, answers: dict[str, Json]) -> list[Finding]:
+    found = [
+        item
+        for role, answer in answers.items()
+        for item in dockets.read_findings(plan, role, "", answer.get("findings", []))
+    ]
+    return [item._replace(id=f"R{number}-{index}") for index, item in enumerate(found, 1)]
+
+
+def _ruled(item: Finding, answers: dict[str, Json]) -> Finding:
+    """Only its author closes a blocker: the synthesiser would be marking its own work."""
+    author = item.authors[0]
+    ruling = answers.get(author, {}).get("earlier", {}).get(item.id)
+    if not ruling:
+        return item
+    return ledger.rule(item, Check(author, ruling["ruling"], ruling["reason"]))
+
+
+def _objects(role: str, answer: Json, findings: Sequence[Finding]) -> bool:
+    return bool(answer["alignment"] < ALIGNED or objections(answer) or open_blockers(role, findings))
+
+
+def _ballot(role: str, answer: Json, findings: Sequence[Finding]) -> Ballot:
+    blockers = tuple(item.claim for item in open_blockers(role, findings))
+    return Ballot({dimension: answer[dimension] for dimension in DIMENSIONS}, blockers)
+
+
+def _dissent(plan: Plan, standing: dict[str, Json]) -> list[str]:
+    """What creators say they cannot accept. A low alignment is dissent too, whether or not it is called that."""
+    lines = []
+    for role, answer in standing.items():
+        who, stated = name(plan, role), objections(answer)
+        lines += [say(plan.language, "forge.dissent", who=who, why=text) for text in stated]
+        if answer["alignment"] < ALIGNED and not stated:
+            lines.append(
+                say(plan.language, "forge.unaligned", who=who, score=answer["alignment"], why=answer["reason"])
+            )
+    return lines

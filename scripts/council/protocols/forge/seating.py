@@ -1,0 +1,85 @@
+"""Who sits in a Forge, and what each thing that may follow its first round would cost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.engine import estimates, planner
+from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.model import roles
+from council.model.plan import Cost, Estimate, Plan, Request, Seat
+from council.protocols.forge import jobs, verdicts
+from council.protocols.forge import rounds as forge_rounds
+
+MAX_ROUNDS = 3
+PANEL_FLAGS = tuple(flag for flag in COUNCIL_FLAGS if flag not in ("mode", "source_evidence"))  # Mind takes those two.
+
+
+def prepare(request: Request) -> Request:
+    refuse_flags(request, "Forge, which always seats its five creators", "mode", "source_evidence")
+    return checked(request, "Forge", MAX_ROUNDS)
+
+
+def checked(request: Request, what: str, max_rounds: int) -> Request:
+    """What Forge and Mind both require."""
+    refuse_flags(request, what, *PANEL_FLAGS, "max_items")
+    if request.max_rounds > max_rounds:
+        raise CouncilError(f"{what} takes at most {max_rounds} rounds.", "Lower --max-rounds.")
+    if not (request.topic or request.files or request.text.strip() or request.diff is not None):
+        language = request.language or "en"
+        raise CouncilError(say(language, f"{request.type}.ask"), say(language, "forge.ask-how"))
+    return request._replace(max_rounds=request.max_rounds or max_rounds)
+
+
+def cast(plan: Plan) -> Plan:
+    return priced(seated(plan))
+
+
+def seated(plan: Plan) -> Plan:
+    """Seats the creators and the synthesiser, and keeps the proposal's file names for the proposal."""
+    if plan.material.images:
+        raise CouncilError("Forge's creators do not look at images.", "Describe them, or leave them out.")
+    tools = ("shell",) if plan.request.read_repo else ()
+    creators = [Seat(role.id, role.kind, tools) for role in roles.every().values() if role.kind == "creator"]
+    ours = (forge_rounds.PROPOSAL, *map(forge_rounds.old_version, range(1, MAX_ROUNDS)))
+    sources = [
+        one._replace(path=f"{one.path} (original)") if one.path in ours else one for one in plan.material.sources
+    ]
+    return plan._replace(
+        seats=(*creators, Seat(forge_rounds.SYNTHESISER, "synthesiser")),
+        material=plan.material._replace(sources=tuple(sources)),
+    )
+
+
+def priced(plan: Plan) -> Plan:
+    """Freezes the cost of each thing that the user may be asked about, and states the worst case."""
+    routed = planner.routed(plan)
+    routed = routed._replace(estimate=estimates.make(routed))
+    usual = routed.estimate.costs
+    further = [estimates.cost(routed, job, plan.request.via) for job in jobs.expected(routed, 2)]
+    costs = {
+        "round": _total(further),
+        "scoring": _total([cost for cost in further if cost.kind == "creator"]),
+        "council": _total([cost for cost in usual if cost.kind not in ("creator", "synthesiser", "thread")]),
+    }
+    rounds = plan.request.max_rounds
+    worst = _total([*usual, *further] if rounds > 1 else usual)
+    shown = {
+        "max_rounds": rounds,
+        "worst_case_total_tokens": worst["tokens"],
+        "worst_case_credits": worst["credits"],
+        "further_round_tokens": costs["round"]["tokens"],
+    }
+    plan = plan._replace(details={"costs": costs, "shown": shown})
+    if rounds == 1:
+        return with_notes(plan, [say(plan.language, "forge.one-round")])
+    prices = {"round": verdicts.price(plan, costs["round"]), "worst": verdicts.price(plan, worst)}
+    return with_notes(plan, [say(plan.language, "forge.worst-case", **prices)])
+
+
+def _total(costs: Sequence[Cost]) -> Json:
+    together = Estimate(tuple(costs))
+    return {"tokens": together.total, "credits": together.credits}

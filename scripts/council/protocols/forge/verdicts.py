@@ -1,0 +1,145 @@
+"""What a Forge came to, as a Verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council.base import jsondata
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.judging import ledger, rules
+from council.model.events import Events
+from council.model.plan import Plan
+from council.model.verdict import Finding, Section, Verdict
+from council.protocols.forge import convergence
+from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.rounds import Round, name
+
+
+def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
+    rounds = forge_rounds.read(plan, events)
+    if not rounds:
+        ideas = [(seat.role, idea) for seat in plan.of_kind("creator") if (idea := events.answer(seat.role))]
+        lines = (
+            say(plan.language, "forge.dissent", who=name(plan, role), why=idea["proposal"]) for role, idea in ideas
+        )
+        return Verdict(
+            findings=_findings(forge_rounds.unscored(plan, events)),
+            notes=(say(plan.language, "forge.no-proposal"),) if finished else (),
+            sections=(Section(say(plan.language, "forge.ideas"), items=tuple(lines)),),
+            outcome="nonconverged" if finished else None,
+            rounds=0,
+        )
+    last = rounds[-1]
+    return Verdict(
+        summary=last.synthesis["summary"],
+        findings=_findings(last.findings),
+        dissent=last.dissent,
+        verification=tuple(last.synthesis["verification"]),
+        next_step=last.synthesis["next_step"],
+        deliverable=last.proposal,
+        notes=tuple(_notes(plan, last)) if finished else (),
+        sections=tuple(_sections(plan, rounds)),
+        outcome=last.result.status if finished else None,
+        rounds=last.number,
+        extra={"convergence": _measured(last)},
+        files={path: text for one in rounds for path, text in _files(one)},
+    )
+
+
+def concluded(plan: Plan, events: Events, found: Verdict) -> Verdict:
+    """Forge approves nothing itself, so it has a state only where its caller has put a decision on record."""
+    found = rules.conclude(plan, events, found, reviewed=False)
+    return found._replace(final_state=found.final_state if events.of("decision") else None, confidence=None)
+
+
+def news(plan: Plan, one: Round) -> str:
+    result = one.result
+    if result.converged:
+        return say(plan.language, "forge.news.converged", round=one.number)
+    key = "forge.news.discord" if result.strong_discord else "forge.news.nonconverged"
+    return say(plan.language, key, round=one.number, why=_unmet(plan, one))
+
+
+def with_offer(plan: Plan, events: Events, found: Verdict, gate: str) -> Verdict:
+    """Adds what the user's `--continue` would start, and its cost."""
+    what = "scoring" if gate == "scoring" else "round"
+    cost = plan.details["costs"][what]
+    sentences = [say(plan.language, f"forge.offer.{what}", cost=price(plan, cost))]
+    consent, needed = events.last("consent"), events.spent + cost["tokens"]
+    if needed > (consent.data["cap"] if consent else plan.estimate.cap):
+        cost = {**cost, "max_tokens": needed + cost["tokens"]}  # The same margin that the first cap had.
+        sentences.append(say(plan.language, "forge.offer.cap", cap=cost["max_tokens"]))
+    offer = say(plan.language, "report.space").join(sentences)
+    return found._replace(notes=(*found.notes, offer), extra={**found.extra, "offer": {"gate": gate, **cost}})
+
+
+def price(plan: Plan, cost: Json) -> str:
+    return say(plan.language, "forge.tokens" if cost["credits"] is None else "forge.credits", **cost)
+
+
+def _findings(found: Sequence[Finding]) -> tuple[Finding, ...]:
+    blockers = ledger.merge([item for item in found if item.severity == "blocker"], ())
+    improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
+    return ledger.ordered((*blockers, *ledger.by_weight(improvements, blockers)))
+
+
+def _unmet(plan: Plan, one: Round) -> str:
+    result = one.result
+    values = {
+        "voters": len(one.ballots),
+        "quorum": convergence.QUORUM,
+        "alignment": result.min_alignment,
+        "aligned": convergence.ALIGNED,
+        "stdev": result.score_stdev,
+        "close": convergence.CLOSE_TOTALS,
+        "mean": result.mean_score,
+        "floor": convergence.QUALITY_FLOOR,
+        "weak": say(plan.language, "report.comma").join(_dimension(plan, key) for key in result.weak_dimensions),
+        "low": convergence.DIMENSION_FLOOR,
+    }
+    reasons = (say(plan.language, f"forge.unmet.{key}", **values) for key in result.unmet)
+    return say(plan.language, "report.semicolon").join(reasons)
+
+
+def _dimension(plan: Plan, key: str) -> str:
+    return say(plan.language, f"forge.dimension.{key}")
+
+
+def _notes(plan: Plan, last: Round) -> Iterator[str]:
+    if not last.proposal:
+        yield say(plan.language, "forge.no-proposal")
+    elif last.result.converged:
+        yield say(plan.language, "forge.unreviewed", voters=len(last.ballots))
+    else:
+        yield news(plan, last)
+
+
+def _sections(plan: Plan, rounds: Sequence[Round]) -> Iterator[Section]:
+    last, language = rounds[-1], plan.language
+    yield Section(say(language, "forge.set-aside"), items=tuple(last.synthesis["set_aside"]))
+    yield Section(say(language, "forge.declared"), last.synthesis.get("declared", ""))
+    lines = [news(plan, one) for one in rounds[:-1]]
+    for role, ballot in last.ballots.items():
+        scores = (f"{_dimension(plan, key)} {ballot.scores[key]:g}" for key in convergence.QUALITY.weights)
+        line = say(
+            language,
+            "forge.ballot" if role in last.answers else "forge.old-ballot",
+            who=name(plan, role),
+            alignment=ballot.scores["alignment"],
+            total=convergence.QUALITY.total(ballot.scores),
+            scores=say(language, "report.comma").join(scores),
+        )
+        lines.append(line)
+    yield Section(say(language, "forge.scores"), items=tuple(lines))
+
+
+def _measured(last: Round) -> Json:
+    """Without `second_round`, which does not know of the rounds already taken: `offer` says what can follow."""
+    return {key: value for key, value in last.result.as_json().items() if key != "second_round"}
+
+
+def _files(one: Round) -> Iterator[tuple[str, str]]:
+    yield one.path, f"{one.proposal}\n"
+    if one.ballots:
+        yield f"forge-scores-{one.number}.json", jsondata.dumps(convergence.document(one.ballots, one.dissent)) + "\n"

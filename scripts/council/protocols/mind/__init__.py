@@ -1,0 +1,106 @@
+"""Mind: Forge makes a proposal, and the Council judges it, in one session under one consent and one cap."""
+
+from __future__ import annotations
+
+from council.base.resources import say
+from council.judging import rules
+from council.material import risk
+from council.model.events import Events
+from council.model.plan import DONE, Form, Job, Material, Plan, Source, Step
+from council.model.verdict import Section, Verdict
+from council.protocols import council, forge
+from council.protocols.forge import jobs, scaffold, verdicts
+from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.rounds import PROPOSAL
+
+GATE = "council"
+GO_AHEAD = {"writing": "publish", "daily": "execute", "coding": "build"}
+
+
+def step(plan: Plan, events: Events) -> Step:
+    forging = forge.step(plan, events)
+    if forging.jobs:
+        return forging
+    rounds = forge_rounds.read(plan, events)
+    if not rounds or not rounds[-1].proposal:
+        return DONE
+    last = rounds[-1]
+    if not last.result.converged and not events.last("proceed", GATE):
+        sentences = [say(plan.language, "mind.paused", cost=verdicts.price(plan, plan.details["costs"]["council"]))]
+        sentences += [say(plan.language, "mind.paused-blockers")] * any(item.holds for item in last.findings)
+        return Step("paused", reason=say(plan.language, "report.space").join(sentences), gate=GATE, news=forging.news)
+    return council.step(council_plan(plan, last.proposal), events)._replace(news=forging.news)
+
+
+def council_plan(plan: Plan, proposal: str) -> Plan:
+    """The Council sees the request and the proposal, and nothing that a creator said.
+
+    Where there is no topic, the user's material is the request.
+    """
+    request = Material() if plan.request.topic else plan.material
+    material = Material((Source(PROPOSAL, proposal), *request.sources), omissions=request.omissions)
+    seats = plan.of_kind("member", "reviewer", "evidence", "chairman")
+    return plan._replace(material=material, seats=seats)
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    finished = not forge.step(plan, events).jobs
+    forged = verdicts.verdict(plan, events, finished)
+    forged = forged._replace(extra={**forged.extra, "forge_outcome": forged.outcome})
+    if not finished or not forged.deliverable:
+        return verdicts.concluded(plan, events, forged._replace(outcome="stop" if finished else None))
+    flags = risk.flags([forged.deliverable])
+    named = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in flags)
+    risks = (say(plan.language, "mind.risks", risks=named),) if flags else ()
+    forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
+    if forged.outcome != "converged" and not events.last("proceed", GATE):
+        offer = {"gate": GATE, **plan.details["costs"]["council"]}
+        forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
+        return verdicts.concluded(plan, events, forged)
+    judged = _joined(plan, events, forged, council.verdict(council_plan(plan, forged.deliverable), events))
+    outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
+    return judged._replace(notes=(*judged.notes, *risks), outcome=outcome)
+
+
+def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Verdict:
+    """The Council's verdict, with the proposal and what Forge left unsettled.
+
+    The Council never saw a creator's blocker, so it cannot close one: only the user's word does.
+    """
+    note = say(plan.language, "mind.unseen")
+    raised = [
+        item._replace(note=note) if item.holds else item for item in forged.findings if item.severity == "blocker"
+    ]
+    judged = judged._replace(findings=(*judged.findings, *raised))
+    if council.step(council_plan(plan, forged.deliverable), events).jobs:
+        judged = rules.provisional(plan, events, judged)
+    else:
+        judged = rules.conclude(plan, events, judged, reviewed=True)
+    went_on = [say(plan.language, "mind.went-on")] * (forged.outcome != "converged")
+    return judged._replace(
+        confidence="medium" if went_on and judged.confidence == "high" else judged.confidence,
+        notes=tuple(dict.fromkeys((*judged.notes, *went_on))),
+        dissent=(*judged.dissent, *forged.dissent),
+        deliverable=forged.deliverable,
+        sections=(Section(say(plan.language, "mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
+        rounds=forged.rounds,
+        # The Council's command for a deeper look would name the user's files, and not the proposal.
+        extra={key: value for key, value in (judged.extra | forged.extra).items() if key != "deep_arguments"},
+        files=judged.files | forged.files,
+    )
+
+
+def _outcome(plan: Plan, judged: Verdict) -> str:
+    if judged.final_state in rules.APPROVALS:
+        return GO_AHEAD[plan.request.domain]
+    return "stop" if judged.final_state == "rejected" else "revise"
+
+
+def forecast(plan: Plan) -> list[Job]:
+    size = jobs.proposal_tokens(plan)
+    judging = [job._replace(unseen_tokens=job.unseen_tokens + size) for job in council.forecast(council_plan(plan, ""))]
+    return [*forge.forecast(plan), *judging]
+
+
+def forms(plan: Plan) -> list[Form]:
+    return [*scaffold.forms(plan, "forge/"), *council.forms(council_plan(plan, ""))]

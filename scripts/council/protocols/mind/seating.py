@@ -1,0 +1,26 @@
+"""Who sits in a Mind: Forge's creators, then a full council, since nobody yet knows what the proposal will risk."""
+
+from __future__ import annotations
+
+from council.base.errors import CouncilError
+from council.base.resources import say
+from council.engine.requests import with_notes
+from council.model.plan import Plan, Request
+from council.protocols.council import seating
+from council.protocols.forge import seating as forge
+
+MAX_ROUNDS = 2  # A third needs the user's word, and here that word calls the Council.
+
+
+def prepare(request: Request) -> Request:
+    if request.mode == "fast":
+        raise CouncilError("Mind always seats the full council.", "Use --mode standard or deep.")
+    return forge.checked(request, "Mind", MAX_ROUNDS)
+
+
+def cast(plan: Plan) -> Plan:
+    forging = forge.seated(plan)
+    judging = seating.cast(forging)
+    plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)))
+    withheld = bool(plan.request.topic and plan.material.sources)
+    return with_notes(plan, [say(plan.language, key) for key in ("mind.stages", *["mind.withheld"] * withheld)])

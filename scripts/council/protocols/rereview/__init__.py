@@ -1,0 +1,156 @@
+"""A re-review: a verifier rules on the earlier blockers, and a fresh reader looks at what changed.
+
+After a large change, a whole council sits in the fresh reader's place.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.judging import dockets, ledger, rules
+from council.model.events import Events
+from council.model.plan import DONE, Form, Job, Plan, Step
+from council.model.verdict import Check, Finding, Verdict
+from council.protocols import council
+from council.protocols.rereview import jobs as delta_jobs
+from council.protocols.rereview import record
+from council.protocols.rereview.record import Carried
+
+NEW = "X"  # No seat of a council has this letter, so a new finding never takes an earlier id.
+
+
+def step(plan: Plan, events: Events) -> Step:
+    waiting = _own_jobs(plan, events)
+    theirs = council.step(plan, events).jobs
+    # The Chairman's answer ends a session, so it comes last.
+    waiting += [job for job in theirs if not (waiting and job.for_caller)]
+    return Step("jobs", tuple(waiting)) if waiting else DONE
+
+
+def forecast(plan: Plan) -> list[Job]:
+    return _own_jobs(plan, Events()) + council.forecast(plan)
+
+
+def forms(plan: Plan) -> list[Form]:
+    return council.forms(plan)
+
+
+def _own_jobs(plan: Plan, events: Events) -> list[Job]:
+    seats = [seat for seat in plan.of_kind("verifier", "reader") if not events.settled(seat.role)]
+    if not seats:
+        return []
+    carried = record.of(plan)
+    jobs = {"verifier": delta_jobs.verifier_job, "reader": delta_jobs.reader_job}
+    return [jobs[seat.kind](plan, seat, carried, to_rule_on(carried)) for seat in seats]
+
+
+def to_rule_on(carried: Carried) -> list[Finding]:
+    """Each claim that still stands and whose material is read."""
+    asked = [one for item in carried.unsettled for one in _askers(carried, item).values()]
+    return [one for one in {one.id: one for one in asked}.values() if one.id not in carried.unseen]
+
+
+def _askers(carried: Carried, item: Finding) -> dict[str, Finding]:
+    """For each standing claim of a merged blocker, the claim whose ruling is its own: the first in the same words."""
+    first: dict[tuple[object, ...], Finding] = {}
+    askers = {}
+    for one in ledger.claims(item):
+        if one.status in ledger.CLOSING:
+            continue
+        askers[one.id] = first.setdefault((one.claim, one.quote, one.path, one.span), one)
+        # A stored format 1 ruling on the whole group does not reach a passage that was left standing elsewhere.
+        if not carried.asks_each_claim and (not one.span or ledger.same_passage(item, one)):
+            askers[one.id] = item
+    return askers
+
+
+def unread_notes(plan: Plan, carried: Carried) -> Iterator[str]:
+    if carried.unread:
+        yield say(plan.language, "delta.unread", paths=say(plan.language, "report.comma").join(carried.unread))
+    yield from (
+        say(plan.language, "delta.unseen", id=item.id) for item in carried.unsettled if item.id in carried.unseen
+    )
+
+
+def verdict(plan: Plan, events: Events) -> Verdict:
+    carried = record.of(plan)
+    rulings = (events.answer("verifier") or {}).get("rulings", {})
+    earlier = [_verified(plan, carried, item, rulings) for item in carried.unsettled]
+    full = bool(plan.of_kind("chairman"))
+    result = council.verdict(plan, events) if full else _read_afresh(plan, events, carried)
+    # The blockers that code raises are among the earlier ones, or are raised again at the end.
+    fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
+    repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
+    kept = [item for item in carried.improvements if (item.claim, item.quote) not in repeated]
+    doubted = [
+        one.note
+        for item in earlier
+        for one in ledger.distinct(item)
+        if one.status == "fixed" and one.id in carried.unchanged
+    ]
+    result = result._replace(
+        findings=(*fresh, *earlier, *kept) if full else (*earlier, *kept, *fresh),
+        notes=(*result.notes, *unread_notes(plan, carried), *doubted),
+    )
+    if step(plan, events).jobs:
+        return rules.provisional(plan, events, result)
+    if not full:
+        result = _proposed(plan, events, result, {one.id for item in earlier for one in ledger.claims(item)})
+    if carried.unread and result.confidence == "high":
+        result = result._replace(confidence="medium")
+    return rules.conclude(plan, events, result, reviewed=full)
+
+
+def _verified(plan: Plan, carried: Carried, item: Finding, rulings: Json) -> Finding:
+    """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
+    askers = _askers(carried, item)
+
+    def ruled(one: Finding) -> Finding:
+        if one.id not in askers:
+            return one
+        if one.id in carried.unseen:
+            return one._replace(note=say(plan.language, "delta.unseen", id=one.id)) if one.holds else one
+        if not (ruling := rulings.get(askers[one.id].id)):
+            return one
+        note = ruling["reason"]
+        if ruling["ruling"] == "fixed" and one.id in carried.unchanged:
+            note = say(plan.language, "delta.unchanged", id=one.id, reason=note)
+        elif ruling["ruling"] == "open" and one.status == "accepted-risk":
+            note = ""  # The user's reason stays.
+        checks = tuple(check for check in one.checks if check.seat != "verifier")
+        one = one._replace(checks=checks, grounded=one.grounded or None)  # It may quote the earlier version.
+        return ledger.rule(one, Check("verifier", ruling["ruling"], ruling["reason"]), note)
+
+    return ledger.regroup([ruled(one) for one in ledger.claims(item)])
+
+
+def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
+    """Whatever the fresh reader raises is new, even in the words of a claim that was closed."""
+    marks = re.compile(rf"<{delta_jobs.mark(plan)} \d+>|</{delta_jobs.mark(plan)}>")
+    raised = [
+        {key: marks.sub("", value) if isinstance(value, str) else value for key, value in item.items()}
+        for item in (events.answer("fresh-reader") or {}).get("findings", [])
+    ]
+    found = dockets.read_findings(plan, "fresh-reader", NEW, raised)
+    found = [item._replace(id=f"{NEW}{number}") for number, item in enumerate(found, carried.numbered + 1)]
+    blockers = [item for item in found if item.severity == "blocker"]
+    improvements = ledger.by_weight((item for item in found if item.severity != "blocker"), blockers)
+    return Verdict(findings=(*blockers, *improvements), extra={"delta_from": os.path.basename(plan.request.delta_from)})
+
+
+def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]) -> Verdict:
+    """What two seats come to, there being no Chairman to say it."""
+    findings = rules.standing(plan, events, result.findings)
+    earlier = [item for item in findings if item.id in earlier_ids]
+    fixed = sum(item.status == "fixed" for item in earlier)
+    new = sum(item.holds for item in findings if item.id not in earlier_ids)
+    objects = rules.conclude(plan, events, result, reviewed=False).objections
+    return result._replace(
+        final_state="needs-revision" if objects else "approved",
+        summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
+        notes=(say(plan.language, "delta.scope", id=result.extra["delta_from"]), *result.notes),
+    )

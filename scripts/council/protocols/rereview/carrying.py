@@ -1,0 +1,179 @@
+"""Takes an earlier session's findings to their places in the new version of the material."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from council.base import jsondata
+from council.judging import dockets, ledger, rules
+from council.material import diffs
+from council.material.secrets import MASK
+from council.model.plan import Plan, Source
+from council.model.verdict import Finding, Spot
+from council.protocols.rereview import absences, revisions
+from council.protocols.rereview import record as delta_record
+from council.protocols.rereview.record import Carried, Change
+
+
+def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequence[Finding]) -> Carried:
+    """`last_read` has each earlier file as it was when a seat last saw it."""
+    record, new = delta_record.of(earlier), plan.material.sources
+    renamed = _renamed(plan, earlier, last_read)
+    old = [one._replace(path=renamed.get(one.path, one.path)) for one in last_read]
+    present = {one.path for one in new}
+    unread = absences.unread(plan, earlier, old)
+    committed = {one.path for one in plan.material.omissions if one.standing == "committed"}
+    secret_files = [str(item.path) for item in findings if item.authors == (rules.CODE,) and item.status != "fixed"]
+    secret_files = [path for path in secret_files if path not in committed and path not in present]
+    withdrawn = [path for path in secret_files if absences.is_withdrawn(plan, path)]
+    old = [one for one in old if one.path not in unread]
+    masked_changed = _secrets_may_differ(plan, earlier)
+    changes = revisions.changes(old, new, MASK if masked_changed else "")
+    mover = _Mover(plan, old, changes, renamed)
+
+    blockers = [item for item in findings if item.severity == "blocker"]
+    unsettled = [item for item in blockers if item.status in ("open", "accepted-risk")]
+    moved = [mover.moved(item) for item in unsettled]
+    claims = [one for item in moved for one in ledger.claims(item)]
+    closed = [one for item in blockers for one in ledger.claims(item) if one.status in ("dismissed", "downgraded")]
+    images = max(record.images, len(earlier.material.images))
+    out_of_sight: set[str | None] = {*unread, *(path for path in secret_files if path not in withdrawn)}
+    if unread or len(plan.material.images) < images:
+        out_of_sight.add(None)  # A claim without a place may be about any of it.
+    before = {one.path: one for one in old}
+
+    def is_unseen(claim: Finding) -> bool:
+        if out_of_sight & {claim.path, *(spot.path for spot in claim.places)}:
+            return True
+        source = before.get(claim.path or "")
+        return source is not None and absences.is_out_of_view(plan, claim, source, claim.id in record.unseen)
+
+    return Carried(
+        changes=tuple(changes),
+        unsettled=tuple(moved),
+        closed=(*record.closed, *(one for one in closed if one not in record.closed)),
+        improvements=tuple(mover.unapplied(item for item in findings if item.severity != "blocker")),
+        unread=tuple(sorted(unread)),
+        withdrawn=tuple(withdrawn),
+        images=images,
+        unseen=tuple(one.id for one in claims if is_unseen(one)),
+        unchanged=tuple(one.id for one in claims if mover.is_unchanged(one)),
+        masked_changed=masked_changed,
+        needs_whole=any(not one.span for item in unsettled for one in ledger.claims(item)),
+        asks_each_claim=True,
+    )
+
+
+def _renamed(plan: Plan, earlier: Plan, last_read: Sequence[Source]) -> dict[str, str]:
+    """draft.md may have been saved as draft-2.md. Two files of a diff or of a folder are never one another."""
+    old, new = earlier.material.sources, plan.material.sources
+    if len(old) != 1 or len(new) != 1 or "diff" in (old[0].kind, new[0].kind):
+        return {}
+    if absences.omitted(plan, [old[0].path]) or any(one.path == new[0].path for one in last_read):
+        return {}
+    return {old[0].path: new[0].path}
+
+
+def _secrets_may_differ(plan: Plan, earlier: Plan) -> bool:
+    """Whether a value behind a mark may have changed. Format 1 kept no seal, so there it always may."""
+    (salt, seal), (old_salt, old_seal) = (one.material.seal.partition(":")[::2] for one in (plan, earlier))
+    return bool(seal) and (not old_seal or (salt == old_salt and seal != old_seal))
+
+
+class _Mover:
+    def __init__(self, plan: Plan, old: Sequence[Source], changes: Sequence[Change], renamed: dict[str, str]) -> None:
+        self._plan = plan
+        self._old = {one.path: one for one in old}
+        self._new = {one.path: one for one in plan.material.sources}
+        self._changes = changes
+        self._renamed = renamed
+
+    def moved(self, item: Finding) -> Finding:
+        lead, *rest = map(self._placed, ledger.claims(item))
+        return lead._replace(duplicates=tuple(map(jsondata.encode, rest)))
+
+    def unapplied(self, improvements: Iterable[Finding]) -> Iterator[Finding]:
+        """Those whose words still stand, and those of which that cannot be told."""
+        for item in improvements:
+            moved = self.moved(item)
+            if moved.span or not item.span:
+                yield moved
+
+    def is_unchanged(self, item: Finding) -> bool:
+        """Whether the passage of a claim that was moved here is as it was. Its line stands in for a lost quote."""
+        if item.path not in self._new or item.path not in self._old:
+            return False
+        span = item.span or _span_of_line(self._new[str(item.path)], item.line)
+        return bool(span) and not any(
+            one.path == item.path and one.start < span[1] and span[0] < one.end for one in self._changes
+        )
+
+    def _placed(self, item: Finding) -> Finding:
+        """A claim keeps its file even where its words are gone, so that it is known when that file is not read."""
+        path = self._renamed.get(item.path or "", item.path or "")
+        paths = {path, *(self._renamed.get(spot.path, spot.path) for spot in item.places)}
+        if not paths <= self._old.keys():  # It has no place, or one that is unread or outside the material.
+            return item
+        item = item._replace(path=path)
+        if item.ambiguous and (found := dockets.relocated(self._plan, item)).span:
+            return found
+        item = item._replace(ambiguous=False)
+        if item.span and (place := self._place(path, *item.span)):
+            source, start = self._new[place[0]], place[1]
+            span = (start, start + item.span[1] - item.span[0])
+            line = item.line if item.removed else _line(source, start)
+            return item._replace(path=source.path, span=span, line=line, places=(Spot(source.path, line),))
+        was = item.span or _span_of_line(self._old[path], item.line)
+        line = _line(self._new[path], self._shifted(path, was[0])) if was and path in self._new else None
+        line = item.line if item.removed else line
+        return item._replace(span=(), line=line, places=(Spot(path, line),), grounded=None)
+
+    def _shifted(self, path: str, place: int) -> int:
+        """A place in the old text, in the new one. Within a change, it is where that change starts."""
+        above = [one for one in self._changes if one.path == path and one.old_start <= place]
+        if not above:
+            return place
+        past = place - above[-1].old_start - len(above[-1].before)
+        return above[-1].start if past < 0 else above[-1].end + past
+
+    def _place(self, path: str, start: int, end: int) -> tuple[str, int] | None:
+        """Where the same words stand now. Their like in some other unchanged passage is not they."""
+        words = self._old[path].text[start:end]
+        if not words:
+            return None
+        here = [one for one in self._changes if one.path == path]
+        touching = [one for one in here if one.old_start < end and start < one.old_start + len(one.before)]
+        if not touching and path in self._new:
+            # Blank lines and a diff's headers are no change, and yet they move what follows them.
+            found = _nearest(self._new[path].text, words, self._shifted(path, start))
+            if found >= 0:
+                return path, found
+        for one in (*touching, *self._changes):
+            text = self._new[one.path].text if one.path in self._new else ""
+            if (found := text.find(words, max(0, one.start - len(words) + 1), one.end + len(words) - 1)) >= 0:
+                return one.path, found
+        return None
+
+
+def _nearest(text: str, words: str, place: int) -> int:
+    found = [at for at in (text.find(words, place), text.rfind(words, 0, place + len(words))) if at >= 0]
+    return min(found, key=lambda at: abs(at - place), default=-1)
+
+
+def _numbers(source: Source) -> Sequence[int | None]:
+    return diffs.new_lines(source.text) if source.kind == "diff" else range(1, source.text.count("\n") + 2)
+
+
+def _line(source: Source, place: int) -> int | None:
+    numbers = _numbers(source)
+    return numbers[min(source.text.count("\n", 0, place), len(numbers) - 1)] if numbers else None
+
+
+def _span_of_line(source: Source, line: int | None) -> tuple[int, ...]:
+    start = 0
+    span: tuple[int, ...] = ()
+    for text, number in zip(source.text.split("\n"), _numbers(source)):
+        if line and number == line:  # In a diff the last one, since removed lines above it share its number.
+            span = (start, start + len(text) + 1)
+        start += len(text) + 1
+    return span

@@ -1,0 +1,96 @@
+"""The prompts of a re-review's two seats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council.base import resources
+from council.base.schema import TEXT, closed, one_of
+from council.material import quotes
+from council.model.plan import Job, Plan, Seat, Source
+from council.model.verdict import Finding
+from council.protocols import prompting
+from council.protocols.rereview.record import Carried, Change
+
+PASSAGE_RADIUS = 600
+
+
+def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:
+    if plan.of_kind("chairman"):
+        shown = prompting.brief(plan)
+    elif carried.needs_whole:
+        shown = prompting.brief(plan, list(_marked(plan, carried.changes)))
+    else:
+        places = [quotes.Place(True, one.path, None, (one.start, one.end)) for one in carried.changes]
+        places += [quotes.Place(True, one.path, None, one.span) for one in claims]
+        shown = prompting.brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
+    listed = _listed(plan, "earlier blockers", [_entry(item) for item in claims])
+    parts = (shown, *_no_longer_there(plan, carried), listed, prompting.role_brief(plan, seat))
+    ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
+    answer = closed({"rulings": closed({item.id: ruling for item in claims})})
+    return prompting.job(plan, seat, parts, answer, 60 * len(claims))
+
+
+def reader_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:
+    limits = prompting.budget(plan)
+    ended = [f"{_entry(item)} [{item.status}: {_reason(item)}]" for item in carried.closed]
+    parts = (
+        prompting.brief(plan, list(_marked(plan, carried.changes))),
+        *_no_longer_there(plan, carried),
+        _listed(plan, "already known", [_entry(item) for item in (*claims, *carried.improvements)]),
+        _listed(plan, "claims closed earlier, and why", ended),
+        resources.prompt("delta-reader", mark=mark(plan), bar=prompting.bar(plan), improvements=limits["improvements"]),
+        prompting.role_brief(plan, seat),
+    )
+    answer = closed({"findings": prompting.finding_schema()})
+    return prompting.job(plan, seat, parts, answer, limits["answer_tokens"])
+
+
+def mark(plan: Plan) -> str:
+    """A name for the marks around changes that the material does not hold, so that it cannot mark itself."""
+    name = "changed"
+    while any(f"<{name}" in one.text or f"</{name}" in one.text for one in plan.material.sources):
+        name += f"-{plan.seed % 100_000}"
+    return name
+
+
+def _marked(plan: Plan, changes: Sequence[Change]) -> Iterator[Source]:
+    name = mark(plan)
+    numbered: dict[str, list[tuple[int, Change]]] = {}
+    for number, change in enumerate(changes, 1):
+        numbered.setdefault(change.path, []).append((number, change))
+    for source in plan.material.sources:
+        pieces, place = [], 0
+        for number, one in numbered.get(source.path, ()):
+            pieces += [source.text[place : one.start], f"<{name} {number}>{source.text[one.start : one.end]}</{name}>"]
+            place = one.end
+        yield source._replace(text="".join(pieces) + source.text[place:])
+
+
+def _no_longer_there(plan: Plan, carried: Carried) -> Iterator[str]:
+    present = {source.path for source in plan.material.sources}
+    old = [
+        f"[{number}, {one.path}{'' if one.path in present else ', the whole file'}]\n{one.before.rstrip()}"
+        for number, one in enumerate(carried.changes, 1)
+        if one.before.strip()
+    ]
+    if old:
+        yield prompting.fence("the old words of each change, now gone", "\n".join(old), plan.seed)
+    if carried.masked_changed:
+        yield resources.prompt("delta-masked")
+    yield _listed(plan, "secret files that the change no longer commits", carried.withdrawn)
+    if carried.unread:
+        yield f"{resources.prompt('delta-unread')}\n{_listed(plan, 'not read', carried.unread)}"
+
+
+def _entry(item: Finding) -> str:
+    place = ":".join(str(part) for part in (item.path, item.line) if part)
+    return f'{item.id} {place} "{item.quote}": {item.claim}'
+
+
+def _reason(item: Finding) -> str:
+    return item.note or (item.checks[-1].reason if item.checks else "")
+
+
+def _listed(plan: Plan, title: str, lines: Sequence[str]) -> str:
+    return prompting.fence(title, prompting.bullets(map(prompting.one_line, lines)), plan.seed) if lines else ""

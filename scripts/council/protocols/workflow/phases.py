@@ -1,0 +1,232 @@
+"""The shapes that a workflow's phase can have. Each gives the phase's jobs, and the run with their answers so far."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.base.schema import TEXT, array, closed, one_of
+from council.judging.dockets import read_findings
+from council.model.events import Events
+from council.model.plan import Job, Plan
+from council.model.verdict import Finding
+from council.protocols.prompting import bullets, fence, one_line
+from council.protocols.workflow.jobs import Desk, item_text
+from council.protocols.workflow.runs import Bout, Item, Proposal, Run, Work
+from council.protocols.workflow.templates import ENDS, FINDING_LETTERS, Phase, Template
+
+Outcome = tuple[Run, list[Job]]
+
+
+class Stage(NamedTuple):
+    plan: Plan
+    events: Events
+    template: Template
+    phase: Phase
+
+    def desk(self, shown: Run) -> Desk:
+        return Desk(self.plan, self.template, self.phase.shape, shown)
+
+    def said(self, key: str) -> tuple[Work, ...]:
+        """That text from each of the phase's workers who gave one."""
+        answers = {worker.name: self.events.answer(worker.name) for worker in self.phase.workers}
+        return tuple(Work(seat, answer[key]) for seat, answer in answers.items() if answer and answer[key].strip())
+
+    def say(self, key: str, **values: object) -> str:
+        return say(self.plan.language, f"workflow.{key}", **values)
+
+
+def raised(plan: Plan, events: Events, seat: str, letter: str) -> list[Finding]:
+    """A seat's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
+    given = (events.answer(seat) or {}).get("findings", [])
+    return [
+        item._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=item.claim))
+        if entry.get("taste")
+        else item
+        for item, entry in zip(read_findings(plan, seat, letter, given), given)
+    ]
+
+
+def _notes(stage: Stage, run: Run) -> Outcome:
+    desk = stage.desk(run)
+    jobs = [desk.job(worker, {"report": TEXT}) for worker in stage.phase.workers]
+    return run._replace(notes=run.notes + stage.said("report")), jobs
+
+
+def _review(stage: Stage, run: Run) -> Outcome:
+    desk, workers = stage.desk(run), stage.phase.workers
+    jobs = [desk.job(worker, {"findings": desk.findings(), "coverage": TEXT}) for worker in workers]
+    letters = dict(zip(stage.template.reviewers, FINDING_LETTERS))
+    found = [item for one in workers for item in raised(stage.plan, stage.events, one.name, letters[one.name])]
+    return run._replace(notes=run.notes + stage.said("coverage"), findings=(*run.findings, *found)), jobs
+
+
+def _synthesis(stage: Stage, run: Run) -> Outcome:
+    job = stage.desk(run).job(stage.phase.workers[0], {"deliverable": TEXT})
+    return run._replace(**(stage.events.answer(job.seat) or {})), [job]
+
+
+def _revise(stage: Stage, run: Run) -> Outcome:
+    response = closed({"reason": TEXT, "action": one_of("applied", "declined")})
+    answer = {"deliverable": TEXT, "responses": closed({item.id: response for item in run.findings})}
+    job = stage.desk(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
+    if given := stage.events.answer(job.seat):
+        run = run._replace(**given, revision=given["deliverable"])
+    return run, [job]
+
+
+def _check_responses(answer: Json) -> None:
+    for finding, response in answer["responses"].items():
+        if not response["reason"].strip():
+            raise CouncilError(f"responses.{finding}.reason is empty.", "Say what you changed, or why not.")
+        if response["action"] == "applied" and not answer["deliverable"].strip():
+            raise CouncilError(f"{finding} is called applied, but deliverable is empty.", "Give the revised text.")
+
+
+def _classify(stage: Stage, run: Run) -> Outcome:
+    from council.material.quotes import Finder
+
+    classes, request = {one.name: one for one in stage.template.classes}, stage.plan.request
+    entry = closed({"quote": TEXT, "title": TEXT, "reason": TEXT, "class": one_of(*classes)})
+    meanings = bullets(f"{one.name}: {one.meaning}" for one in classes.values())
+    job = stage.desk(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
+    listed: dict[tuple[str, str], Json] = {}
+    for one in (stage.events.answer(job.seat) or {}).get("items", ()):
+        key = (one_line(one["title"]), one_line(one["quote"]))
+        if key not in listed or classes[one["class"]].end == "escalated":  # A repeat must not hide an escalation.
+            listed[key] = one
+    finder = Finder(stage.plan.material, (request.topic, *request.constraints))
+    items, taken = [], 0
+    for number, ((title, quote), one) in enumerate(listed.items(), 1):
+        end, reason = classes[one["class"]].end, one["reason"]
+        if not end:
+            taken += 1
+            if taken > stage.template.max_items:
+                end, reason = "deferred", stage.say("item.over", most=stage.template.max_items)
+        items.append(Item(number, title, quote, one["class"], finder.find(quote).grounded, end, reason))
+    return run._replace(items=tuple(items)), [job]
+
+
+def _each(stage: Stage, run: Run) -> Outcome:
+    desk, items, jobs = stage.desk(Run(notes=run.notes)), [], []
+    for item in run.items:
+        if item.end in ("", "done"):
+            seat, worker = f"{stage.phase.name}-{item.number}", stage.phase.takers(item.item_class)[0]
+            given = [fence("your item", item_text(item), stage.plan.seed)]
+            jobs.append(desk.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, seat, given))
+            if answer := stage.events.answer(seat):
+                result = [Work(stage.phase.name, answer["result"])] * bool(answer["result"].strip())
+                item = item._replace(end=answer["end"], reason=answer["reason"], results=(*item.results, *result))
+            elif stage.events.settled(seat):
+                item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=seat))
+            else:
+                item = item._replace(end="")
+        items.append(item)
+    return run._replace(items=tuple(items)), jobs
+
+
+def _candidates(stage: Stage, run: Run) -> Outcome:
+    desk = stage.desk(run)
+    jobs = [desk.job(worker, {"candidate": TEXT}) for worker in stage.phase.workers]
+    return run._replace(candidates=stage.said("candidate")), jobs
+
+
+def _pairwise(stage: Stage, run: Run) -> Outcome:
+    """Judges favour a position, so each pair is judged in both orders, and no judge learns who wrote what."""
+    desk, judge, seed = stage.desk(Run(notes=run.notes)), stage.phase.workers[0], stage.plan.seed
+    texts, jobs = dict(run.candidates), []
+    votes: dict[tuple[str, str], str] = {}
+    reasons: dict[tuple[str, str], Work] = {}
+    for (one, first), (other, second) in permutations(enumerate(texts, 1), 2):
+        seat = f"{judge.name}-{one}-{other}"
+        given = [fence("first candidate", texts[first], seed), fence("second candidate", texts[second], seed)]
+        jobs.append(desk.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, seat, given))
+        if answer := stage.events.answer(seat):
+            votes[first, second] = {"first": first, "second": second}.get(answer["better"], "")
+            reasons[first, second] = Work(first, answer["reason"])
+    if not all(stage.events.settled(job.seat) for job in jobs):
+        return run, jobs
+    bouts = []
+    for first, second in combinations(texts, 2):
+        orders = ((first, second), (second, first))
+        chosen = {votes.get(order, "") for order in orders}
+        why = tuple(reasons[order] for order in orders if order in reasons)
+        bouts.append(Bout(first, second, chosen.pop() if len(chosen) == 1 else "", why))
+    winner = champion(bouts)
+    return run._replace(bouts=tuple(bouts), winner=winner, deliverable=texts.get(winner, "")), jobs
+
+
+def champion(bouts: Sequence[Bout]) -> str:
+    """The candidate that won more bouts than any other and lost none, if there is one."""
+    wins = Counter(bout.winner for bout in bouts if bout.winner)
+    leaders = [name for name, count in wins.items() if count == max(wins.values())]
+    beaten = {name for bout in bouts if bout.winner for name in (bout.one, bout.other) if name != bout.winner}
+    return leaders[0] if len(leaders) == 1 and leaders[0] not in beaten else ""
+
+
+def _patch(stage: Stage, run: Run) -> Outcome:
+    worker, jobs = stage.phase.workers[0], []
+    edit = closed({"path": TEXT, "old": TEXT, "new": TEXT})
+    shape = {"explanation": TEXT, "edits": array(edit), "verify": TEXT}
+    checks = _checks(stage.events)
+    for number in range(1, stage.template.max_rounds + 1):
+        seat = f"{worker.name}-{number}"
+        job = stage.desk(run).job(worker, shape, seat, round=number, rounds=stage.template.max_rounds)
+        jobs.append(job._replace(check=partial(_attach_patch, stage.plan)))
+        if not (answer := stage.events.answer(seat)):
+            break
+        proposal = Proposal(
+            seat, answer["explanation"], answer["patch"], tuple(answer["paths"]), answer["verify"], checks.get(seat)
+        )
+        run = run._replace(proposals=(*run.proposals, proposal))
+        if proposal.status not in ("failed", "refused"):
+            break
+    return run, jobs
+
+
+def _attach_patch(plan: Plan, answer: Json) -> None:
+    """Runs at the gate, and is stored with the answer: the files will change, and a proposal must not."""
+    import hashlib
+
+    from council.editing import proposals
+
+    command = answer["verify"] = answer["verify"].strip()
+    if answer["edits"] and (not command or not command.isprintable() or command.startswith("-")):
+        raise CouncilError("verify must be one command, on one line.")
+    answer["patch"], answer["paths"] = proposals.to_patch(
+        plan.request.root, plan.details["repository"], answer["edits"]
+    )
+    answer["patch_sha256"] = hashlib.sha256(answer["patch"].encode("utf-8", "replace")).hexdigest()
+
+
+def _checks(events: Events) -> dict[str, Json]:
+    """Each proposal's latest result. One counts only for the very bytes that were proposed, and a pass is final."""
+    proposer: dict[str, str] = {}
+    checks: dict[str, Json] = {}
+    for event in events.all:
+        digest = event.data.get("patch_sha256", "")
+        if event.kind == "answer" and digest:
+            proposer[digest] = event.seat
+        seat = proposer.get(digest)
+        if event.kind == "check" and seat and checks.get(seat, {}).get("status") != "verified":
+            checks[seat] = event.data
+    return checks
+
+
+SHAPES: dict[str, Callable[[Stage, Run], Outcome]] = {
+    "notes": _notes,
+    "review": _review,
+    "synthesis": _synthesis,
+    "revise": _revise,
+    "classify": _classify,
+    "each": _each,
+    "candidates": _candidates,
+    "pairwise": _pairwise,
+    "patch": _patch,
+}

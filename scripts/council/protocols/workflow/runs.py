@@ -1,0 +1,92 @@
+"""What a workflow's phases have produced so far. Each phase reads a Run, and adds to it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from council.base.jsondata import Json
+from council.material import secrets
+from council.model.verdict import Finding
+
+
+class Work(NamedTuple):
+    """One worker's text."""
+
+    seat: str
+    text: str
+
+
+class Item(NamedTuple):
+    number: int
+    title: str
+    quote: str
+    item_class: str
+    grounded: bool | None = None
+    end: str = ""  # "done", "escalated" or "deferred"; empty while it is being worked on.
+    reason: str = ""
+    results: tuple[Work, ...] = ()
+
+
+class Bout(NamedTuple):
+    """Two candidates, judged once in each order."""
+
+    one: str
+    other: str
+    winner: str  # Empty unless both orders gave the same.
+    reasons: tuple[Work, ...]
+
+
+class Proposal(NamedTuple):
+    """One round's patch, and what `safe-write` made of it."""
+
+    seat: str
+    explanation: str
+    patch: str
+    paths: tuple[str, ...]
+    command: str
+    check: Json | None = None
+
+    @property
+    def file(self) -> str:
+        return f"patches/{self.seat}.patch"
+
+    @property
+    def shown(self) -> str:
+        """For prompts and reports: a patch holds the lines around its change, as they are in the file."""
+        return secrets.mask(self.patch)[0]
+
+    @property
+    def status(self) -> str:
+        if not self.patch:
+            return "declined"
+        return str(self.check["status"]) if self.check else "proposed"
+
+
+class Run(NamedTuple):
+    notes: tuple[Work, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    items: tuple[Item, ...] = ()
+    candidates: tuple[Work, ...] = ()
+    bouts: tuple[Bout, ...] = ()
+    winner: str = ""
+    proposals: tuple[Proposal, ...] = ()
+    deliverable: str = ""
+    revision: str = ""  # The reviser's text, which a later synthesis replaces as the deliverable.
+    responses: Json = {}  # noqa: RUF012 - never changed in place. A finding's id: {reason, action}.
+
+    @property
+    def mended(self) -> bool:
+        return any(proposal.status == "verified" for proposal in self.proposals)
+
+    def may_have_fixed(self, item: Finding) -> bool:
+        """Whether anything was done about that finding: a patch that passed, or a revision without its words."""
+        if self.mended:
+            return True
+        quote = " ".join(item.quote.split())
+        applied = self.responses.get(item.id, {}).get("action") == "applied"
+        return applied and not (quote and quote in " ".join(self.revision.split()))
+
+    @property
+    def pending(self) -> Proposal | None:
+        """The patch that waits for the user."""
+        return next((proposal for proposal in self.proposals if proposal.status == "proposed"), None)

@@ -1,0 +1,149 @@
+"""Who works in a workflow, and the run plan that the user accepts. The template is frozen here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from council.base import jsondata
+from council.base.errors import CouncilError
+from council.base.jsondata import Json
+from council.base.resources import say
+from council.engine import estimates
+from council.engine.requests import flag, imply_domain, refuse_flags, with_notes
+from council.model.plan import Plan, Request, RouterDecision, Seat
+from council.protocols import workflow
+from council.protocols.workflow import templates
+from council.protocols.workflow.jobs import ROLES
+from council.protocols.workflow.templates import Phase, Template
+from council.settings import routing
+
+COUNCIL_FLAGS = ("type", "mode", "router", "panel", "delta_from", "skill_review")
+EVIDENCE_FLAGS = ("frontend_review", "source_evidence", "browser_server", "url")
+
+
+def prepare(request: Request) -> Request:
+    refuse_flags(request, "a workflow", *COUNCIL_FLAGS, *EVIDENCE_FLAGS)
+    template = _template(request)
+    return imply_domain(request, template.domain, f"The workflow {template.name}")
+
+
+def cast(plan: Plan) -> Plan:
+    template = _template(plan.request)
+    _check_input(plan, template)
+    caps = {key: getattr(template.budget, key) for key in ("workers", "at_once", "seconds")}
+    details = {"template": jsondata.encode(template), "caps": caps}
+    if template.shaped("patch"):
+        details["repository"] = _repository(plan.request.root)
+    reads: dict[str, bool] = {}
+    for phase in (*template.phases, Phase(templates.VERIFIER, templates.VERIFIER, (template.verifier,))):
+        role = ROLES[phase.shape]
+        reads[role] = reads.get(role, False) or any(worker.shell for worker in phase.workers)
+    plan = plan._replace(
+        seats=tuple(Seat(role, role.removeprefix("workflow-"), ("shell",) * shell) for role, shell in reads.items()),
+        router=RouterDecision("workflow"),
+        details=details,
+    )
+    tokens = plan.request.max_tokens or min(template.budget.tokens, _usual_cap(plan))
+    plan = plan._replace(request=plan.request._replace(max_tokens=tokens))
+    template = template._replace(budget=template.budget._replace(tokens=tokens))
+    most = len(workflow.forecast(plan))
+    shown = {**run_plan(template, plan.language), "worst_case_workers": most}
+    notes = [*describe(template, plan.language), say(plan.language, "workflow.plan.worst", workers=most)]
+    if most > template.budget.workers:
+        notes.append(say(plan.language, "workflow.plan.cap-too-low"))
+    return with_notes(plan._replace(details={**details, "shown": {"run_plan": shown}}), notes)
+
+
+def _template(request: Request) -> Template:
+    """The template, with the request's own limits in place of its defaults."""
+    template = templates.read(templates.load(request.workflow, request.root, request.confined), request.language)
+    for field, most in templates.LIMITS.items():
+        if not getattr(template, field):
+            refuse_flags(request, f"the workflow {template.name}", field)
+        if getattr(request, field) > most:
+            raise CouncilError(f"{flag(field)} is at most {most}.", "Split the work into several runs.")
+    # Whoever asks for more items or rounds asks for their workers too.
+    stages = sum(phase.shape == "each" for phase in template.phases)
+    more = stages * max(0, request.max_items - template.max_items) + max(0, request.max_rounds - template.max_rounds)
+    budget = template.budget._replace(workers=request.max_agents or template.budget.workers + more)
+    if request.read_repo:
+        phases = [
+            phase._replace(workers=tuple(worker._replace(shell=True) for worker in phase.workers))
+            for phase in template.phases
+        ]
+        template = template._replace(phases=tuple(phases), verifier=template.verifier._replace(shell=True))
+    return template._replace(
+        budget=budget,
+        max_items=request.max_items or template.max_items,
+        max_rounds=request.max_rounds or template.max_rounds,
+    )
+
+
+def _usual_cap(plan: Plan) -> int:
+    """What any session of this size would be capped at. A template can only lower that."""
+    routes = routing.resolve([seat.role for seat in plan.seats], plan.request.config_root, plan.request.model)
+    seats = tuple(seat._replace(route=routes[seat.role]) for seat in plan.seats)
+    return estimates.make(plan._replace(seats=seats, seed=0)).cap  # The same request must always get the same cap.
+
+
+def _check_input(plan: Plan, template: Template) -> None:
+    if plan.material.images and not template.images:
+        raise CouncilError(f"The workflow {template.name} does not look at images.", "Leave them out.")
+    if plan.material.sources or plan.material.images:
+        return
+    if template.needs == "material":
+        raise CouncilError(f"The workflow {template.name} needs material.", "Name a file, or give --diff or -.")
+    if template.needs == "input" and not plan.request.topic:
+        raise CouncilError(f"The workflow {template.name} has nothing to work on.", "Give --topic, or name a file.")
+
+
+def _repository(root: str) -> str:
+    from council.base import git
+
+    found = git.attempt(root, "rev-parse", "--show-toplevel")
+    if found.code:
+        cause = f"This workflow proposes patches, and {root} is not in a git repository."
+        raise CouncilError(cause, "Run it from one, or name one with --root.")
+    return os.path.realpath(found.text)
+
+
+def run_plan(template: Template, language: str) -> Json:
+    """What a run may do, and where it stops."""
+    limits = {field: getattr(template, field) for field in templates.LIMITS if getattr(template, field)}
+    rules = [say(language, f"workflow.stop.{field}", most=most) for field, most in limits.items()]
+    return {
+        "workflow": template.name,
+        "scope": template.scope,
+        "exclusions": list(template.exclusions),
+        "phases": [
+            {"name": phase.name, "shape": phase.shape, "workers": [worker.name for worker in phase.workers]}
+            for phase in template.phases
+        ],
+        "workers": [
+            {**jsondata.encode(one), "phase": phase.name} for phase in template.phases for one in phase.workers
+        ],
+        "verifier": jsondata.encode(template.verifier),
+        "write_scope": say(language, "workflow.writes.patch" if template.shaped("patch") else "workflow.writes.none"),
+        "quarantine": say(language, "workflow.quarantine"),
+        "budget": {**template.budget._asdict(), **limits},
+        "stop_rules": [*template.stop_rules, *rules, say(language, "workflow.stop.caps")],
+    }
+
+
+def describe(template: Template, language: str) -> Iterator[str]:
+    """The run plan as lines for a person."""
+    shown = run_plan(template, language)
+    space, comma = say(language, "report.space"), say(language, "report.comma")
+    yield say(language, "workflow.plan.scope", text=template.scope)
+    if template.exclusions:
+        yield say(language, "workflow.plan.exclusions", text=space.join(template.exclusions))
+    for number, phase in enumerate(template.phases, 1):
+        workers = comma.join(worker.name for worker in phase.workers)
+        how = say(language, f"workflow.shape.{phase.shape}")
+        yield say(language, "workflow.plan.phase", number=number, name=phase.name, how=how, workers=workers)
+    yield say(language, "workflow.plan.verifier")
+    yield say(language, "workflow.plan.writes", text=shown["write_scope"])
+    yield say(language, "workflow.plan.quarantine", text=shown["quarantine"])
+    yield say(language, "workflow.plan.budget", **template.budget._asdict())
+    yield say(language, "workflow.plan.stop", text=space.join(shown["stop_rules"]))

@@ -1,0 +1,210 @@
+"""A workflow's template: what it holds, and how one is read and checked. It is data, and nothing in it is run."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Optional
+
+from council.base import files, jsondata, resources, schema
+from council.base.errors import CouncilError, suggest
+from council.base.jsondata import Json
+from council.model.plan import DOMAINS, Plan
+
+MAX_BYTES = 256 * 1024
+LIMITS = {"max_items": 200, "max_rounds": 10}
+VERIFIER = "verifier"
+ENDS = ("done", "escalated", "deferred")
+# Each shape of phase, with the fewest and the most workers that it takes.
+SHAPES = {
+    "notes": (1, 10),
+    "review": (1, 10),
+    "synthesis": (1, 1),
+    "revise": (1, 1),
+    "classify": (1, 1),
+    "each": (1, 10),
+    "candidates": (2, 6),
+    "pairwise": (1, 1),
+    "patch": (1, 1),
+}
+_REPEATABLE = ("notes", "review", "each")
+_FOLLOWS = {"each": "classify", "pairwise": "candidates", "revise": "review"}
+_BOUNDED_BY = {"classify": "max_items", "patch": "max_rounds"}
+FINDING_LETTERS = "ABCDEFGHJKLMNPQRSTUW"  # One for each worker that raises findings.
+
+
+class Worker(NamedTuple):
+    task: str
+    name: str = VERIFIER
+    shell: bool = False
+    classes: tuple[str, ...] = ()  # The items that it takes; all of them, if empty.
+
+
+class ItemClass(NamedTuple):
+    name: str
+    meaning: str
+    end: str = ""  # How its items end without any worker.
+
+
+class Phase(NamedTuple):
+    name: str
+    shape: str
+    workers: tuple[Worker, ...]
+
+    def takers(self, item_class: str) -> list[Worker]:
+        return [worker for worker in self.workers if item_class in (worker.classes or (item_class,))]
+
+
+class Budget(NamedTuple):
+    tokens: int
+    workers: int
+    seconds: int
+    at_once: int = 6
+
+
+class Template(NamedTuple):
+    name: str
+    description: str
+    scope: str
+    stop_rules: tuple[str, ...]
+    budget: Budget
+    phases: tuple[Phase, ...]
+    verifier: Worker
+    exclusions: tuple[str, ...] = ()
+    domain: str = ""
+    needs: str = "input"  # A topic or material. Or "material", or "nothing".
+    images: bool = False
+    taste: bool = False  # Each finding says whether it is only taste.
+    classes: tuple[ItemClass, ...] = ()
+    max_items: int = 0
+    max_rounds: int = 0
+
+    def shaped(self, shape: str) -> Optional[Phase]:
+        return next((phase for phase in self.phases if phase.shape == shape), None)
+
+    @property
+    def reviewers(self) -> list[str]:
+        return [worker.name for phase in self.phases if phase.shape == "review" for worker in phase.workers]
+
+
+def of(plan: Plan) -> Template:
+    """The copy that was frozen with the plan."""
+    return jsondata.decode(Template, plan.details["template"])
+
+
+def load(name: str, root: str = ".", confined: bool = False) -> Json:
+    """The checked document of a built-in template, or of a file."""
+    known = resources.tables("workflows")
+    if name.strip().lower() in known:
+        return checked(resources.table(f"workflows/{name.strip().lower()}"), name)
+    if name.lower().endswith((".js", ".mjs")):
+        raise CouncilError(f"{name} is a script, and a template is JSON.", "`workflow show NAME --json` prints one.")
+    path = Path(
+        os.path.realpath(Path(root, name) if confined else os.path.expanduser(name)) if "\0" not in name else ""
+    )
+    if confined and not path.is_relative_to(root):
+        raise CouncilError(f"The template {name} is outside the workspace.", "Copy it into the workspace.")
+    if not os.path.isfile(path):
+        raise CouncilError(f'There is no workflow or template file "{name}".', suggest(name, known))
+    return checked(jsondata.parse(files.read_text(path, MAX_BYTES), name), name)
+
+
+def checked(document: object, source: str) -> Json:
+    result: Json = schema.check(document, _schema(), source)
+    if fault := next(_faults(read(result, "en")), ""):
+        raise CouncilError(f"{source}: {fault}.", "Correct it and try again.")
+    return result
+
+
+def read(document: Json, language: str) -> Template:
+    """A checked document, with its words in one language."""
+
+    def words(value: Any) -> str:
+        return str(value if isinstance(value, str) else value.get(language, value["en"]))
+
+    single = {key: words(document[key]) for key in ("description", "scope")}
+    lists = {key: [words(value) for value in document.get(key, ())] for key in ("exclusions", "stop_rules")}
+    return jsondata.decode(Template, {**document, **single, **lists})
+
+
+def _schema() -> Json:
+    def some(items: Json, most: int) -> Json:
+        return {**schema.array(items), "minItems": 1, "maxItems": most}
+
+    def count(most: int) -> Json:
+        return {"type": "integer", "minimum": 1, "maximum": most}
+
+    text = {**schema.TEXT, "maxLength": 4000, "pattern": r"\S"}
+    # No part starts with a digit, so a name with an item's or a round's number cannot be another name.
+    name = {**schema.TEXT, "maxLength": 30, "pattern": r"^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*\Z"}
+    words = {**schema.closed(dict.fromkeys(resources.LANGUAGES, text), ["zh"]), **text, "type": ["string", "object"]}
+    duty = {"task": text, "shell": schema.FLAG}
+    worker = schema.closed({"name": name, **duty, "classes": some(name, 20)}, ["shell", "classes"])
+    phase = schema.closed({"name": name, "shape": schema.one_of(*SHAPES), "workers": schema.array(worker)})
+    caps = {"tokens": count(10**9), "workers": count(5000), "seconds": count(86_400), "at_once": count(16)}
+    optional = {
+        "exclusions": {**schema.array(words), "maxItems": 20},
+        "domain": schema.one_of(*DOMAINS),
+        "needs": schema.one_of("input", "material", "nothing"),
+        "images": schema.FLAG,
+        "taste": schema.FLAG,
+        "classes": some(schema.closed({"name": name, "meaning": text, "end": schema.one_of(*ENDS[1:])}, ["end"]), 20),
+        **{field: count(most) for field, most in LIMITS.items()},
+    }
+    required = {
+        "version": count(1),
+        "name": name,
+        "description": words,
+        "scope": words,
+        "stop_rules": some(words, 20),
+        "budget": schema.closed(caps, ["at_once"]),
+        "phases": some(phase, 12),
+        "verifier": schema.closed(duty, ["shell"]),
+    }
+    return schema.closed({**required, **optional}, optional)
+
+
+def _faults(template: Template) -> Iterator[str]:
+    """What a schema cannot say."""
+    shapes = [phase.shape for phase in template.phases]
+    for shape, field in (*_BOUNDED_BY.items(), ("classify", "classes")):
+        if (shape in shapes) != bool(getattr(template, field)):
+            yield f"{field} is needed with a {shape} phase, and only with one"
+    for number, item_class in enumerate(template.classes):
+        if item_class.name in (earlier.name for earlier in template.classes[:number]):
+            yield f'classes[{number}].name repeats "{item_class.name}"'
+    seats = {VERIFIER, "thread"}
+    for number, phase in enumerate(template.phases):
+        yield from (f"phases[{number}].{fault}" for fault in _phase_faults(template, number))
+        if phase.name in (earlier.name for earlier in template.phases[:number]):
+            yield f'phases[{number}].name repeats "{phase.name}"'
+        names = {f"workers[{place}].name": worker.name for place, worker in enumerate(phase.workers)}
+        for field, name in ({"name": phase.name} if phase.shape == "each" else names).items():
+            if name in seats:
+                yield f'phases[{number}].{field} is "{name}", which is taken'
+            seats.add(name)
+    if len(template.reviewers) > len(FINDING_LETTERS):
+        yield f"phases has more than {len(FINDING_LETTERS)} workers that review"
+    if sum(shape in ("synthesis", "revise", "pairwise") for shape in shapes) > 1:
+        yield "phases has more than one synthesis, revise or pairwise phase, and a run has one deliverable"
+
+
+def _phase_faults(template: Template, number: int) -> Iterator[str]:
+    phase, shapes = template.phases[number], [phase.shape for phase in template.phases]
+    fewest, most = SHAPES[phase.shape]
+    if not fewest <= len(phase.workers) <= most:
+        yield f"workers must have {fewest if fewest == most else f'{fewest} to {most}'} in a {phase.shape} phase"
+    if phase.shape in shapes[:number] and phase.shape not in _REPEATABLE:
+        yield f"shape is a second {phase.shape} phase"
+    for later, earlier in _FOLLOWS.items():
+        if phase.shape == later and earlier not in shapes[:number]:
+            yield f'shape is "{later}", with no "{earlier}" phase before it'
+        if phase.shape == earlier != "review" and later not in shapes[number:]:
+            yield f'shape is "{earlier}", with no "{later}" phase after it'
+    worked = [item_class.name for item_class in template.classes if phase.shape == "each" and not item_class.end]
+    for place, worker in enumerate(phase.workers):
+        for name in worker.classes:
+            if name not in worked:
+                yield f'workers[{place}].classes has "{name}", which is no class that this phase works on'
+    for name in worked:
+        if len(phase.takers(name)) != 1:
+            yield f'workers must have exactly one that takes the class "{name}"'

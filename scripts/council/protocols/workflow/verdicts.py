@@ -1,0 +1,195 @@
+"""A workflow's result: what its verifier said, held to what the record allows, and what a person waived.
+
+Its own event is "receipt", which is shown, and decides nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from council.base import resources
+from council.base.jsondata import Json
+from council.judging import ledger, rules
+from council.model.events import Events
+from council.model.plan import SESSION, Plan
+from council.model.verdict import Check, Finding, Section, Verdict
+from council.protocols.workflow.phases import raised
+from council.protocols.workflow.runs import Item, Proposal, Run
+from council.protocols.workflow.templates import VERIFIER, Template
+
+
+def _say(plan: Plan, key: str, /, **values: object) -> str:
+    return resources.say(plan.language, f"workflow.{key}", **values)
+
+
+def ask_to_write(plan: Plan, proposal: Proposal) -> str:
+    allowed = [f"./{path}" if path.startswith("-") else path for path in proposal.paths]
+    words = ["safe-write", "--root", plan.details["repository"], "--patch", f"{SESSION}/{proposal.file}"]
+    words += ["--allowed", *allowed, "--verify", proposal.command, "--session", SESSION]
+    return f"{_say(plan, 'pause.patch')}\n{resources.command(*words, '--approval', 'approve-write')}"
+
+
+def ask_to_waive(plan: Plan, holding: Sequence[Finding]) -> str:
+    ids = resources.say(plan.language, "report.comma").join(item.id for item in holding)
+    command = resources.command("waive", "--session", SESSION, "--finding", holding[0].id, "--reason", "")
+    return f"{_say(plan, 'pause.held', ids=ids)}\n{command}"
+
+
+def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bool = True) -> tuple[Finding, ...]:
+    """Each fault once, with the verifier's ruling and any waiver, those that hold the run first."""
+    answer = (events.answer(VERIFIER) if ended else None) or {}
+    rulings = answer.get("rulings", {})
+    found = [
+        _ruled(plan, run, item, rulings.get(item.id)) for item in (*run.findings, *raised(plan, events, VERIFIER, "V"))
+    ]
+    links = [(blocker, other) for blocker, ruling in rulings.items() if (other := ledger.same_as(ruling))]
+    blockers = ledger.merge([item for item in found if item.severity == "blocker"], links)
+    if ended:
+        blockers += _shortfalls(plan, template, run, answer, any(item.holds for item in blockers))
+    improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
+    return rules.standing(plan, events, blockers + ledger.by_weight(improvements, blockers))
+
+
+def _ruled(plan: Plan, run: Run, item: Finding, ruling: Json | None) -> Finding:
+    if not ruling:
+        return item
+    if ruling["ruling"] == "fixed" and not run.may_have_fixed(item):
+        return ledger.rule(item, Check(VERIFIER, "upheld", ruling["reason"]), _say(plan, "not-fixed"))
+    return ledger.rule(item, Check(VERIFIER, ruling["ruling"], ruling["reason"]))
+
+
+def _shortfalls(plan: Plan, template: Template, run: Run, answer: Json, held: bool) -> Iterator[Finding]:
+    """Blockers that code raises, and that no model can close."""
+    unmended = bool(template.shaped("patch")) and not run.mended
+    if unmended:
+        yield Finding("X1", "blocker", _say(plan, "unmended"), authors=(template.name,))
+    if not answer:
+        yield Finding("X2", "blocker", _say(plan, "unverified"), authors=(template.name,))
+    elif answer["status"] in ("needs-waiver", "blocked") and not (held or unmended):
+        yield Finding("X3", "blocker", _say(plan, "not-passed", why=answer["summary"]), authors=(VERIFIER,))
+
+
+def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool) -> Verdict:
+    answer = (events.answer(VERIFIER) if ended else None) or {}
+    found = findings(plan, events, template, run, ended)
+    held = any(item.holds for item in found)
+    status = _verifier_status(answer, found) if ended else None
+    outcome = _outcome(template, run, found, status) if ended and not held else None
+    receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of("receipt")]
+    envelope = {
+        "workflow": template.name,
+        "verifier_status": status,
+        "deferred_items": [_item_json(item) for item in run.items if item.end in ("escalated", "deferred")],
+        "external_review_receipts": receipts,
+    }
+    result = Verdict(
+        final_state="approved" if outcome in ("passed", "advisory", "waived") else None,
+        summary=answer.get("summary", ""),
+        findings=found,
+        verification=tuple(answer.get("verification", ())),
+        next_step=answer.get("next_step", ""),
+        deliverable=run.deliverable,
+        choice=run.winner,
+        notes=tuple(_notes(plan, template, run, answer.get("status"), status)),
+        sections=(*_work(plan, run), *_patches(plan, run), *(_receipt(plan, one) for one in receipts)),
+        outcome=outcome,
+        rounds=len(run.proposals) if template.max_rounds else None,
+        extra={
+            "envelope": envelope,
+            "items": [_item_json(item) for item in run.items],
+            "patches": [
+                {"file": one.file, "status": one.status, "paths": list(one.paths)} for one in run.proposals if one.patch
+            ],
+            "waivers": [{**event.data, "at": event.at} for event in events.of("waiver")],
+        },
+        files={proposal.file: proposal.patch for proposal in run.proposals if proposal.patch},
+    )
+    if not ended:
+        return rules.provisional(plan, events, result)
+    result = rules.conclude_unrated(plan, events, result)
+    return result._replace(outcome="partial") if result.objections and outcome in ("passed", "advisory") else result
+
+
+def _verifier_status(answer: Json, found: Sequence[Finding]) -> str:
+    """No pass stands over an open blocker. A waiver lets the run end, and does not make it a pass."""
+    said = str(answer.get("status", "blocked"))
+    standing = [item.id for item in found if item.holds or item.status == "accepted-risk"]
+    if said == "blocked" or "X1" in standing:
+        return "blocked"
+    return "needs-waiver" if standing else said
+
+
+def _outcome(template: Template, run: Run, found: Sequence[Finding], status: str | None) -> str:
+    if any(item.status == "accepted-risk" for item in found):
+        return "waived"
+    if template.shaped("pairwise") and not run.winner:
+        return "no-winner"
+    if any(item.end != "done" for item in run.items) or (template.classes and not run.items):
+        return "partial"
+    return "passed" if status == "pass" else "advisory"
+
+
+def _notes(plan: Plan, template: Template, run: Run, said: str | None, status: str | None) -> Iterator[str]:
+    if said and status:
+        yield _say(plan, "status" if said == status else "status-lowered", said=said, status=status)
+    if status and template.classes:
+        ends = [item.end for item in run.items]
+        yield _say(plan, "items", **{end: ends.count(end) for end in ("done", "escalated", "deferred")})
+    if any(response["action"] == "applied" for response in run.responses.values()):
+        yield _say(plan, "revised")
+
+
+def _item_json(item: Item) -> Json:
+    return {
+        "id": item.number,
+        "class": item.item_class,
+        **{field: getattr(item, field) for field in ("title", "quote", "grounded", "reason")},
+        "end": item.end or None,
+        "results": dict(item.results),
+    }
+
+
+def _work(plan: Plan, run: Run) -> Iterator[Section]:
+    left = [item for item in run.items if item.end in ("escalated", "deferred")]
+    yield Section(_say(plan, "section.left"), items=tuple(f"{_heading(plan, one)} — {one.reason}" for one in left))
+    for item in run.items:
+        if item.results:
+            labelled = len(item.results) > 1
+            texts = [f"[{one.seat}]\n{one.text}" if labelled else one.text for one in item.results]
+            yield Section(_heading(plan, item), code="\n\n".join(texts))
+    responses = [
+        _say(plan, f"response.{one['action']}", id=key, why=one["reason"]) for key, one in run.responses.items()
+    ]
+    yield Section(_say(plan, "section.responses"), items=tuple(responses))
+    bouts = [
+        _say(plan, "bout.won" if bout.winner else "bout.drawn", **bout._asdict())
+        + "".join(f" {_say(plan, 'bout.reason', first=one.seat, why=one.text)}" for one in bout.reasons)
+        for bout in run.bouts
+    ]
+    yield Section(_say(plan, "section.bouts"), items=tuple(bouts))
+    for candidate in run.candidates:
+        if candidate.seat != run.winner:
+            yield Section(_say(plan, "section.candidate", name=candidate.seat), code=candidate.text)
+
+
+def _heading(plan: Plan, item: Item) -> str:
+    title = _say(plan, "item.ungrounded", title=item.title) if item.grounded is False else item.title
+    end = _say(plan, f"end.{item.end or 'waiting'}")
+    return _say(plan, "item", number=item.number, title=title, item_class=item.item_class, end=end)
+
+
+def _patches(plan: Plan, run: Run) -> Iterator[Section]:
+    for number, proposal in enumerate(run.proposals, 1):
+        title = _say(plan, f"patch.{proposal.status}", number=number)
+        checked = [_say(plan, "patch.check", **proposal.check)] if proposal.check else []
+        yield Section(title, proposal.explanation, tuple(checked), proposal.shown)
+
+
+def _receipt(plan: Plan, receipt: Json) -> Section:
+    lines = [
+        _say(plan, f"receipt.{one.get('disposition', 'open')}", claim=one["claim"], why=one.get("reason", ""))
+        for one in receipt["findings"]
+    ]
+    if "goal_delta" in receipt:
+        lines.append(_say(plan, "receipt.goal", text=receipt["goal_delta"]))
+    return Section(_say(plan, "receipt", **receipt), _say(plan, "receipt.verdict", **receipt), tuple(lines))

@@ -1,0 +1,1 @@
+"""What the user stores: routes, alters and the profile."""

@@ -1,0 +1,32 @@
+"""What a model's tokens cost in Codex credits. A model without a recorded rate has no price, never a guessed one."""
+
+from __future__ import annotations
+
+from council.base import resources
+from council.base.jsondata import Json
+from council.model.events import Usage
+
+
+def known() -> dict[str, Json]:
+    """Credits for a million tokens, by model."""
+    return dict(resources.table("models")["rates"])
+
+
+def credits(model: str, usage: Usage) -> float | None:
+    """Not rounded, so that many small uses add up rightly."""
+    rate = known().get(model.lower())
+    if rate is None:
+        return None
+    cached = min(usage.cached_input_tokens, usage.input_tokens)
+    fresh = usage.input_tokens - cached
+    return float(fresh * rate["input"] + cached * rate["cached"] + usage.output_tokens * rate["output"]) / 1_000_000
+
+
+def rate_date(model: str) -> str:
+    """The day on which the rate was recorded; empty without a rate."""
+    return str(known().get(model.lower(), {}).get("date", ""))
+
+
+def is_free(model: str) -> bool:
+    """Whether the model is a shared free one, which limits bursts of requests."""
+    return model.lower().startswith(resources.table("models")["free_prefix"])

@@ -1,1 +1,0 @@
-"""What is kept on disk: the state folder, settings and sessions."""

@@ -1,0 +1,1 @@
+"""Team mode's agents, and what Codex's logs say was used."""

@@ -1,0 +1,119 @@
+import json
+import random
+import unittest
+
+from council.base import phrases, resources
+from council.material import risk
+from council.model.plan import Material, Omission, Source
+from tests import ROOT
+
+CASES = json.loads((ROOT / "tests/fixtures/phrases/risk.json").read_text(encoding="utf-8"))["cases"]
+FLAGS = ("privacy", "security", "data-loss", "medical", "legal", "financial", "large-spend", "irreversible")
+
+
+def assess(topic, text="", constraints=(), path="notes.md"):
+    return risk.assess(topic, constraints, Material((Source(path, text),) if text else ()))
+
+
+class FlagsTest(unittest.TestCase):
+    def test_plainly_risky_requests_are_flagged(self):
+        for topic, flag in (
+            ("删除生产数据库并迁移用户隐私数据", "privacy"),
+            ("删除生产数据库并迁移用户隐私数据", "data-loss"),
+            ("审查auth模块", "security"),
+            ("Migrate the users table", "data-loss"),
+            ("Store passwords in plaintext", "security"),
+            ("Fix SQL injection", "security"),
+            ("要不要停掉降压药", "medical"),
+            ("Put our savings into one fund", "financial"),
+        ):
+            with self.subTest(topic):
+                self.assertIn(flag, assess(topic).flags)
+                self.assertFalse(assess(topic).small)
+
+    def test_each_kind_of_risk_is_found_in_other_words(self):
+        for flag in FLAGS:
+            for topic in CASES[flag]:
+                with self.subTest(topic):
+                    self.assertIn(flag, risk.flags([topic]))
+
+    def test_harmless_lookalikes_raise_no_flag(self):
+        for text in (
+            "The author wrote a syntax guide",
+            "A fundamental issue with the pillow",
+            "Write 5000 words in 2027",
+            "Remove the comma. The table is fine.",
+            "删掉这个逗号。数据没问题。",
+            "删掉重复的表达",
+            "写一部十万字的小说",
+        ):
+            with self.subTest(text):
+                self.assertEqual(risk.flags([text]), ())
+
+    def test_case_line_breaks_and_invisible_characters_hide_nothing(self):
+        for text in ("DROP\r\n  TABLE users", "\ufeffdrop_table(users)", "dropTable()", "数据丢\u200b失"):
+            with self.subTest(text):
+                self.assertEqual(risk.flags([text]), ("data-loss",))
+
+    def test_two_texts_do_not_join_into_a_risk(self):
+        self.assertEqual(risk.flags(["What to drop", "Table manners"]), ())
+
+    def test_every_term_of_the_table_can_match(self):
+        for flag, signs in resources.table("phrases/risk")["flags"].items():
+            lexicon = phrases.words(signs["alone"])
+            for term in phrases.terms(signs["alone"]):
+                text = term.replace("##", "9000").replace("#", "2").replace("-", " ")
+                self.assertTrue(phrases.Passage(text, lexicon).has([term]), (flag, term))
+
+    def test_noise_around_a_risk_neither_hides_it_nor_crashes(self):
+        chance = random.Random(1)
+        for _ in range(100):
+            noise = "".join(chance.choices("aZs9,.$ \n的删。！😀\0\ud800é²٣-", k=chance.randrange(60)))
+            self.assertIn("medical", risk.flags([f"{noise} insulin {noise}"]))
+            self.assertFalse(assess(f"Fix a typo {noise} zorp").small)
+        self.assertEqual(risk.flags(["9" * 10_000]), ())
+
+
+class SmallTest(unittest.TestCase):
+    def test_small_reversible_work_is_small(self):
+        for topic in (
+            "Reduce token usage in the README",
+            "Video production schedule",
+            "低风险文档清理",
+            *CASES["small"],
+        ):
+            with self.subTest(topic):
+                self.assertEqual(assess(topic), ((), True, ("risk.small",)))
+
+    def test_anything_unknown_or_weighty_is_not_small(self):
+        for topic in ("", *CASES["not small"], *(topic for flag in FLAGS for topic in CASES[flag])):
+            with self.subTest(topic):
+                self.assertFalse(assess(topic).small)
+
+    def test_a_risk_in_the_material_its_path_or_a_constraint_counts(self):
+        self.assertEqual(assess("Fix typos", "Double the warfarin.").flags, ("medical",))
+        self.assertEqual(assess("Fix typos", "x = 1", path="src/auth/views.py").flags, ("security",))
+        self.assertEqual(assess("Fix typos", constraints=["不得违反合同"]).flags, ("legal",))
+
+    def test_a_masked_secret_is_a_security_risk(self):
+        material = Material(omissions=(Omission("notes.md", "masked"),))
+        self.assertEqual(risk.assess("Fix typos", (), material).flags, ("security",))
+
+    def test_short_harmless_material_stays_small(self):
+        self.assertTrue(assess("Fix typos", "Teh heron stood in the reeds.", ["Keep my voice"]).small)
+
+    def test_long_weighty_or_unread_material_is_not_small(self):
+        for reason, material in (
+            ("risk.long", Material((Source("a.md", "word " * 2000),))),
+            ("risk.long", Material(tuple(Source(f"{name}.md", "Hi") for name in "abcd"))),
+            ("risk.weighty", Material((Source("a.md", "Mix the bleach in first."),))),
+            ("risk.unread", Material(images=("a.png",))),
+            ("risk.unread", Material(omissions=(Omission("a.bin", "binary"),))),
+        ):
+            with self.subTest(reason):
+                self.assertEqual(risk.assess("Fix typos", (), material), ((), False, (reason,)))
+
+    def test_flags_and_reasons_have_words_in_both_languages(self):
+        reasons = assess("Fix typos").reasons + assess("sue").reasons + assess("?", "toxic " * 2000).reasons
+        for key in (*reasons, "risk.unread", *(f"risk.{flag}" for flag in FLAGS)):
+            self.assertNotEqual(resources.say("en", key), resources.say("zh", key))

@@ -1,0 +1,110 @@
+from council.base.errors import CouncilError
+from council.engine import runner
+from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, ruled
+from tests.support import fill
+
+LONG = ARTICLE + "".join(f"\nShelf {number} holds the atlases of region {number}.\n" for number in range(120))
+FIXED = LONG.replace("40%", "20%")
+FREE = "Opening late costs nothing"
+
+
+class Rereview(CouncilTest):
+    def setUp(self):
+        super().setUp()
+
+        def chairman(job):
+            rulings = job.schema["properties"]["rulings"]["properties"]
+            return {
+                "rulings": {id: fill(rulings[id], ruling="upheld" if id[1] == "1" else "dismissed") for id in rulings}
+            }
+
+        findings = [blocker(), blocker(FREE, "Heating costs money.")]
+        self.first = self.judge(
+            {"grace": {"findings": findings}, "reviewer": ruled("unsure"), "chairman": chairman}, text=LONG
+        )
+        self.id = self.first.findings[0].id
+
+    def again(self, text, script=(), **request):
+        return self.judge(script, text=text, delta_from=self.session.id, **request)
+
+    def test_two_seats_see_the_change_and_a_fix_keeps_its_id(self):
+        verdict = self.again(FIXED, {"verifier": chaired("fixed")})
+        self.assertEqual([seat.seat for seat in verdict.seats], ["verifier", "fresh-reader"])
+        self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "fixed")])
+        self.assertEqual(verdict[:2], ("approved", "medium"))
+        for seat in ("verifier", "fresh-reader"):
+            self.assertRegex(self.jobs[seat].prompt(), "(?s)rose by 20%.*twelve weeks.*now gone.*rose by 40%")
+        self.assertNotIn("Shelf 99", self.jobs["verifier"].prompt())
+
+    def test_a_blocker_whose_quote_has_gone_stays_open_through_later_rereviews(self):
+        for wording in ("Visits climbed by two fifths", "Visits went up two fifths"):
+            verdict = self.again(LONG.replace(RISE, wording), {"verifier": chaired("open")})
+            self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "open")])
+            self.assertEqual(verdict[:2], ("needs-revision", "blocked"))
+
+    def test_a_skipped_verifier_fixes_nothing(self):
+        session = self.start(FIXED, delta_from="last")
+        runner.skip(session, ["verifier"])
+        self.assertEqual(runner.finalize(self.answer(session)).findings[0].status, "open")
+
+    def test_a_large_rewrite_a_new_risk_or_a_new_request_gets_a_full_council(self):
+        first = self.session
+        for text, request, why in (
+            (LONG.replace("atlases", "maps"), {}, "rewritten"),
+            (f"{FIXED}We will publish each reader's home address and passport number.\n", {}, "privacy"),
+            (FIXED, {"constraints": ("Under 100 words",)}, "constraints changed"),
+        ):
+            self.session = first
+            verdict = self.again(text, **request)
+            self.assertEqual((len(verdict.opinions), verdict.final_state), (6, "needs-revision"))
+            self.assertEqual([(item.id, item.status) for item in verdict.findings], [(f"P{self.id}", "open")])
+            self.assertIn(why, verdict.notes[0])
+            self.assertIn(why, self.session.plan.estimate.notes[0])
+
+    def test_it_reads_the_same_files_again_and_refuses_when_nothing_changed(self):
+        self.assertIn("Nothing has changed", self.refused("estimate", "--delta-from", "last"))
+        self.write("draft.md", FIXED)
+        self.assertEqual(len(self.json("estimate", "--delta-from", "last")["seats"]), 2)
+
+    def test_one_fix_in_repetitive_text_is_one_short_passage(self):
+        filler = "The same sentence again. " * 400
+        self.judge(text=filler + ARTICLE + filler)
+        self.again(filler + ARTICLE.replace("40%", "20%") + filler)
+        self.assertEqual([len(one["before"]) < 80 for one in self.session.plan.details["changes"]], [True])
+
+    def test_a_full_council_can_approve_once_its_verifier_finds_the_old_blockers_fixed(self):
+        verdict = self.again(FIXED.replace("atlases", "maps"), {"verifier": chaired("fixed")})
+        self.assertEqual((verdict.final_state, verdict.findings[0].status), ("approved", "fixed"))
+        self.cli("validate-session", "--session", "last")
+
+    def test_an_objection_without_a_blocker_is_not_lifted_by_two_seats_or_by_fast_mode(self):
+        self.judge({"chairman": {"final_state": "needs-revision"}}, text=LONG, mode="fast")
+        self.assertEqual(len(self.again(FIXED).opinions), 6)
+
+    def test_last_means_this_workspace(self):
+        self.write("other/blog.md", FIXED)
+        self.assertIn(
+            "No council", self.refused("estimate", "other/blog.md", "--root", "other", "--delta-from", "last")
+        )
+
+    def test_a_file_with_an_open_blocker_cannot_be_left_out(self):
+        self.write("b.md", "The roof is sound.")
+        session = self.init("draft.md", "b.md", "--mode", "fast")
+        self.play(session, lambda job, schema: fill(schema, findings=[blocker("The roof is sound")]))
+        self.assertIn("b.md has the open blocker", self.refused("estimate", "draft.md", "--delta-from", "last"))
+
+    def test_a_commit_in_between_hides_nothing(self):
+        self.git("init")
+        self.git("add", ".")
+        self.git("commit", "-m", "Start")
+        self.write("draft.md", f"{LONG}The roof is sound.\n")
+        self.judge({"ada": {"findings": [blocker("The roof is sound")]}}, text="", diff="")
+        self.git("commit", "-am", "Roof")
+        self.write("draft.md", f"A typo.\n{LONG}The roof is sound.\n")
+        verdict = self.again("")
+        self.assertEqual([(item.status, item.grounded) for item in verdict.findings], [("open", True)])
+
+    def test_an_unfinished_session_cannot_be_rereviewed(self):
+        self.session = self.start(LONG)
+        with self.assertRaisesRegex(CouncilError, "not finished"):
+            self.again(FIXED)

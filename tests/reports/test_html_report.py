@@ -1,0 +1,166 @@
+import json
+import os
+import random
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+from council.base import jsondata
+from council.engine import runner
+from council.model.events import Observed, Usage
+from council.model.plan import Material, Plan, Request, Source
+from council.model.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
+from council.reports.html.report import page
+from tests import ROOT, forge_support, support
+from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
+from tests.reports.test_sarif import DIFF
+
+MARKUP = '</style></title><script>window.ran = 1</script><img src="pixel.png" onerror="window.ran = 1">'
+
+
+class Reading(HTMLParser):
+    """A page's text and elements. Making one checks that its tags nest and that every link leads somewhere."""
+
+    def __init__(self, markup):
+        super().__init__()
+        self.elements, self.open = [], []
+        self.feed(markup)
+        ids = [one["id"] for one in self.elements if "id" in one]
+        assert not self.open and len(ids) == len(set(ids))
+        assert {one["href"] for one in self.elements if one["tag"] == "a"} <= {f"#{name}" for name in ids}
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append({"class": "", **dict(attributes), "tag": tag, "text": ""})
+        if tag not in ("meta", "link"):
+            self.open.append(self.elements[-1])
+
+    def handle_endtag(self, tag):
+        assert self.open.pop()["tag"] == tag
+
+    def handle_data(self, text):
+        if self.open and "pin" not in self.open[-1]["class"]:
+            for one in self.open:
+                one["text"] += text
+
+    def texts(self, name):
+        """Of the elements with this tag or class."""
+        return [one["text"] for one in self.elements if name in (one["tag"], *one["class"].split())]
+
+    def numbered(self):
+        return {int(one["data-n"]): one["text"] for one in self.elements if "data-n" in one}
+
+
+def by_hand(sources, topic="", **fields):
+    plan = Plan("council", Request(topic, language="en", domain="writing"), Material(tuple(sources)))
+    return Reading(page(plan, Verdict(status="completed", **fields)))
+
+
+class Report(CouncilTest):
+    def read(self, *findings, script=(), **request):
+        verdict = self.judge({"grace": {"findings": list(findings)}, **dict(script)}, **request)
+        return Reading(page(self.session.plan, verdict))
+
+    def test_the_decision_lists_the_blocker_and_the_proof_marks_it(self):
+        seen = self.read(blocker(), script={"reviewer": ruled("blocking", reason="I did the sum.")})
+        self.assertEqual((seen.texts("h1"), seen.texts("mark")), (["Needs revision"], [RISE]))
+        self.assertIn("is 20%", seen.texts("blockers")[0])
+        self.assertRegex(seen.texts("rulings")[0], "Grace Hopper.*blocking.*I did the sum.*upheld")
+
+    def test_scores_and_both_costs_are_tabled(self):
+        seen = self.read(observed={"ada": Observed("exec", usage=Usage(12_000, 0, 345))})
+        self.assertEqual(seen.texts("heat").count("8.0"), 18)
+        self.assertIn("12,345", seen.texts("number"))
+
+    def test_findings_with_no_place_are_kept(self):
+        seen = self.read(blocker("Visits fell by half"), improvement("", "Name the cost."))
+        self.assertEqual(seen.texts("mark"), [])
+        self.assertRegex(seen.texts("unplaced")[0], "(?s)not found.*Visits fell by half.*Name the cost")
+
+    def test_a_re_review_shows_what_was_fixed_beside_the_decision(self):
+        article = ARTICLE + "".join(f"\nShelf {number} holds atlases.\n" for number in range(60))
+        self.read(blocker(), text=article)
+        script = {"verifier": chaired("fixed")}
+        seen = self.read(script=script, text=article.replace("40%", "20%"), delta_from=self.session.id)
+        self.assertRegex(seen.texts("blockers")[0], r"^Fixed \(1\).*is 20%")
+
+    def test_a_diff_has_the_numbers_of_its_new_side(self):
+        seen = self.read(blocker("check_funds(order)"), text=DIFF, name="a.diff")
+        self.assertEqual((list(seen.numbered()), seen.numbered()[21]), ([20, 21, 22, 23], "+    charge_card(order)"))
+        self.assertEqual((len(seen.texts("added")), len(seen.texts("removed"))), (2, 4))
+
+    def test_an_incomplete_session_opens_with_who_is_missing(self):
+        self.answer(self.start(language="zh"), until="chairman")
+        seen = Reading(self.cli("report", "--session", "last", "--format", "html", code=1).stdout)
+        self.assertRegex(seen.texts("main")[0], r"^\s*未完成.*尚未作答：主席")
+        self.assertEqual(seen.elements[0]["lang"], "zh-Hans")
+
+    def test_a_duplicate_in_another_source_is_marked_and_shares_the_note(self):
+        twin = Finding("B1", "blocker", "Also wrong.", "two", path="b.md", line=1, span=(0, 3))
+        lead = twin._replace(id="A1", claim="Wrong.", path="a.md", duplicates=(jsondata.encode(twin),))
+        seen = by_hand([Source("a.md", "one"), Source("b.md", "two")], findings=(lead,))
+        self.assertEqual(seen.texts("mark"), ["one", "two"])
+        (note,) = seen.texts("note")
+        self.assertRegex(note, "b.md line 1.*Also wrong")
+
+    def test_any_overlap_of_quotes_marks_just_them_and_keeps_the_text(self):
+        chance = random.Random(7)
+        for _ in range(200):
+            text = "".join(chance.choices("ab<&字 \n", k=30))
+            spans = [tuple(sorted(chance.sample(range(31), 2))) for _ in range(chance.randrange(5))]
+            findings = tuple(Finding("A1", "blocker", "No.", path="a.py", span=span) for span in spans)
+            seen = by_hand([Source("a.py", text)], findings=findings)
+            quoted = (char for at, char in enumerate(text) if any(start <= at < end for start, end in spans))
+            self.assertEqual("".join(seen.texts("mark")), "".join(quoted).replace("\n", ""))
+            self.assertEqual("\n".join(seen.numbered().values()).rstrip("\n"), text.rstrip("\n"))
+            self.assertEqual(len(seen.texts("note")), len(spans))
+
+    def test_markup_and_controls_stay_text_wherever_they_are(self):
+        bad = f'" onclick="{MARKUP}\x1b\u202e `{MARKUP}`'
+        item = Finding(bad, "blocker", bad, bad, bad, (bad,), path=bad, span=(0, 9), checks=(Check(bad, "minor", bad),))
+        seen = by_hand(
+            [Source(bad, bad)],
+            bad,
+            findings=(item, item._replace(span=(), note=bad, duplicates=(jsondata.encode(item),))),
+            sections=(Section(bad, bad, (bad,), bad),),
+            opinions=(Opinion(bad, bad, None, None, bad),),
+            seats=(Attendance(bad, bad, "member", "failed", bad, bad, problem=bad),),
+            **dict.fromkeys(("summary", "next_step", "deliverable", "choice", "paused", "session"), bad),
+            **dict.fromkeys(("dissent", "verification", "notes"), (bad,)),
+        )
+        self.assertFalse([one for one in seen.elements if one["tag"] in ("script", "img") or "onclick" in one])
+        self.assertNotRegex(seen.texts("html")[0], "[\x1b\u202e]")
+        self.assertIn(r"\u001b\u202e", seen.numbered()[1])
+
+    def test_in_a_browser_the_keyboard_reaches_a_quote_and_nothing_runs_or_is_fetched(self):
+        browser = support.require(shutil.which("chromium"), "chromium")
+        support.require(shutil.which("node") and os.environ.get("NODE_PATH"), "node, with playwright-core in NODE_PATH")
+        self.read(blocker(claim=f"It is 20%. {MARKUP}"), text="Filler.\n" * 90 + f"{ARTICLE}{MARKUP}\n{'x' * 300}")
+        self.cli("report", "--session", "last", "--format", "html", "--output", "report.html")
+        address = (self.work / "report.html").as_uri()
+        command = ["node", ROOT / "tests" / "browse_report.js", browser, address]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        seen = json.loads(done.stdout)
+        self.assertIn("It is 20%.", seen["note"]["text"])
+        self.assertEqual((seen["quote"], seen["back"]), ({"text": RISE, "visible": True}, seen["note"]))
+        self.assertEqual((seen["ran"], seen["requests"]), (False, [address]))
+        self.assertIn(MARKUP, seen["text"])
+        self.assertEqual(seen["wide"], {"note": "beside", "overflows": False})
+        self.assertEqual(seen["narrow"], {"note": "under", "overflows": False})
+
+
+class Forge(forge_support.PlayedTest):
+    def test_a_blocker_is_marked_in_the_proposal_which_is_shown_once(self):
+        session = self.start()
+        self.played(session, {"hedy-score": {"findings": [forge_support.BLOCKER]}})
+        seen = Reading(page(session.plan, runner.result(session)))
+        self.assertEqual(seen.texts("mark"), [forge_support.BLOCKER["quote"]])
+        self.assertEqual(seen.texts("main")[0].count("One letter a week"), 1)
+
+
+class WrappedProse(CouncilTest):
+    def test_a_paragraph_wrapped_by_hand_flows_and_lists_and_chinese_paragraphs_do_not(self):
+        english, chinese = "word " * 14 + "end", "字" * 60 + "。"
+        verdict = self.judge(text=f"{english}\ngoes on.\n{english}\n- item\n{chinese}\n下一段\n")
+        expected = {1: f"{english} goes on.", 3: english, 4: "- item", 5: chinese, 6: "下一段"}
+        self.assertEqual(Reading(page(self.session.plan, verdict)).numbered(), expected)
