@@ -9,11 +9,12 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from council.backends.codex import binary, catalogue, overhead, settings
+from council.backends.codex import overhead, settings
 from council.backends.codex.exec import Host
-from council.base import resources
+from council.base import codex, resources
 from council.base.errors import CouncilError
 from council.model.plan import Job, Material, Plan, Request, Route, Seat, Source
+from council.settings import catalogue
 from tests.councils import ARTICLE
 from tests.host import tiny_mcp
 from tests.host.harness import HostTest, closed_port
@@ -234,12 +235,12 @@ class Fallbacks(SeatTest):
 
     @posix_only
     def test_codex_cmd_alone_on_the_path_is_found(self):
-        wrapper = self.write("bin/codex.cmd", f'#!/bin/sh\nexec {shlex.quote(binary.find())} "$@"\n')
+        wrapper = self.write("bin/codex.cmd", f'#!/bin/sh\nexec {shlex.quote(codex.find())} "$@"\n')
         wrapper.chmod(0o755)
         if node := shutil.which("node"):
             (wrapper.parent / "node").symlink_to(node)
         os.environ["PATH"] = str(wrapper.parent)
-        self.assertEqual((binary.find(), self.ask().failure), (str(wrapper), ""))
+        self.assertEqual((codex.find(), self.ask().failure), (str(wrapper), ""))
 
 
 @posix_only
@@ -257,7 +258,7 @@ class Isolation(SeatTest):
 
     def trust_hooks(self):
         """From here on seats start with the flag that stands for the user's having trusted each hook."""
-        script = f'#!/bin/sh\n[ "$1" = exec ] && set -- "$@" {TRUST_HOOKS}\nexec {shlex.quote(binary.find())} "$@"\n'
+        script = f'#!/bin/sh\n[ "$1" = exec ] && set -- "$@" {TRUST_HOOKS}\nexec {shlex.quote(codex.find())} "$@"\n'
         wrapper = self.write("bin/codex", script)
         wrapper.chmod(0o755)
         os.environ["CODEX_COUNCIL_CODEX"] = self.env["CODEX_COUNCIL_CODEX"] = str(wrapper)

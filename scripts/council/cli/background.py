@@ -60,13 +60,13 @@ def cancel(args: argparse.Namespace) -> Reply:
 
 def detach(session: Session, args: argparse.Namespace) -> Reply:
     """Runs twice: in the user's process, which starts the worker and leaves, and then in the worker."""
-    from council.backends.codex import binary
+    from council.base import codex
 
     if os.environ.pop(WORKER_VARIABLE, ""):
         return _work(session, args)
     if background.is_running(session):
         raise CouncilError(f"Session {session.id} is already running.", "See `status`, or use `cancel`.", FAILED)
-    binary.require()
+    codex.require()
     _start_worker(session, args)
     found = envelope.of(session)
     failed = found["error"] or found["run_status"] not in ("running", "completed")
@@ -77,7 +77,7 @@ def _start_worker(session: Session, args: argparse.Namespace) -> None:
     """Returns once the worker is driving the session, or has ended."""
     import subprocess
 
-    from council.backends.codex import guardian
+    from council.base import guardian
 
     script = Path(resources.DATA).parent.with_name("codex_council.py")  # Beside the package, in a wheel too.
     line = [sys.executable, str(script), "run", "--background", "--session", str(session.path)]

@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from council.backends.codex import binary, catalogue
-from council.base import places
+from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import columns
 from council.cli import Reply, add_config_root, add_session
 from council.engine import runner, sessions, upstream, validation
 from council.model import roles
-from council.settings import alters, profile, routing
+from council.settings import alters, catalogue, profile, routing
 
 
 class Finding(NamedTuple):
@@ -67,11 +66,11 @@ def _installation(args: argparse.Namespace) -> Iterator[Finding]:
 
 def _codex() -> Iterator[Finding]:
     try:
-        path = binary.require()
+        path = codex.require()
     except CouncilError as error:
         yield Finding("codex", "problem", str(error))
         return
-    version, signed_in, offered = binary.version(), binary.signed_in(), catalogue.offered()
+    version, signed_in, offered = codex.version(), codex.signed_in(), catalogue.offered()
     yield Finding("codex", "ok" if version else "problem", f"{version or 'It does not start; reinstall it'} at {path}")
     yield {
         True: Finding("login", "ok", "Signed in."),

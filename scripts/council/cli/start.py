@@ -86,11 +86,11 @@ def run_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from council.backends.codex import binary
+    from council.base import codex
     from council.cli import running, steps
     from council.engine import runner
 
-    binary.refuse_nesting()
+    codex.refuse_nesting()
     if args.background and args.fail_on:
         hint = "Once it has ended, `report --fail-on blocker` gives the exit code."
         raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
@@ -132,7 +132,7 @@ def _check_challenge_flags(plan: Plan, args: argparse.Namespace) -> None:
 
 
 def _started(args: argparse.Namespace) -> Session:
-    from council.backends.codex import binary
+    from council.base import codex
     from council.engine import runner
 
     if args.proceed:
@@ -140,7 +140,7 @@ def _started(args: argparse.Namespace) -> Session:
     plan = planner.make(requests.read(args, dispatching=True))
     runner.check_skips(plan, args.skip)
     _check_challenge_flags(plan, args)
-    binary.require()
+    codex.require()
     _ask(plan, args, show=True)
     return runner.start(plan, consented=True)
 

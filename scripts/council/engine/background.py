@@ -39,15 +39,15 @@ def _progress(session: Session) -> int:
 
 def notify(session: Session, thread_id: str) -> None:
     """The thread reads the notice as its user's words, so it holds nothing that a model or the material wrote."""
-    from council.backends.codex import binary
+    from council.base import codex
 
     command = resources.command("status", "--session", str(session.path))
     message = resources.say(session.plan.language, "background.wake", id=session.id, command=command)
     sent = {"thread_id": thread_id, "message": message, "sent_at": files.now()}
-    program = binary.find()
-    answer = binary.Output(False, "", "The Codex CLI was not found.")
+    program = codex.find()
+    answer = codex.Output(False, "", "The Codex CLI was not found.")
     if program:
-        answer = binary.query(program, "queue", f"--thread={thread_id}", f"--message={message}")
+        answer = codex.query(program, "queue", f"--thread={thread_id}", f"--message={message}")
     said = (answer.stdout if answer.ok else answer.stderr).strip().split("\n")
     detail = next((line for line in said if line.lower().startswith("error")), said[0])
     with session.changing():

@@ -12,8 +12,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from council.backends.codex import binary, providers
-from council.base import files, jsondata, places, schema
+from council.backends.codex import providers
+from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
@@ -104,7 +104,7 @@ def _consented_plan(call: Call) -> Plan:
         raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
     runner.check_skips(plan, [seat.lower() for seat in call.arguments.get("skip", ())])
     if any(seat.kind != "chairman" for seat in plan.seats):
-        binary.require()
+        codex.require()
     return plan
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from council.backends import subagents
-from council.backends.codex import binary, providers
-from council.base import jsondata
+from council.backends.codex import providers
+from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.engine import runner, scheduler
@@ -23,7 +23,7 @@ _turns: dict[str, threading.Lock] = {}
 
 
 def run(call: Call) -> Json:
-    binary.refuse_nesting()
+    codex.refuse_nesting()
     session, given = _consented(call), call.arguments
     with _turn(session, call):
         if given.get("skip"):

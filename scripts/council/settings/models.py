@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from council.backends.codex import catalogue
 from council.base import resources
 from council.base.errors import CouncilError, suggest
 from council.model.plan import INHERIT
-from council.settings import rates
+from council.settings import catalogue, rates
 
 
 class Models(NamedTuple):

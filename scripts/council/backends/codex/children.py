@@ -9,15 +9,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from council.backends.codex import guardian
-
-# Apart from our own group, so that Ctrl-C reaches us alone and we decide what ends.
-if sys.platform == "win32":
-    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+from council.base import guardian
 
 
 class Ended(NamedTuple):
@@ -40,7 +34,7 @@ class Children:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            **OWN_GROUP,
+            **guardian.OWN_GROUP,
         )
 
     def run(self, command: str | list[str], cwd: Path, env: dict[str, str], text: str, timeout: float) -> Ended:
@@ -50,7 +44,7 @@ class Children:
                 if self.stopped:
                     return Ended(cut_by="stopped")
                 child = subprocess.Popen(
-                    command, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, **OWN_GROUP
+                    command, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, **guardian.OWN_GROUP
                 )
                 # Should we die before the guardian hears of it, Codex finds its input empty and leaves.
                 self._living.add(child)

@@ -9,16 +9,17 @@ import threading
 import time
 from pathlib import Path
 
-from council.backends.codex import binary, catalogue, outcome, providers, settings
+from council.backends.codex import outcome, providers, settings
 from council.backends.codex.children import Children, Ended
 from council.backends.codex.outcome import Attempt
 from council.backends.seat_tools import desk as desks
 from council.backends.seat_tools import scope
-from council.base import files, jsondata, places, resources
+from council.base import codex, files, jsondata, places, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
 from council.model.events import Observed
 from council.model.plan import INHERIT, Job, Plan, Route
+from council.settings import catalogue
 
 __all__ = ["Attempt", "Host"]
 
@@ -36,8 +37,8 @@ class Host:
         self._models: list[Json] = []
 
     def __enter__(self) -> Host:
-        binary.refuse_nesting()
-        self._binary = binary.require()
+        codex.refuse_nesting()
+        self._binary = codex.require()
         _check_home()
         self._provider = providers.of_thread(self._plan.request.thread_id)
         self._profile = [f"--profile={self._provider.profile}"] if self._provider.profile else []
@@ -66,11 +67,11 @@ class Host:
             folder = desk / "empty"
             served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.holder.reads else {}
             args = self._arguments(job, desk)
-            env = {**os.environ, binary.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
+            env = {**os.environ, codex.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:
                 chosen = self._settings(job, folder, prompt)
                 chosen["mcp_servers"].update(served)
-                command = binary.command(self._binary, [*args, *settings.flags(chosen), "-"])
+                command = codex.command(self._binary, [*args, *settings.flags(chosen), "-"])
                 ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
                 started = bool(seen.observed.thread_id)
@@ -103,14 +104,14 @@ class Host:
         while True:
             chosen = self._accepted({**settings.lean(self._scratch), **self._provider_setting()})
             args = [*self._profile, "mcp", "list", "--json", *settings.flags(chosen)]
-            listing = binary.query(self._binary, *args, folder=self._scratch)
+            listing = codex.query(self._binary, *args, folder=self._scratch)
             if listing.ok:
                 return [server["name"] for server in jsondata.parse(listing.stdout, "Codex's list of MCP servers")]
             complaint = outcome.fatal_error(listing.stderr)
             if not self._learn(complaint, chosen, started=False):
                 raise CouncilError(
                     f"Codex cannot list its MCP servers. {outcome.quoted(complaint or 'nothing')}",
-                    f"Mend its installation or its config.toml until `codex mcp list` works. {binary.DEMO}",
+                    f"Mend its installation or its config.toml until `codex mcp list` works. {codex.DEMO}",
                 )
 
     def _provider_setting(self) -> Json:

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from council.backends.codex import binary
-from council.base import jsondata
+from council.base import codex, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.model.events import Observed, Usage
@@ -15,7 +14,7 @@ from council.model.events import Observed, Usage
 # The events name no model and show a failed search as done, but Codex's log has both.
 LOG_FILTER = "error,codex_exec=info,codex_otel.trace_safe=info"
 LONGEST_COMPLAINT = 600
-LOG_IN = f"Run `codex login`, or check the provider's key, then resume. {binary.DEMO}"
+LOG_IN = f"Run `codex login`, or check the provider's key, then resume. {codex.DEMO}"
 NATIVE = (
     "Set it where the council starts. The plugin's tools do not receive it, "
     "so in a Codex thread ask for native subagents."
@@ -28,7 +27,7 @@ CHECK = "Check the seat's model and effort with `models list`, and Codex's confi
 FAILURES = (
     (r"^Missing environment variable", "auth", NATIVE),
     (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", "Resume when there is quota again."),
-    (r"^Error: Not logged in", "auth", f"Then resume. {binary.DEMO}"),  # Codex has said how to log in.
+    (r"^Error: Not logged in", "auth", f"Then resume. {codex.DEMO}"),  # Codex has said how to log in.
     (r"status:? 401|Not logged in|(?:log|sign) in again", "auth", LOG_IN),
     (r"status:? 429|^rate limit", "rate-limit", WAIT),
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),

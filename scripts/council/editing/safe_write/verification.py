@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from council.backends.codex import children, guardian
+from council.base import guardian
 from council.material import secrets
 
 KEPT_BYTES = 256 * 1024
@@ -30,7 +30,7 @@ def run(command: str, folder: Path, timeout: float, stop: threading.Event) -> Ve
     with TemporaryFile() as log:
         child = subprocess.Popen(
             command, shell=True, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-            **children.OWN_GROUP,
+            **guardian.OWN_GROUP,
         )  # fmt: skip
         try:
             while child.poll() is None and not stop.is_set() and time.monotonic() - began < timeout:

@@ -8,13 +8,20 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from typing import Any
+
+# Apart from our own group, so that Ctrl-C reaches us alone and we decide what ends.
+if sys.platform == "win32":
+    import subprocess
+
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
 
 
 def end_group(pid: int) -> None:
     """Ends a process that leads its own group, with the rest of the group."""
     if sys.platform == "win32":
-        import subprocess
-
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True)
     else:
         with suppress(ProcessLookupError, PermissionError):

@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Optional
 
-from council.backends.codex import binary
-from council.base import files, jsondata, places
+from council.base import codex, files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 
@@ -45,7 +44,7 @@ def leave_cache_alone() -> None:
 
 def offered() -> Optional[dict[str, Offered]]:
     """The models in Codex's own picker, in its order. None without a working Codex."""
-    path = binary.find()
+    path = codex.find()
     if not path:
         return None
     cache = places.state_root() / "cache" / "models.json"
@@ -62,7 +61,7 @@ def offered() -> Optional[dict[str, Offered]]:
 def entries(path: str) -> list[Json]:
     """Codex's whole catalogue, or nothing if it will not say."""
     try:
-        models = jsondata.parse(binary.query(path, "debug", "models").stdout, "Codex's catalogue")["models"]
+        models = jsondata.parse(codex.query(path, "debug", "models").stdout, "Codex's catalogue")["models"]
         return [model for model in models if isinstance(model["slug"], str)]
     except (CouncilError, KeyError, TypeError):
         return []
