@@ -56,12 +56,12 @@ class CouncilTest(CliTest):
     def answer(self, session, script=(), until=None, observed=()):
         """`script` maps a seat or a kind to the fields of its answer, or to a function from the job to them."""
         script, observed = dict(script), dict(observed)
-        while (jobs := runner.advance(session).jobs) and jobs[0].holder.kind != until:
+        while (jobs := runner.advance(session).jobs) and jobs[0].seat.kind != until:
             for job in jobs:
-                self.jobs[job.seat] = job
-                fields = script.get(job.seat, script.get(job.holder.kind, {}))
+                self.jobs[job.id] = job
+                fields = script.get(job.id, script.get(job.seat.kind, {}))
                 reply = fill(job.schema, **(fields(job) if callable(fields) else fields))
-                runner.record(session, job.seat, json.dumps(reply), observed.get(job.seat, Observed()))
+                runner.record(session, job.id, json.dumps(reply), observed.get(job.id, Observed()))
         return session
 
     def judge(self, script=(), observed=(), **request):

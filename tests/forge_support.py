@@ -49,9 +49,9 @@ class PlayedTest(support.CliTest):
         """Answers every job, with the fields that `said` has for its seat, and returns the verdict."""
         while jobs := runner.step(session).jobs:
             for job in jobs:
-                self.prompts[job.seat] = job.prompt()
-                reply = answer(job.schema, **(said or {}).get(job.seat, {}))
-                runner.record(session, job.seat, json.dumps(reply), Observed("record"))
+                self.prompts[job.id] = job.prompt()
+                reply = answer(job.schema, **(said or {}).get(job.id, {}))
+                runner.record(session, job.id, json.dumps(reply), Observed("record"))
         return runner.finalize(session)
 
     def continued(self, session, said=None):

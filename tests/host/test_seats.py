@@ -114,7 +114,7 @@ class Overhead(SeatTest):
     def check(self, host, route, tools=()):
         host.ask(job(route, tools), "Q", 60)
         before_prompt = self.server.requests[-1].text.rpartition("\n")[0]  # The schema is last.
-        expected = overhead.overhead_tokens(job(route, tools).holder)
+        expected = overhead.overhead_tokens(job(route, tools).seat)
         self.assertAlmostEqual(expected / true_count(before_prompt), 1, delta=0.1, msg=(route, tools))
 
     def test_the_estimate_of_tools_is_within_a_tenth(self):

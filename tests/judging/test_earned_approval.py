@@ -117,7 +117,7 @@ class Deliverables(Reports):
         job = self.jobs["deliverable-checker"]
         self.assertIn("Ask the pharmacist", job.prompt())
         self.assertFalse(job.for_caller)
-        self.assertIn(job.seat, [cost.seat for cost in self.session.plan.estimate.costs])
+        self.assertIn(job.id, [cost.seat for cost in self.session.plan.estimate.costs])
 
     def test_until_the_checker_answers_there_is_no_verdict_and_a_skip_lifts_nothing(self):
         self.session = self.answer(self.start_message(), self.script("Ask first."), until="checker")

@@ -19,8 +19,8 @@ OBJECTS = {"findings": [blocker()], "stance": "revise"}
 class Blindness(CouncilTest):
     def test_no_member_sees_another_and_no_later_seat_sees_a_name(self):
         def signed(job):
-            name = roles.every()[job.seat].name
-            claim = f"As {name}, I find that marker-{MEMBERS.index(job.seat)} is wrong."
+            name = roles.every()[job.id].name
+            claim = f"As {name}, I find that marker-{MEMBERS.index(job.id)} is wrong."
             return {"findings": [blocker(claim=claim)], "recommendation": f"作为图灵，我认为要改。 — {name}"}
 
         verdict = self.judge({"member": signed}, mode="deep", source_evidence=True)

@@ -37,14 +37,14 @@ class Challenge(CouncilTest):
         self.assertEqual((self.work / "plan.md").read_text(), PLAN)
 
     def test_a_critic_with_always_one_more_nit_stops_at_the_cap(self):
-        nits = {"critic": lambda job: {"findings": [challenge(job.seat, "low")], "lgtm": True}}
+        nits = {"critic": lambda job: {"findings": [challenge(job.id, "low")], "lgtm": True}}
         verdict = self.debate(nits, max_rounds=3)
         self.assertEqual((verdict.outcome, verdict.rounds), ("round-cap", 3))
         self.assertEqual([item.id for item in verdict.findings if item.status == "open"], ["C3"])
         self.assertIn("critic-3", self.cli("report", "--session", "last").stdout)
 
     def test_two_rounds_of_rejections_are_a_deadlock_with_the_disputes_listed(self):
-        verdict = self.debate({"critic": lambda job: {"findings": [challenge(job.seat)]}}, "reject")
+        verdict = self.debate({"critic": lambda job: {"findings": [challenge(job.id)]}}, "reject")
         self.assertEqual((verdict.outcome, len(verdict.dissent), verdict.confidence), ("deadlock", 2, "blocked"))
 
     def test_a_repeat_in_the_same_words_is_nothing_new_and_stays_open(self):
@@ -127,7 +127,7 @@ class Challenge(CouncilTest):
 
     def test_a_continued_challenge_keeps_its_file_and_its_disputes(self):
         self.debate({"critic-1": {"findings": [challenge("No check.")]}})
-        self.debate({"critic": lambda job: {"findings": [challenge(f"Zebra {job.seat}")]}}, "reject", text="")
+        self.debate({"critic": lambda job: {"findings": [challenge(f"Zebra {job.id}")]}}, "reject", text="")
         verdict = self.debate({}, text="")
         self.assertEqual((verdict.final_state, len(verdict.dissent)), ("needs-revision", 2))
         verdict = self.debate({"critic": chaired("dismissed", fields={"lgtm": True})}, text="")

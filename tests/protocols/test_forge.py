@@ -82,7 +82,7 @@ class Rounds(PlayedTest):
         job = runner.step(session).jobs[0]
         for text in (" ", "word " * 5000):
             reply = json.dumps(answer(job.schema, deliverable=text))
-            self.assertRaises(CouncilError, runner.record, session, job.seat, reply, Observed())
+            self.assertRaises(CouncilError, runner.record, session, job.id, reply, Observed())
 
     def test_a_users_own_proposal_file_is_told_apart_from_ours(self):
         self.played(self.start(files=(str(self.write("proposal.md", "My first try.")),)))
@@ -111,7 +111,7 @@ class Skips(PlayedTest):
             self.played(session, {"hedy-score": objection})
             runner.proceed(session)
             job = runner.step(session).jobs[0]
-            runner.record(session, job.seat, json.dumps(answer(job.schema)), Observed())
+            runner.record(session, job.id, json.dumps(answer(job.schema)), Observed())
             runner.skip(session, ["hedy-score-2"])
             self.assertEqual(self.played(session).outcome, "nonconverged")
             runner.proceed(session)
@@ -136,7 +136,7 @@ class Planning(PlayedTest):
 
     def test_only_proposing_reads_the_repository(self):
         jobs = forge.forecast(self.start(read_repo=True).plan)
-        self.assertEqual([job.seat for job in jobs if job.holder.tools], list(CREATORS))
+        self.assertEqual([job.id for job in jobs if job.seat.tools], list(CREATORS))
 
 
 class ByHand(PlayedTest):

@@ -34,13 +34,13 @@ class WorkflowTest(support.CliTest):
         """Plays until the run pauses or ends. An answer is some of its fields, or a function of the prompt."""
         while jobs := runner.step(self.session).jobs:
             for job in jobs:
-                self.prompts[job.seat] = job.prompt()
-                given = (answers or {}).get(job.seat, {})
+                self.prompts[job.id] = job.prompt()
+                given = (answers or {}).get(job.id, {})
                 fields = given(job.prompt()) if callable(given) else given
-                if job.seat in skip:
-                    runner.skip(self.session, [job.seat])
+                if job.id in skip:
+                    runner.skip(self.session, [job.id])
                 else:
-                    runner.record(self.session, job.seat, json.dumps(support.fill(job.schema, **fields)), Observed())
+                    runner.record(self.session, job.id, json.dumps(support.fill(job.schema, **fields)), Observed())
         verdict = runner.finalize(self.session)
         self.page = pages.markdown(verdicts.page(self.session.plan, verdict))
         self.envelope = verdict.extra["envelope"]

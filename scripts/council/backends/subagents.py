@@ -53,8 +53,8 @@ def describe(session: Session, job: Job, taken: set[str] | None = None) -> Json:
     entry = {**runner.describe(session, job), **({"images": job.images} if job.images else {})}
     if job.for_caller:
         return {**entry, "task_name": None}
-    first = task_name(session, job.seat)
-    number = 1 + len({event.observed.thread_id for event in _attempts(session) if event.seat == job.seat})
+    first = task_name(session, job.id)
+    number = 1 + len({event.observed.thread_id for event in _attempts(session) if event.seat == job.id})
     while (name := f"{first}_{number}" if number > 1 else first) in (taken or ()):
         number += 1
     return {**entry, "task_name": name, "message": _message(session, job)}
@@ -65,7 +65,7 @@ def _message(session: Session, job: Job) -> str:
     extras = [lines["images"].format(images=", ".join(job.images))] if job.images else []
     request = session.plan.request
     # A plan that was made for our own tools promised masking, which a subagent's shell would not keep.
-    tools = [tool for tool in job.holder.tools if tool != "shell" or request.via == "native"]
+    tools = [tool for tool in job.seat.tools if tool != "shell" or request.via == "native"]
     extras += [lines[tool].format(root=request.root) for tool in tools or ("no-tools",)]
     return resources.prompt(
         "native-seat",
@@ -82,7 +82,7 @@ def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
         return Observed("record")
     from council.backends.codex import logs
 
-    own = any(job.for_caller and job.seat == seat.strip().lower() for job in runner.step(session).jobs)
+    own = any(job.for_caller and job.id == seat.strip().lower() for job in runner.step(session).jobs)
     log = logs.find(thread_id) if own else None
     return Observed("thread", *logs.current(log), thread_id=thread_id) if log else Observed("record")
 
@@ -101,7 +101,7 @@ def collect(session: Session, thread_id: str) -> Collected:
         if session.events.all and session.events.all[-1].kind == "finalized":
             return Collected([], [], set())
         role_of = {event.seat: event.role for event in session.events.all if event.kind in ("answer", "skip")}
-        role_of |= {job.seat: job.holder.role for job in runner.step(session).jobs if not job.for_caller}
+        role_of |= {job.id: job.seat.role for job in runner.step(session).jobs if not job.for_caller}
         spawned = [log for log in logs.index(_created(session)).values() if log.parent == thread_id]
         children = [child for log in spawned if (child := _child(session, log, list(role_of)))]
         recorded = [child.seat for child in children if _take(session, child, role_of[child.seat])]
@@ -187,7 +187,7 @@ def _unread(session: Session, child: Child, number: int) -> tuple[str, str] | No
     """Its shell is not ours, so all that its log shows is whether a command worked besides opening the prompt."""
     from council.backends.seat_tools import scope
 
-    reads = any(job.seat == child.seat and job.holder.reads for job in runner.step(session).jobs)
+    reads = any(job.id == child.seat and job.seat.reads for job in runner.step(session).jobs)
     commands = [command for turn in child.turns[:number] for command in turn.worked]
     if reads and scope.must_read(session.plan) and all(map(_prompts, commands)):
         return "unread", scope.UNREAD

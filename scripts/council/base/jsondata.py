@@ -6,7 +6,7 @@ Records are NamedTuples. They are as immutable as frozen dataclasses, and cost a
 from __future__ import annotations
 
 import json
-from typing import Any, TypeVar, Union, cast
+from typing import Any, Literal, TypeVar, Union, cast
 
 from council.base.errors import CouncilError
 
@@ -90,6 +90,8 @@ def _decode(kind: Any, value: Any) -> Any:
         return None if value is None else _decode(kind.__args__[0], value)
     if origin is tuple:
         return tuple(_decode(kind.__args__[0], item) for item in value)
+    if origin is Literal:
+        return _decode(str, value)
     if hasattr(kind, "_fields"):
         return kind(**{key: _decode(hint, value[key]) for key, hint in kind.__annotations__.items() if key in value})
     if not isinstance(value, (int, float) if kind is float else origin or kind):

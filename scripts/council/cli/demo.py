@@ -30,5 +30,5 @@ def demo(args: argparse.Namespace) -> Reply:
     session = runner.start(plan, consented=False)
     while jobs := runner.advance(session).jobs:
         for job in jobs:
-            runner.record(session, job.seat, jsondata.dumps(recording["answers"][job.seat]), Observed("demo"))
+            runner.record(session, job.id, jsondata.dumps(recording["answers"][job.id]), Observed("demo"))
     return results.reply(session, runner.finalize(session), args)

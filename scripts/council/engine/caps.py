@@ -28,7 +28,7 @@ def applied(plan: Plan, events: Events, wanted: Step) -> Step:
         if wanted.jobs and left <= 0:
             reason = say(plan.language, f"workflow.cap.{cap}", used=_allowed(plan, events, cap))
             more = say(plan.language, "workflow.cap.more", more=plan.details["caps"][cap])
-            return Step("paused", reason=f"{reason} {more}", gate=f"cap.{cap}")
+            return Step("paused", reason=f"{reason} {more}", pause=f"cap.{cap}")
     return wanted._replace(jobs=wanted.jobs[:room])
 
 

@@ -39,7 +39,7 @@ def make(plan: Plan) -> Estimate:
         for reads, writes in zip(INPUT_RANGE, OUTPUT_RANGE)
     )
     if request.via != "native":
-        readers = [(job, item) for job, item in zip(jobs, costs) if job.holder.reads]
+        readers = [(job, item) for job, item in zip(jobs, costs) if job.seat.reads]
         high += sum(cost(plan, job, request.via, True).input_tokens - item.input_tokens for job, item in readers)
     estimate = estimate._replace(low=low, high=high, cap=request.max_tokens or 2 * estimate.total)
     limits = profile.compare(user, estimate.total, estimate.credits, plan.language) if user else []
@@ -57,17 +57,17 @@ def cost(plan: Plan, job: Job, via: str, every_call: bool = False) -> Cost:
         request = table["child_tokens"] + prompt
         reads = table["child_tokens"] + request  # One request opens the prompt's file, and one answers.
     else:
-        reads = request = overhead_tokens(job.holder) + prompt
-    for tool in () if by_thread else job.holder.tools:
+        reads = request = overhead_tokens(job.seat) + prompt
+    for tool in () if by_thread else job.seat.tools:
         calls, result = table["tools"][tool]["calls"], table["tools"][tool]["tokens"]
         if every_call and tool == "shell":
             calls = most_calls(plan.request)
         reads += calls * request + result * calls * (calls + 1) // 2
-    route = Route() if by_thread else job.holder.route
+    route = Route() if by_thread else job.seat.route
     effort = _or_inherited(route.reasoning_effort, plan.estimate.inherited.reasoning_effort)
     reasoning = table["reasoning_tokens"].get(effort, table["reasoning_tokens"]["medium"])
     writes = round((job.answer_tokens + reasoning) * plan.estimate.calibration)
-    return _priced(plan, Cost(job.seat, job.holder.role, job.holder.kind, *route[:2], reads, writes))
+    return _priced(plan, Cost(job.id, job.seat.role, job.seat.kind, *route[:2], reads, writes))
 
 
 def _prompt_tokens(plan: Plan, job: Job, by_thread: bool) -> int:
@@ -99,10 +99,10 @@ def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:
 
 def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
     for job in jobs:
-        model = job.holder.route.model
-        needed = _prompt_tokens(plan, job, False) + overhead_tokens(job.holder) + job.answer_tokens
+        model = job.seat.route.model
+        needed = _prompt_tokens(plan, job, False) + overhead_tokens(job.seat) + job.answer_tokens
         if needed > (window := routing.context_window(model)):
-            limit = f"the {window:,} tokens that {job.seat}'s model, {model}, can read (it needs {needed:,})"
+            limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
             raise gathering.too_large(plan.material, limit)
 
 

@@ -22,7 +22,7 @@ BY_HAND = Observed("form")
 
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
-    answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.seat}'s answer")
+    answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.id}'s answer")
     answer = _without_secrets(session, answer)
     if job.check:
         job.check(answer)
@@ -32,7 +32,7 @@ def read_reply(session: Session, job: Job, reply: str) -> Json:
                 del finding[key]
         if "line" in finding:  # In a stored answer, `line` is one that code has checked.
             finding["said_line"] = finding.pop("line")
-        if job.holder.reads:
+        if job.seat.reads:
             finding.update(_place_in_repository(session, finding))
     return answer
 
@@ -93,9 +93,9 @@ def take_forms(session: Session) -> bool:
     for seat, answer in filled.items():
         if (answered := session.events.last("answer", seat)) and session.masked(answered.data) != answer:
             _retake(session, forms[seat], answered._replace(data=answer))
-    while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.seat in filled]):
+    while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.id in filled]):
         for job in jobs:
-            session.add(Event("answer", job.seat, filled.pop(job.seat), BY_HAND, job.holder.role))
+            session.add(Event("answer", job.id, filled.pop(job.id), BY_HAND, job.seat.role))
     _take_reviews(session)
     return len(session.events.all) > before
 
@@ -113,7 +113,7 @@ def _retake(session: Session, form: Form, changed: Event) -> None:
     """A person may go on editing a form until a later seat has ruled on what it said."""
     events = session.events.all
     first = next(n for n, event in enumerate(events) if (event.kind, event.seat) == ("answer", form.seat))
-    peers = {job.seat for job in protocols.of(session.plan).step(session.plan, Events(events[:first])).jobs}
+    peers = {job.id for job in protocols.of(session.plan).step(session.plan, Events(events[:first])).jobs}
     for event in events[first:]:
         ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
         if event.kind == "answer" and event.seat not in peers and ruled:

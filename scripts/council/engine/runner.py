@@ -87,13 +87,13 @@ def describe(session: Session, job: Job) -> Json:
     """A job for whoever will answer it."""
     prompt, schema = views.prompt_files(job)
     return {
-        "seat": job.seat,
-        "kind": job.holder.kind,
+        "seat": job.id,
+        "kind": job.seat.kind,
         "prompt_file": str(session.path / prompt),
         "schema_file": str(session.path / schema),
-        "spawn_override": None if job.for_caller else job.holder.route.spawn_override,
-        **({"advised_route": job.holder.route.spawn_override} if job.for_caller else {}),
-        **({"tools": job.holder.tools} if job.holder.tools else {}),
+        "spawn_override": None if job.for_caller else job.seat.route.spawn_override,
+        **({"advised_route": job.seat.route.spawn_override} if job.for_caller else {}),
+        **({"tools": job.seat.tools} if job.seat.tools else {}),
     }
 
 
@@ -109,19 +109,19 @@ def record(session: Session, seat: str, reply: str, observed: Observed) -> None:
         role = ""
         try:
             job = _waiting_job(session, seat)
-            role = job.holder.role
+            role = job.seat.role
             answer = gate.read_reply(session, job, reply)
         except CouncilError as error:
             if paid:
                 details = {"failure": "invalid", "message": error.cause, "reply": reply[:MAX_KEPT_REPLY]}
                 session.add(Event("failure", seat, details, observed, role))
             raise
-        session.add(Event("answer", job.seat, answer, observed, job.holder.role))
+        session.add(Event("answer", job.id, answer, observed, job.seat.role))
 
 
 def _waiting_job(session: Session, seat: str) -> Job:
     seat = seat.strip().lower()
-    jobs = {job.seat.lower(): job for job in step(session).jobs}
+    jobs = {job.id.lower(): job for job in step(session).jobs}
     if seat in jobs:
         return jobs[seat]
     if session.events.settled(seat):
@@ -132,7 +132,7 @@ def _waiting_job(session: Session, seat: str) -> Job:
 
 
 def check_skips(plan: Plan, seats: Sequence[str], waiting: Sequence[Job] = ()) -> None:
-    known = [*(cost.seat for cost in plan.estimate.costs if cost.kind != "thread"), *(job.seat for job in waiting)]
+    known = [*(cost.seat for cost in plan.estimate.costs if cost.kind != "thread"), *(job.id for job in waiting)]
     for seat in seats:
         if seat not in known:
             raise unknown("seat", seat, known)
@@ -145,7 +145,7 @@ def skip(session: Session, seats: Sequence[str]) -> None:
         waiting = step(session).jobs
         check_skips(session.plan, seats, waiting)
         role_of = {cost.seat: cost.role for cost in session.plan.estimate.costs}
-        role_of |= {job.seat: job.holder.role for job in waiting}
+        role_of |= {job.id: job.seat.role for job in waiting}
         for seat in seats:
             if not session.events.settled(seat):
                 session.add(Event("skip", seat, role=role_of[seat]))
@@ -156,9 +156,9 @@ def proceed(session: Session) -> None:
     with session.changing():
         gate.take_forms(session)
         wanted = step(session)
-        if not wanted.gate:
+        if not wanted.pause:
             raise CouncilError("This session is not waiting for your word.", wanted.reason or "Leave --continue out.")
-        session.add(Event("proceed", wanted.gate))
+        session.add(Event("proceed", wanted.pause))
 
 
 def finalize(session: Session, final_state: str = "", manifest: Json | None = None, via: str = "") -> Verdict:
@@ -237,7 +237,7 @@ def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
     """Every job asked so far or waiting now, and while jobs remain, each seat whose turn has not come."""
     holders = {seat.role: seat for seat in session.plan.seats}
     asked = {event.seat: holders[event.role] for event in session.events.all if event.role in holders}
-    asked |= {job.seat: job.holder for job in wanted.jobs}
+    asked |= {job.id: job.seat for job in wanted.jobs}
     if wanted.jobs:
         heard = {seat.role for seat in asked.values()}
         asked |= {
@@ -248,26 +248,26 @@ def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
     return tuple(_attended(session, seat, asked[seat]) for seat in order)
 
 
-def _attended(session: Session, seat: str, holder: Seat) -> Attendance:
+def _attended(session: Session, job: str, seat: Seat) -> Attendance:
     events = session.events
-    ending = events.last("answer", seat) or events.last("failure", seat)
-    seen = events.last("route", seat) or ending
+    ending = events.last("answer", job) or events.last("failure", job)
+    seen = events.last("route", job) or ending
     observed = seen.observed if seen else Observed()
-    model = observed.model or holder.route.model
-    used = [event.observed for event in events.all if event.seat == seat and event.observed.usage]
+    model = observed.model or seat.route.model
+    used = [event.observed for event in events.all if event.seat == job and event.observed.usage]
     prices = [rates.credits(one.model or model, one.usage) for one in used if one.usage]
     return Attendance(
-        seat=seat,
-        role=holder.role,
-        kind=holder.kind,
-        status=events.status(seat),
+        seat=job,
+        role=seat.role,
+        kind=seat.kind,
+        status=events.status(job),
         model=model,
-        reasoning_effort=observed.reasoning_effort or holder.route.reasoning_effort,
+        reasoning_effort=observed.reasoning_effort or seat.route.reasoning_effort,
         observed=bool(observed.model),
-        planned_model=holder.route.model,
+        planned_model=seat.route.model,
         via=ending.observed.via if ending else "",
         usage=add_up(one.usage for one in used) if used else None,
         credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
-        problem=ending.data["message"] if ending and events.status(seat) == "failed" else "",
+        problem=ending.data["message"] if ending and events.status(job) == "failed" else "",
         reads=ending.observed.reads if ending else (),
     )

@@ -50,7 +50,7 @@ class Turn(NamedTuple):
 
 def left_to_thread(session: Session, job: Job) -> bool:
     """The thread's own jobs, and those that need its browser."""
-    return job.for_caller or ("browser" in job.holder.tools and not session.plan.request.browser_server)
+    return job.for_caller or ("browser" in job.seat.tools and not session.plan.request.browser_server)
 
 
 def drive(session: Session, options: Options, progress: Progress, stop: threading.Event) -> None:
@@ -82,7 +82,7 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             stage = _Stage(session, host, options._replace(jobs=at_once), progress, stop)
             stage.run(jobs)
             at_once = stage.at_once
-            if not all(session.events.settled(job.seat) for job in jobs):
+            if not all(session.events.settled(job.id) for job in jobs):
                 return
 
 
@@ -112,8 +112,8 @@ class _Stage:
 
     def run(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
-            if "browser" in job.holder.tools and not self.session.plan.request.browser_server:
-                job = job._replace(holder=job.holder._replace(tools=()))
+            if "browser" in job.seat.tools and not self.session.plan.request.browser_server:
+                job = job._replace(seat=job.seat._replace(tools=()))
             self.queued.append(Turn(job, job.prompt(), runner.reservation(self.session, job, "terminal")))
         try:
             self._work()
@@ -130,9 +130,9 @@ class _Stage:
                 self.host.stop()
             with suppress(queue.Empty):
                 turn, attempt = self.results.get(timeout=TICK)
-                del self.running[turn.job.seat]
+                del self.running[turn.job.id]
                 if not attempt.failure:
-                    self.in_hand[turn.job.seat] = attempt
+                    self.in_hand[turn.job.id] = attempt
         lacking = {seat: one for seat, one in self.in_hand.items() if not self.session.events.settled(seat)}
         return [unsaved.Answer(seat, attempt.reply, attempt.observed) for seat, attempt in lacking.items()]
 
@@ -184,11 +184,11 @@ class _Stage:
     def _start(self, turn: Turn) -> None:
         job = turn.job
         with self.session.changing():
-            if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
+            if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
                 return
-            self.session.add(Event("start", job.seat, {"reserved": turn.reserved}, role=job.holder.role))
-        self.progress.started(job.seat, job.holder.route.model)
-        self.running[job.seat] = turn
+            self.session.add(Event("start", job.id, {"reserved": turn.reserved}, role=job.seat.role))
+        self.progress.started(job.id, job.seat.route.model)
+        self.running[job.id] = turn
         threading.Thread(target=self._ask, args=(turn,), daemon=True).start()
 
     def _ask(self, turn: Turn) -> None:
@@ -200,27 +200,27 @@ class _Stage:
 
     def _settle(self, turn: Turn, attempt: Attempt) -> None:
         job = turn.job
-        del self.running[job.seat]
+        del self.running[job.id]
         if attempt.failure:
             self._store_failure(job, attempt)
             if attempt.failure == "unread":
                 turn = turn._replace(prompt=f"{job.prompt()}\n{resources.prompt('unread')}\n")
             self._retry(turn, attempt.failure, attempt.message)
             return
-        self.in_hand[job.seat] = attempt
+        self.in_hand[job.id] = attempt
         try:
-            runner.record(self.session, job.seat, attempt.reply, attempt.observed)
+            runner.record(self.session, job.id, attempt.reply, attempt.observed)
         except CouncilError as error:
-            if self.session.events.settled(job.seat):  # Someone recorded it meanwhile.
-                self.progress.ended(job.seat, "failed", why=secrets.mask(error.cause)[0])
+            if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
+                self.progress.ended(job.id, "failed", why=secrets.mask(error.cause)[0])
                 return
-            if self.session.events.all[-1][:2] != ("failure", job.seat):  # The fault is not the reply's.
+            if self.session.events.all[-1][:2] != ("failure", job.id):  # The fault is not the reply's.
                 raise
-            del self.in_hand[job.seat]
+            del self.in_hand[job.id]
             repair = f"{job.prompt()}\n{resources.prompt('repair', problem=error.cause)}\n"
             self._retry(turn._replace(prompt=repair), "invalid", error.cause)
         else:
-            self.progress.ended(job.seat, "answered", tokens=(attempt.observed.usage or Usage()).total)
+            self.progress.ended(job.id, "answered", tokens=(attempt.observed.usage or Usage()).total)
 
     def _store_failure(self, job: Job, attempt: Attempt) -> None:
         observed = attempt.observed
@@ -228,22 +228,22 @@ class _Stage:
             observed = observed._replace(usage=Usage())
         details = {"failure": attempt.failure, "message": attempt.message, "reply": attempt.reply}
         with self.session.changing():
-            self.session.add(Event("failure", job.seat, details, observed, job.holder.role))
+            self.session.add(Event("failure", job.id, details, observed, job.seat.role))
 
     def _retry(self, turn: Turn, failure: str, message: str) -> None:
         self.halted |= failure in FATAL
         message = secrets.mask(message)[0]
         waits = WAITS.get(failure, ())[turn.failures.count(failure) :]
         if not waits or self.halted or self.stop.is_set():
-            self.progress.ended(turn.job.seat, "failed", why=message)
+            self.progress.ended(turn.job.id, "failed", why=message)
             return
         wait = waits[0] * random.uniform(0.75, 1.25)
         if failure == "rate-limit":
             self.at_once = max(1, min(self.at_once - 1, len(self.running)))
             wait = random.uniform(*FREE_MODEL_WAIT) if _is_free(turn) else wait
         self.queued.append(turn._replace(failures=(*turn.failures, failure), not_before=time.monotonic() + wait))
-        self.progress.ended(turn.job.seat, "retrying", why=message, wait=wait)
+        self.progress.ended(turn.job.id, "retrying", why=message, wait=wait)
 
 
 def _is_free(turn: Turn) -> bool:
-    return rates.is_free(turn.job.holder.route.model)
+    return rates.is_free(turn.job.seat.route.model)

@@ -92,7 +92,7 @@ def _next_words(session: Session, status: str) -> list[str]:
     if status == "running":
         return ["status", *named, "--wait", str(WAIT_SECONDS)]
     if status == "paused":
-        return ["run", *named, *["--continue"] * bool(runner.step(session).gate)]
+        return ["run", *named, *["--continue"] * bool(runner.step(session).pause)]
     if status == "waiting" and session.plan.request.via != "terminal":
         return ["next", *named]
     return [{"completed": "report", "answered": "finalize"}.get(status, "run"), *named]

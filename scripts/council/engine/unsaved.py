@@ -65,7 +65,7 @@ def take_in(session: Session) -> None:
             continue
         for path in sorted(folder.glob("*.json")):
             answer = jsondata.decode(Answer, files.read_json(path))
-            if any(job.seat == answer.seat for job in runner.step(session).jobs):
+            if any(job.id == answer.seat for job in runner.step(session).jobs):
                 stored = len(session.events.all)
                 try:
                     runner.record(session, answer.seat, answer.reply, answer.observed)

@@ -56,7 +56,7 @@ def write_plan(session: Session) -> None:
 
 
 def prompt_files(job: Job) -> tuple[str, str]:
-    return f"prompts/{job.seat}.md", f"prompts/{job.seat}.schema.json"
+    return f"prompts/{job.id}.md", f"prompts/{job.id}.schema.json"
 
 
 def write_prompts(session: Session, jobs: Iterable[Job], caller: bool) -> None:

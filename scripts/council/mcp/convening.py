@@ -72,7 +72,7 @@ def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
         raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "run({session}) goes on from there.")
-    if any(job.seat == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
+    if any(job.id == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "run({session}) asks it; add skip to go on without it."
         raise CouncilError(f"{seat} is an independent seat, so this thread cannot answer for it.", hint)
     seen = Observed("thread", call.told(TURN, "model"), call.told(TURN, "reasoning_effort"), thread_id=call.thread_id)

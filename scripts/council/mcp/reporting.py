@@ -69,7 +69,7 @@ def report(call: Call) -> Json:
 
 
 def _prompt(session: Session, seat: str) -> str:
-    own = {job.seat: job for job in runner.step(session).jobs if scheduler.left_to_thread(session, job)}
+    own = {job.id: job for job in runner.step(session).jobs if scheduler.left_to_thread(session, job)}
     if seat not in own:
         raise unknown("job of this thread's called", seat, own)
     return own[seat].prompt(caller=True)

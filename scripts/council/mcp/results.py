@@ -31,7 +31,7 @@ def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
 
 def _own_job(job: Job) -> Json:
     first, *rest = paged(job.prompt(caller=True))
-    entry = {"seat": job.seat, "kind": job.holder.kind, "prompt": first, **({"pages": len(rest) + 1} if rest else {})}
+    entry = {"seat": job.id, "kind": job.seat.kind, "prompt": first, **({"pages": len(rest) + 1} if rest else {})}
     whole = {**entry, "schema": job.schema}
     return whole if weight(whole) <= RESULT_BYTES - 2 * PIECE else entry  # The prompt states the shape too.
 

@@ -2,7 +2,7 @@
 
 from typing import Callable, Literal, NamedTuple, Optional
 
-from council.base.jsondata import Json
+from council.base.jsondata import Json, Record, decode, encode
 
 FORMAT = 1
 DOMAINS = ("writing", "daily", "coding")
@@ -174,7 +174,7 @@ class Plan(NamedTuple):
     seats: tuple[Seat, ...] = ()
     seed: int = 0
     router: RouterDecision = RouterDecision()
-    details: Json = {}  # noqa: RUF012 - never changed in place. Whatever else the protocol needs to have frozen.
+    details: Json = {}  # noqa: RUF012 - never changed in place. The stored form of a protocol's own records.
     estimate: Estimate = Estimate()
     created_at: str = ""
     format: int = FORMAT
@@ -183,6 +183,13 @@ class Plan(NamedTuple):
     @property
     def language(self) -> str:
         return self.request.language
+
+    def details_as(self, kind: type[Record]) -> Record:
+        return decode(kind, self.details)
+
+    def with_details(self, record: tuple[object, ...]) -> "Plan":
+        """Adds a record's fields to those of other records."""
+        return self._replace(details={**self.details, **encode(record)})
 
     def of_kind(self, *kinds: str) -> tuple[Seat, ...]:
         return tuple(seat for seat in self.seats if seat.kind in kinds)
@@ -194,8 +201,8 @@ class Plan(NamedTuple):
 class Job(NamedTuple):
     """One question for one model."""
 
-    seat: str  # Unique in the session, and safe as a file name: the role, with a round or item where it repeats.
-    holder: Seat
+    id: str  # Unique in the session, and safe as a file name: the role, with a round or item where it repeats.
+    seat: Seat
     parts: tuple[str, ...]  # The prompt. What seats share comes first, so that it is counted and cached once.
     schema: Json
     answer_tokens: int  # The answer's expected size, without reasoning.
@@ -216,7 +223,7 @@ class Step(NamedTuple):
     state: str  # "jobs", "paused" or "done".
     jobs: tuple[Job, ...] = ()
     reason: str = ""  # Why it is paused and how to go on, in the plan's language. A second line is a command.
-    gate: str = ""  # The user's word (`--continue`) lifts this pause, as a "proceed" event for the gate.
+    pause: str = ""  # The name of a pause that the user can lift with `--continue`.
     news: str = ""  # What the latest round came to, for whoever is watching.
 
 

@@ -65,7 +65,7 @@ class Host:
         try:
             desk = Path(tempfile.mkdtemp(dir=self._scratch))
             folder = desk / "empty"
-            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.holder.reads else {}
+            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.seat.reads else {}
             args = self._arguments(job, desk)
             env = {**os.environ, codex.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:
@@ -76,7 +76,7 @@ class Host:
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
                 started = bool(seen.observed.thread_id)
                 if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
-                    attempt = self._conclude(job.holder.route, ended, seen, timeout)
+                    attempt = self._conclude(job.seat.route, ended, seen, timeout)
                     return self._with_reading(attempt, desks.log(desk)) if served else attempt
         except OSError as error:
             if self._children.stopped:
@@ -128,10 +128,10 @@ class Host:
         return bool(refused)
 
     def _settings(self, job: Job, folder: Path, prompt: str) -> Json:
-        chosen = settings.for_seat(job.holder, folder, self._servers, self._browser_server)
+        chosen = settings.for_seat(job.seat, folder, self._servers, self._browser_server)
         chosen.update(settings.without_skills(prompt), **self._provider_setting())
         chosen[settings.INSTRUCTIONS] = str(self._scratch / "instructions.md")
-        if self._models and not {"search", "browser"}.intersection(job.holder.tools):
+        if self._models and not {"search", "browser"}.intersection(job.seat.tools):
             chosen[settings.CATALOGUE] = str(self._scratch / "models.json")
         return self._accepted(chosen)
 
@@ -143,8 +143,8 @@ class Host:
         args += self._profile
         if not self._plan.request.keep_threads:
             args.append("--ephemeral")
-        if job.holder.route.model != INHERIT:
-            args.append(f"--model={job.holder.route.model}")
+        if job.seat.route.model != INHERIT:
+            args.append(f"--model={job.seat.route.model}")
         for number, image in enumerate(job.images, 1):
             # Codex splits this argument at commas, and shows the model the path.
             args.append(f"--image={shutil.copyfile(image, desk / f'image-{number}{Path(image).suffix}')}")

@@ -41,4 +41,4 @@ def forecast(plan: Plan) -> list[Job]:
     jobs += [second_job(plan, seat, docket) for seat in plan.of_kind("reviewer", "evidence")]
     jobs += [chairman_job(plan, seat, docket, options_of(plan, Events())) for seat in plan.of_kind("chairman")]
     jobs += [checker_job(plan, seat, docket.findings, "") for seat in plan.of_kind("checker")]
-    return [job._replace(unseen_tokens=unseen(plan, job.holder)) for job in jobs]
+    return [job._replace(unseen_tokens=unseen(plan, job.seat)) for job in jobs]

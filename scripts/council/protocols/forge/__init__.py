@@ -30,7 +30,7 @@ def step(plan: Plan, events: Events) -> Step:
     last = rounds[-1]
     if scoring := _scoring(plan, events, last):
         if last.by_hand and not events.last("proceed", "scoring"):
-            return Step("done", gate="scoring")
+            return Step("done", pause="scoring")
         return Step("jobs", scoring)
     news, following = verdicts.news(plan, last), last.number + 1
     if last.result.converged or not _may_follow(plan, events, following):
@@ -39,7 +39,7 @@ def step(plan: Plan, events: Events) -> Step:
     if (following == 2 and last.result.strong_discord) or events.last("proceed", gate):
         return Step("jobs", (jobs.revision_job(plan, last),), news=news)
     # Done, and not paused: stopping with an honest `nonconverged` is as good an end as going on.
-    return Step("done", gate=gate, news=news)
+    return Step("done", pause=gate, news=news)
 
 
 def _scoring(plan: Plan, events: Events, last: Round) -> tuple[Job, ...]:
@@ -59,8 +59,8 @@ def _may_follow(plan: Plan, events: Events, number: int) -> bool:
 def verdict(plan: Plan, events: Events) -> Verdict:
     wanted = step(plan, events)
     found = verdicts.verdict(plan, events, finished=wanted.state == "done")
-    if wanted.gate:
-        found = verdicts.with_offer(plan, events, found, wanted.gate)
+    if wanted.pause:
+        found = verdicts.with_offer(plan, events, found, wanted.pause)
     return verdicts.concluded(plan, events, found)
 
 

@@ -28,7 +28,7 @@ def step(plan: Plan, events: Events) -> Step:
     if not last.result.converged and not events.last("proceed", GATE):
         sentences = [say(plan.language, "mind.paused", cost=verdicts.price(plan, plan.details["costs"]["council"]))]
         sentences += [say(plan.language, "mind.paused-blockers")] * any(item.holds for item in last.findings)
-        return Step("paused", reason=say(plan.language, "report.space").join(sentences), gate=GATE, news=forging.news)
+        return Step("paused", reason=say(plan.language, "report.space").join(sentences), pause=GATE, news=forging.news)
     return council.step(council_plan(plan, last.proposal), events)._replace(news=forging.news)
 
 

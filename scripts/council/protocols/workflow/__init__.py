@@ -40,7 +40,7 @@ def _walk(plan: Plan, events: Events, template: Template) -> tuple[Run, list[Job
     run = Run()
     for phase in template.phases:
         run, jobs = SHAPES[phase.shape](Stage(plan, events, template, phase), run)
-        waiting = [job for job in jobs if not events.settled(job.seat)]
+        waiting = [job for job in jobs if not events.settled(job.id)]
         if waiting or run.pending:
             return run, waiting
     return run, [] if events.settled(VERIFIER) else [verifier_job(plan, template, run)]
@@ -56,7 +56,7 @@ def forecast(plan: Plan) -> list[Job]:
         if phase.shape == "patch":
             name, size = phase.workers[0].name, asked[0].answer_tokens
             rounds = range(template.max_rounds)
-            asked = [asked[0]._replace(seat=f"{name}-{n + 1}", unseen_tokens=n * size) for n in rounds]
+            asked = [asked[0]._replace(id=f"{name}-{n + 1}", unseen_tokens=n * size) for n in rounds]
         # An item's worker and a judge read the notes, and about two answers.
         read = notes + 2 * jobs[-1].answer_tokens if phase.shape in ("each", "pairwise") else everything
         jobs += [job._replace(unseen_tokens=job.unseen_tokens + read) for job in asked]

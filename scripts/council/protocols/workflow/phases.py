@@ -69,14 +69,14 @@ def _review(stage: Stage, run: Run) -> Outcome:
 
 def _synthesis(stage: Stage, run: Run) -> Outcome:
     job = stage.desk(run).job(stage.phase.workers[0], {"deliverable": TEXT})
-    return run._replace(**(stage.events.answer(job.seat) or {})), [job]
+    return run._replace(**(stage.events.answer(job.id) or {})), [job]
 
 
 def _revise(stage: Stage, run: Run) -> Outcome:
     response = closed({"reason": TEXT, "action": one_of("applied", "declined")})
     answer = {"deliverable": TEXT, "responses": closed({item.id: response for item in run.findings})}
     job = stage.desk(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
-    if given := stage.events.answer(job.seat):
+    if given := stage.events.answer(job.id):
         run = run._replace(**given, revision=given["deliverable"])
     return run, [job]
 
@@ -97,7 +97,7 @@ def _classify(stage: Stage, run: Run) -> Outcome:
     meanings = bullets(f"{one.name}: {one.meaning}" for one in classes.values())
     job = stage.desk(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
     listed: dict[tuple[str, str], Json] = {}
-    for one in (stage.events.answer(job.seat) or {}).get("items", ()):
+    for one in (stage.events.answer(job.id) or {}).get("items", ()):
         key = (one_line(one["title"]), one_line(one["quote"]))
         if key not in listed or classes[one["class"]].end == "escalated":  # A repeat must not hide an escalation.
             listed[key] = one
@@ -150,7 +150,7 @@ def _pairwise(stage: Stage, run: Run) -> Outcome:
         if answer := stage.events.answer(seat):
             votes[first, second] = {"first": first, "second": second}.get(answer["better"], "")
             reasons[first, second] = Work(first, answer["reason"])
-    if not all(stage.events.settled(job.seat) for job in jobs):
+    if not all(stage.events.settled(job.id) for job in jobs):
         return run, jobs
     bouts = []
     for first, second in combinations(texts, 2):
