@@ -1,0 +1,41 @@
+"""Gives what a seat raised its id, and the place of its quote in the material."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from council.material import quotes
+from council.model.answers import Raised
+from council.model.plan import Plan
+from council.model.verdict import Finding, Spot
+
+_cached_finder = lru_cache(maxsize=2)(quotes.Finder)
+
+
+def finder(plan: Plan) -> quotes.Finder:
+    return _cached_finder(plan.material, (plan.request.topic, *plan.request.constraints))
+
+
+def read(plan: Plan, author: str, prefix: str, raised: Iterable[Raised], first: int = 1) -> list[Finding]:
+    return [
+        Finding(
+            id=f"{prefix}{number}",
+            severity=item.severity,
+            claim=item.claim,
+            quote=item.quote,
+            fix=item.fix,
+            authors=(author,),
+            option=item.option.strip(),
+            **_place(plan, item)._asdict(),
+        )
+        for number, item in enumerate(raised, first)
+    ]
+
+
+def _place(plan: Plan, item: Raised) -> quotes.Place:
+    place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by)
+    if not item.line or (place.grounded and place.path == item.path):
+        return place
+    spots = tuple(Spot(item.path, line) for line in item.lines or [item.line])
+    return quotes.Place(True, item.path, item.line, ambiguous=bool(item.lines), places=spots)
