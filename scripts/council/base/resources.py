@@ -1,10 +1,14 @@
-"""The data that ships with the product: tables, prompts and messages."""
+"""The data that ships with the product: tables, prompts and messages.
+
+Shared data is in data/. A protocol keeps its own in protocols/NAME/data/, laid out in the same way.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -12,9 +16,15 @@ DATA = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))),
 LANGUAGES = ("en", "zh")
 
 
+def _copies(name: str) -> Iterator[str]:
+    protocols = os.path.join(os.path.dirname(DATA), "protocols")
+    folders = (DATA, *(os.path.join(protocols, one, "data") for one in os.listdir(protocols)))
+    return filter(os.path.exists, (os.path.join(folder, name) for folder in folders))
+
+
 @cache
 def text(name: str) -> str:
-    with open(os.path.join(DATA, name), encoding="utf-8") as file:
+    with open(next(_copies(name), os.path.join(DATA, name)), encoding="utf-8") as file:
         return file.read()
 
 
@@ -26,7 +36,7 @@ def table(name: str) -> Any:
 
 def tables(folder: str) -> list[str]:
     """The names of the tables in a folder of data/."""
-    return sorted(name[:-5] for name in os.listdir(os.path.join(DATA, folder)) if name.endswith(".json"))
+    return sorted(name[:-5] for path in _copies(folder) for name in os.listdir(path) if name.endswith(".json"))
 
 
 def prompt(template: str, /, **values: object) -> str:

@@ -9,7 +9,7 @@ from council.base import files, resources, schema
 from council.base.errors import CouncilError
 from council.plugin.tree import Tree
 
-FOLDER = "scripts/council/data"
+FOLDERS = "scripts/council/*data"  # The shared one, and each protocol's.
 
 _FILLED = {"type": "string", "minLength": 1}
 _TRANSLATED = schema.closed(dict.fromkeys(resources.LANGUAGES, schema.TEXT))  # Chinese has "" for a space.
@@ -32,20 +32,20 @@ _ROLE = schema.closed(
 
 def problems(tree: Tree) -> Iterator[str]:
     homes: dict[str, str] = {}
-    for name in tree.matching(f"{FOLDER}/*"):
+    for name in tree.matching(f"{FOLDERS}/*"):
         try:
-            if name.startswith(f"{FOLDER}/prompts/") and name.endswith(".md"):
+            if "/data/prompts/" in name and name.endswith(".md"):
                 _placeholders(tree.text(name), name)
             elif name.endswith(".json"):
                 table = files.read_json(tree.root / name)
-                if name.startswith(f"{FOLDER}/messages/"):
+                if "/data/messages/" in name:
                     yield from _message_problems(table, name)
-                elif name.startswith(f"{FOLDER}/roles/"):
+                elif "/data/roles/" in name:
                     yield from _role_problems(table, name, homes)
         except CouncilError as error:
             yield error.cause
-    if not tree.matching(f"{FOLDER}/roles/*.json"):
-        yield f"{FOLDER}/roles: holds no roles."
+    if not tree.matching(f"{FOLDERS}/roles/*.json"):
+        yield "scripts/council/data/roles: holds no roles."
 
 
 def _message_problems(table: object, name: str) -> Iterator[str]:
