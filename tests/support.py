@@ -1,5 +1,6 @@
 """Runs the CLI as a user would, in a workspace and a state folder of the test's own."""
 
+import io
 import json
 import os
 import shutil
@@ -7,13 +8,17 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
+import codex_council
 from tests import ROOT
 
 SCRIPT = ROOT / "scripts" / "codex_council.py"
 CRASH = r"Traceback \(most recent call last\)|a fault of its own"
+# These handle signals, start other programs or change the state of their process.
+COMMANDS_WITH_A_PROCESS = ("run", "mcp", "doctor", "cancel", "safe-write")
 
 
 def require(found, what):
@@ -39,10 +44,26 @@ def fill(schema, **fields):
     return {"string": "It holds together.", "boolean": False}.get(kind, min(8, schema.get("maximum", 8)))
 
 
+def call_main(args, cwd, env, stdin):
+    """Runs a command line in this process, which spares the start of an interpreter."""
+    streams = [io.TextIOWrapper(io.BytesIO(data), encoding="utf-8") for data in (stdin.encode(), b"", b"")]
+    argv = [str(SCRIPT), *map(str, args)]
+    with ExitStack() as stack:
+        stack.callback(os.chdir, os.getcwd())
+        os.chdir(cwd)
+        stack.enter_context(mock.patch.dict(os.environ, env, clear=True))
+        stack.enter_context(mock.patch.multiple(sys, argv=argv, stdin=streams[0], stdout=streams[1], stderr=streams[2]))
+        code = codex_council.main()
+    for stream in streams:
+        stream.seek(0)
+    return subprocess.CompletedProcess(argv, code, streams[1].read(), streams[2].read())
+
+
 class CliTest(unittest.TestCase):
     """No Codex is visible here; `tests.host` has the tests that use it."""
 
     maxDiff = None
+    real_processes = False
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -68,19 +89,19 @@ class CliTest(unittest.TestCase):
         return path
 
     def command(self, *args):
-        return [sys.executable, str(SCRIPT), *map(str, args)]
+        """With -S, nothing that is installed can be imported, or slow the start."""
+        return [sys.executable, "-S", str(SCRIPT), *map(str, args)]
 
     def cli(self, *args, code=0, stdin="", env=None):
-        """Returns the finished process, having checked its exit code (unless `code` is None) and for a traceback."""
-        done = subprocess.run(
-            self.command(*args),
-            cwd=self.work,
-            env={**self.env, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
+        """Returns the result, having checked its exit code (unless `code` is None) and for a traceback.
+
+        The command gets a process of its own if it needs one, or with `env` or `real_processes`.
+        """
+        if self.real_processes or env or (args and args[0] in COMMANDS_WITH_A_PROCESS):
+            options = {"cwd": self.work, "env": {**self.env, **(env or {})}, "input": stdin, "timeout": 300}
+            done = subprocess.run(self.command(*args), capture_output=True, encoding="utf-8", **options)
+        else:
+            done = call_main(args, self.work, self.env, stdin)
         self.assertNotRegex(done.stderr, CRASH)
         if code is not None:
             self.assertEqual(done.returncode, code, done.stdout + done.stderr)

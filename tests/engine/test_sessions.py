@@ -148,6 +148,7 @@ class Lifecycle(CliTest):
     def test_a_chinese_request_about_english_code_is_answered_in_chinese_in_any_locale(self):
         self.write("app.py", "def total(items):\n    return len(items)  # 🙂\n")
         self.env.update(LC_ALL="C")
+        self.real_processes = True
         session = self.init("app.py", "--topic", "审查auth模块")
         self.assertIn("Simplified Chinese", (session / "prompts/ada.md").read_text(encoding="utf-8"))
         finding = blocker("return len(items)  # 🙂", "返回的是个数\x1b[2J，不是总和")

@@ -135,6 +135,7 @@ class HostTest(support.CliTest):
     """`self.cli(...)` reaches the real Codex (`self.codex`), and that reaches `self.server`."""
 
     plugins = False
+    real_processes = True
 
     def setUp(self):
         super().setUp()
