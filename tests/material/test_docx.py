@@ -6,7 +6,7 @@ import zipfile
 from contextlib import suppress
 
 from council.base.errors import CouncilError
-from council.material import docx
+from council.material.readers import word
 from tests.material_support import MaterialTest
 from tests.support import require
 
@@ -61,7 +61,7 @@ class DocxTest(MaterialTest):
             (document(paragraph(run("a")))[:-30], "damaged"),
             (document("<w:p>"), "damaged"),
             (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
-            (document(" " * docx.MAX_XML_BYTES), "too large"),
+            (document(" " * word.MAX_XML_BYTES), "too large"),
             (document(paragraph(run("a" * 900_001))), "too large"),
             (document("<w:p>" * 300), "too large"),
             (document(paragraph()), "is empty"),
@@ -81,7 +81,7 @@ class DocxTest(MaterialTest):
             content = bytearray(document(paragraph(run("Text"))))
             content[chance.randrange(len(content))] = chance.randrange(256)
             with suppress(CouncilError):
-                self.assertEqual(docx.read(io.BytesIO(content), "a.docx"), "Text\n")
+                self.assertEqual(word.read(io.BytesIO(content), "a.docx"), "Text\n")
 
     def test_a_document_saved_by_libreoffice_gives_the_text_of_its_source(self):
         office = require(shutil.which("soffice"), "LibreOffice")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from council.base import resources
 from council.base.errors import CouncilError
-from council.material import decoding, diffs, globs, kinds
+from council.material import decoding, diffs, globs, kinds, readers
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
 from council.model.plan import Omission, Request, Source
 
@@ -87,22 +87,19 @@ class Bundle:
 
     def read(self, path: Path, name: str) -> str | None:
         """A file's text. Once the limit is passed, files are only weighed, for the refusal, and this is None."""
-        suffix = path.suffix.lower()
         with decoding.open_file(path, name) as file:
-            if suffix in resources.table("files")["convert"]:
-                raise decoding.needs_converting(name, suffix)
-            size = os.fstat(file.fileno()).st_size
-            if suffix != ".docx":
+            if path.suffix.lower() in resources.table("files")["convert"]:
+                raise decoding.needs_converting(name, path.suffix.lower())
+            size, is_plain = os.fstat(file.fileno()).st_size, not readers.has_reader(name)
+            if is_plain:
                 decoding.refuse_binary(file.read(4096), name, self.encoding)
                 file.seek(0)
-            if self._total > MAX_CHARACTERS or (size > MAX_BYTES and suffix != ".docx"):
+            if self._total > MAX_CHARACTERS or (is_plain and size > MAX_BYTES):
                 self.weigh(name, size)
                 return None
-            if suffix == ".docx":
-                from council.material import docx
-
-                return docx.read(file, name)
-            return decoding.decode(file.read(MAX_BYTES + 1), name, self.encoding)
+            if is_plain:
+                return decoding.decode(file.read(MAX_BYTES + 1), name, self.encoding)
+            return readers.read(name, file)
 
     def read_found(self, path: Path, name: str) -> str | None:
         """As `read`, for a file that a folder brought: what cannot be used is listed, not refused."""
@@ -112,9 +109,8 @@ class Bundle:
             is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
             self.omit(name, "opaque" if is_opaque else error.reason)
             return None
-        if text and (
-            kinds.is_generated(name, text) or (kinds.is_named_like("built", name) and kinds.is_minified(text))
-        ):
+        is_bundled = text and kinds.is_named_like("built", name) and kinds.is_minified(text)
+        if is_bundled or (text and kinds.is_generated(name, text)):
             self.omit(name, "generated")
             return None
         return text

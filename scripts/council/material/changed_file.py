@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from council.material import decoding, diffs, kinds
 from council.material.bundle import Bundle
@@ -39,7 +38,7 @@ def reason_by_name(bundle: Bundle, name: str, old_name: str) -> str:
 
 def reason_by_bytes(name: str, *starts: bytes) -> str:
     """Why a file cannot be shown as text, going by the first bytes of each of its versions."""
-    if any(start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) for start in starts):
+    if any(start.startswith(decoding.WIDE_MARKS) for start in starts):
         return "encoding"
     if not any(map(kinds.is_binary, starts)):
         return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else ""

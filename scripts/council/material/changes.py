@@ -40,7 +40,7 @@ def add_changes(bundle: Bundle, ref: str) -> str:
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
         _list_staged(bundle, comparison.folder)
-    return "" if ref else git.attempt(comparison.folder, "rev-parse", "--verify", "--quiet", "HEAD").text
+    return "" if ref else _resolve(comparison.folder, "HEAD")
 
 
 def _folder(bundle: Bundle) -> Path:
@@ -84,15 +84,12 @@ def _borrows_objects(git_dir: Path) -> bool:
     objects = git_dir / "objects"
     if objects.is_symlink() or os.path.lexists(objects / "info" / "alternates"):
         return True
-    for folder, folders, files in os.walk(objects):
-        if any(os.path.islink(os.path.join(folder, name)) for name in folders + files):
-            return True
-    return False
+    return any(os.path.islink(os.path.join(top, name)) for top, dirs, rest in os.walk(objects) for name in dirs + rest)
 
 
 def _compare(folder: Path, ref: str) -> _Comparison:
     if not ref:
-        head = git.attempt(folder, "rev-parse", "--verify", "--quiet", "HEAD").text
+        head = _resolve(folder, "HEAD")
         return _Comparison(folder, head or git.run(folder, "hash-object", "-t", "tree", "--stdin").decode().strip())
     left, dots, right = ref.partition("..." if "..." in ref else "..")
     old, new = _commit(folder, left or "HEAD"), _commit(folder, right or "HEAD")
@@ -104,11 +101,14 @@ def _compare(folder: Path, ref: str) -> _Comparison:
     return _Comparison(folder, old, new if dots else "")
 
 
+def _resolve(folder: Path, ref: str) -> str:
+    found = git.attempt(folder, "rev-parse", "--verify", "--quiet", ref)
+    return "" if found.code else found.text
+
+
 def _commit(folder: Path, ref: str) -> str:
-    if not ref.startswith(("-", "^")) and ref.isprintable():
-        found = git.attempt(folder, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-        if found.code == 0:
-            return found.text
+    if not ref.startswith(("-", "^")) and ref.isprintable() and (commit := _resolve(folder, f"{ref}^{{commit}}")):
+        return commit
     hint = "Give --diff a branch, a tag, a commit or a range, fetched already. Files go before --diff."
     raise CouncilError(f'There is no commit "{diffs.printable(ref)}" in this repository.', hint)
 
@@ -128,11 +128,8 @@ def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, .
         reason = changed_file.reason_by_name(bundle, name, "" if paths[0] in new else paths[0])
         if not reason and added == "-" and not changed_file.is_secret(*paths):
             # An attribute, or one NUL, is enough for git to call a file binary.
-            starts = (
-                _start(comparison.folder, comparison.old, paths[0]),
-                _start(comparison.folder, comparison.new, paths[-1]),
-            )
-            reason = changed_file.reason_by_bytes(name, *starts)
+            old = _start(comparison.folder, comparison.old, paths[0])
+            reason = changed_file.reason_by_bytes(name, old, _start(comparison.folder, comparison.new, paths[-1]))
         if reason:
             bundle.omit(name, reason)
         else:
@@ -253,24 +250,17 @@ def _read_untracked(bundle: Bundle, path: Path, name: str) -> str | None:
 
 def _list_staged(bundle: Bundle, folder: Path) -> None:
     """Lists each file whose staged lines the working tree has undone: `git commit` would take them unread."""
-    index = ("diff-index", "--cached", _compare(folder, "").old)
-    staged, edited = (
-        set(_fields(git.run(folder, *command, "--relative", "--name-only", "-z", "--")))
-        for command in (index, ("diff-files",))
-    )
+    commands = (("diff-index", "--cached", _compare(folder, "").old), ("diff-files",))
+    staged, edited = (set(_fields(git.run(folder, *one, "--relative", "--name-only", "-z", "--"))) for one in commands)
     for batch in _batches([(path,) for path in sorted(staged & edited)]):
         options = ("--relative", "--patch", "--text", "--unified=0", *_PREFIXES, "--", *map(_for_system, batch))
-        first, then = (
-            {one.path: one for one in _split(git.run(folder, *command, *options))}
-            for command in (index, ("diff-files",))
-        )
+        first, then = ({diff.path: diff for diff in _split(git.run(folder, *one, *options))} for one in commands)
         for path in sorted(first.keys() & then.keys()):
             name = bundle.name(folder / path)
             if _undoes(first[path], then[path]):
                 is_committed = changed_file.is_secret(name) and not first[path].is_deletion
-                bundle.omit(
-                    name, "committed" if is_committed else changed_file.reason_by_name(bundle, name, "") or "staged"
-                )
+                reason = "committed" if is_committed else changed_file.reason_by_name(bundle, name, "")
+                bundle.omit(name, reason or "staged")
                 if kinds.holds_private_key(diffs.side(first[path].hunks, "+")):
                     bundle.omit(name, "key")
 

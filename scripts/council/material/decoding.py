@@ -13,7 +13,7 @@ from council.base.errors import CouncilError
 
 MAX_CHARACTERS = 900_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Unusable(CouncilError):
@@ -39,10 +39,6 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     """Text without a byte-order mark, and with "\\n" line ends."""
     if len(data) > MAX_BYTES:
         raise CouncilError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters.", "Give a part of it.")
-    return to_text(data, name, encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def to_text(data: bytes, name: str, encoding: str) -> str:
     refuse_binary(data, name, encoding)
     try:
         text = data.decode(codec(encoding))
@@ -56,7 +52,7 @@ def to_text(data: bytes, name: str, encoding: str) -> str:
         as_utf8 = data.decode("utf-8", "ignore")
         if as_utf8 != text and as_utf8.encode() == data:
             raise Unusable("encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", "Leave out --encoding.")
-    return text
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_wide(encoding: str) -> bool:
@@ -67,7 +63,7 @@ def refuse_binary(start: bytes, name: str, encoding: str) -> None:
     if start.startswith(b"%PDF-"):
         raise needs_converting(name, ".pdf")
     if not is_wide(encoding):
-        if start.startswith(_WIDE_MARKS):
+        if start.startswith(WIDE_MARKS):
             raise Unusable("encoding", f"{name} is UTF-16 text.", "Add --encoding utf-16, or save it as UTF-8.")
         if b"\0" in start:
             raise _binary(name)

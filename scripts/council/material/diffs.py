@@ -7,6 +7,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+SUFFIXES = (".diff", ".patch")
+
 _HUNK = r"@{2,33}((?: -\d{1,9}(?:,\d{1,9})?){1,32} \+\d{1,9}(?:,\d{1,9})?) @@"  # A merge has a "-" for each parent.
 _STARTS = ("diff --git ", "diff --cc ", "diff --combined ")
 _HEADERS = ("index ", "--- ", "+++ ", "old mode ", "new mode ", "new file", "deleted file ", "rename ", "copy ")

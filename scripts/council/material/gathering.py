@@ -8,12 +8,12 @@ from pathlib import Path
 
 from council.base import resources
 from council.base.errors import CouncilError
-from council.material import changed_file, decoding, diffs, kinds, seals, secrets
+from council.material import changed_file, changes, decoding, diffs, folders, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
 from council.model.plan import UNNAMED, Material, Request
 
-__all__ = ["MAX_BYTES", "MAX_CHARACTERS", "UNNAMED", "decode", "gather", "too_large"]
+__all__ = ["MAX_BYTES", "MAX_CHARACTERS", "decode", "gather", "too_large"]
 
 MAX_IMAGE_BYTES = 20 * 2**20
 _IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
@@ -26,8 +26,6 @@ def gather(request: Request) -> Material:
     bundle = Bundle(request)
     base_commit = ""
     if request.diff is not None:
-        from council.material import changes
-
         base_commit = changes.add_changes(bundle, request.diff)
         bundle.check_size()
         if not bundle.sources and not bundle.omissions:
@@ -61,7 +59,7 @@ def decode(data: bytes, name: str, encoding: str) -> str:
 def _is_from_git(data: bytes, name: str = "") -> bool:
     """Whether these are a diff's bytes, in which each file keeps its own encoding and line ends."""
     starts = data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(tuple(start.encode() for start in _PATCH_STARTS))
-    is_patch = starts or name.lower().endswith((".diff", ".patch"))
+    is_patch = starts or name.lower().endswith(diffs.SUFFIXES)
     return is_patch and len(data) <= MAX_BYTES and bool(re.search(rb"\n\+\+\+ .*\n@@+ -", data))
 
 
@@ -93,8 +91,6 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
         elif any(kinds.is_secret(known, is_folder) for known in (name, Path(given).name)):
             bundle.omit(name, "secret")
         elif is_folder:
-            from council.material import folders
-
             folders.add_folder(bundle, path, seen)
         elif kinds.is_named_like("image", path.name):
             _add_image(bundle, path, name)
@@ -140,13 +136,13 @@ def _add_text(bundle: Bundle, name: str, text: str) -> None:
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     may_be_patch = len(text) <= MAX_BYTES and ("@@ -" in text or "diff --git " in text)
-    changes, prose = diffs.split(text) if may_be_patch else ([], text)
-    if not changes or not _is_patch(name, text, prose):
+    changed, prose = diffs.split(text) if may_be_patch else ([], text)
+    if not changed or not _is_patch(name, text, prose):
         bundle.add(name, _storable(text))
         return
     if any(line.strip() and not line.startswith(("diff ", "```")) for line in prose.split("\n")):
         bundle.add(name, _storable(prose))
-    for change in changes:
+    for change in changed:
         bundle.count_file()
         changed_file.add(bundle, diffs.printable(change.path) or name, change)
 
@@ -157,7 +153,7 @@ def _storable(text: str) -> str:
 
 def _is_patch(name: str, text: str, prose: str) -> bool:
     """Tells a patch with a message from an article that shows one."""
-    if name.lower().endswith((".diff", ".patch")):
+    if name.lower().endswith(diffs.SUFFIXES):
         return True
     if text.lstrip().startswith(_PATCH_STARTS) and "\n```" not in prose:
         return True

@@ -60,11 +60,9 @@ def covers(globs: Sequence[Glob], path: str, is_folder: bool = False) -> bool:
 
 def _for_fnmatch(part: str) -> str:
     part = part.replace("[^", "[!")
-    return (
-        re.sub(r"\\(.)", lambda escape: f"[{escape[1]}]" if escape[1] in "*?[" else escape[1], part)
-        if "\\" in part
-        else part
-    )
+    if "\\" not in part:
+        return part
+    return re.sub(r"\\(.)", lambda escape: f"[{escape[1]}]" if escape[1] in "*?[" else escape[1], part)
 
 
 def _fits(name: str, part: str) -> bool:

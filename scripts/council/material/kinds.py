@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from typing import Literal
 
 from council.base import resources
 from council.material import globs
+
+Kind = Literal["settings", "lock", "generated", "built", "image", "binary", "source", "prose"]
 
 _COMMENT = r"(?m)^[ \t]{0,8}(?:#|//|/?\*|<!--|--|;)[ \t#/*!=-]{0,9}"
 # The marks that generators write, which open their comment. Prose about generated files matches none of them.
@@ -19,29 +22,21 @@ _PRIVATE_KEY = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?s:
 _MINIFIED_LINE = 500
 
 
-def is_named_like(kind: str, name: str, is_folder: bool = False) -> bool:
-    patterns, names = _names()[kind], name.lower().split("/")
-    if kind == "secret":
-        return globs.covers(patterns, name.lower(), is_folder)
-    # A folder called x.lock is no lock file, and must not hide what is in it.
-    folders = [pattern for pattern in patterns if pattern.is_for_folders]
-    return globs.covers(folders, name.lower(), is_folder) or (
-        not is_folder and bool(globs.ruling(patterns, names, False))
-    )
+def is_named_like(kind: Kind, name: str, is_folder: bool = False) -> bool:
+    name = name.lower()
+    in_folder = globs.covers(_patterns(kind, for_folders=True), name, is_folder)
+    return in_folder or (not is_folder and bool(globs.ruling(_patterns(kind), name.split("/"), False)))
 
 
 def is_secret(name: str, is_folder: bool = False) -> bool:
     """Whether a path, with forward slashes, is that of a file that holds secrets."""
-    return is_named_like("secret", name, is_folder)
+    return globs.covers(_patterns("secret"), name.lower(), is_folder)
 
 
 def of_entry(name: str, is_folder: bool) -> str:
     """Why one entry of a folder is left out, going by its own name. A user who names dist/ means what is in it."""
     for kind in ("secret", "lock", "generated", "image"):
-        patterns = _names().get(kind, [])
-        if is_folder and kind != "secret":
-            patterns = [pattern for pattern in patterns if pattern.is_for_folders]
-        if globs.ruling(patterns, name.lower().split("/"), is_folder):
+        if globs.ruling(_patterns(kind, is_folder), name.lower().split("/"), is_folder):
             return kind
     return ""
 
@@ -71,5 +66,7 @@ def holds_private_key(text: str) -> bool:
 
 
 @cache
-def _names() -> dict[str, list[globs.Glob]]:
-    return {kind: globs.parse(patterns) for kind, patterns in resources.table("files")["names"].items()}
+def _patterns(kind: str, for_folders: bool = False) -> list[globs.Glob]:
+    """A folder called x.lock is no lock file, and must not hide what is in it. One with a secret's name does."""
+    patterns = globs.parse(resources.table("files")["names"][kind])
+    return [one for one in patterns if one.is_for_folders] if for_folders and kind != "secret" else patterns

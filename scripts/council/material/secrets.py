@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from council.material.masking import Span
+
 MASK = "[masked]"
-Span = tuple[int, int]
 
 
 def mask(text: str) -> tuple[str, int]:
@@ -38,9 +39,16 @@ def mask_json(value: Any, sent: Sequence[str] = ()) -> Any:
 
 
 def _merged(text: str) -> tuple[list[Span], int]:
-    from council.material.masking import encoded
+    # Compiling their patterns is slow, and a light command, such as `status`, masks nothing.
+    from council.material.masking import encoded, labelled, shapes
 
-    secrets = [*_find(text), *encoded.in_base64(text, _find), *encoded.in_escapes(text, _find)]
+    def in_clear(text: str) -> list[list[Span]]:
+        # Lower-casing bytes touches ASCII alone, so every character keeps its place.
+        lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+        single = [*shapes.tokens(text), *shapes.logins(text, lower), *shapes.flags(text), *labelled.find(text, lower)]
+        return [*shapes.private_keys(text), *shapes.key_middles(text), *([span] for span in single)]
+
+    secrets = [*in_clear(text), *encoded.in_base64(text, in_clear), *encoded.in_escapes(text, in_clear)]
     firsts = {secret[0] for secret in secrets}
     later = {span for secret in secrets for span in secret[1:]}  # A secret of several lines counts once.
     merged: list[Span] = []
@@ -52,13 +60,3 @@ def _merged(text: str) -> tuple[list[Span], int]:
             merged.append((start, end))
             times += (start, end) not in later
     return merged, times
-
-
-def _find(text: str) -> list[list[Span]]:
-    """The spans of each secret that stands in the clear."""
-    from council.material.masking import labelled, shapes
-
-    # Lower-casing bytes touches ASCII alone, so every character keeps its place.
-    lowered = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
-    single = [*shapes.tokens(text), *shapes.logins(text, lowered), *shapes.flags(text), *labelled.find(text, lowered)]
-    return [*shapes.private_keys(text), *shapes.key_middles(text), *([span] for span in single)]

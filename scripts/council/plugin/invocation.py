@@ -6,7 +6,7 @@ that fits gives its reading. A wrong `invoke` starts paid work, so a mention tha
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional
 
 from council.base import phrases, resources, tokens
 
@@ -16,22 +16,16 @@ WORD = "\x02"  # Stands for a bare "council", which may be a town's.
 _QUOTATION = (
     r"""```.*?(?:```|\Z)|^[ ]{0,3}>[^\n]*|`[^`\n]*`|"[^"\n]*"|“[^“”]*”|「[^「」]*」|(?<!\w)['‘][^'‘\n]*'(?!\w)"""
 )
-CLASSES = {
-    "requested": "invoke",
-    "selected": "invoke",
-    "hesitant": "unclear",
-    "bare": "unclear",
-    "unnamed": "unclear",
-    "declined": "meta",
-    "discussed": "meta",
-    "quoted": "meta",
-    "elsewhere": "meta",
-    "absent": "meta",
+Classification = Literal["invoke", "unclear", "meta"]
+CLASSES: dict[str, Classification] = {
+    **dict.fromkeys(("requested", "selected"), "invoke"),
+    **dict.fromkeys(("hesitant", "bare", "unnamed"), "unclear"),
+    **dict.fromkeys(("declined", "discussed", "quoted", "elsewhere", "absent"), "meta"),
 }
 
 
 class Invocation(NamedTuple):
-    classification: str  # "invoke", "meta" or "unclear".
+    classification: Classification
     reason: str
     question: Optional[str]  # The one thing to ask when it is unclear.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council import __version__
 from council.base import files, jsondata, schema
@@ -21,7 +21,7 @@ _RELEASE = {"type": "object", "properties": {"tag_name": schema.TEXT}, "required
 
 
 class Standing(NamedTuple):
-    status: str  # update_available, up_to_date, local_newer, no_releases or unknown.
+    status: Literal["update_available", "up_to_date", "local_newer", "no_releases", "unknown"]
     message: str
     repository: str | None = None
     latest_version: str | None = None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base.terminal import harmless, width
 
 
 class Block(NamedTuple):
-    kind: str  # "title", "heading", "text", "item", "detail" (under an item), "quote" (under an item) or "code".
+    kind: Literal["title", "heading", "text", "item", "detail", "quote", "code"]  # An item has details and quotes.
     text: str
     lead: str = ""  # A few words in front, which Markdown makes bold.
 

@@ -30,7 +30,7 @@ _FIELDS = schema.closed({**dict.fromkeys(LIMITS, schema.TEXT), "extra_checks": s
 
 def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, str]:
     """One line for the prompt of each role that is tuned. A stored alter passes the guard again here."""
-    entries = _stored(config_root)
+    entries = storage.read_by_role(ALTERS, config_root)
     lines = {}
     for role_id in role_ids:
         if role_id not in entries or not roles.every()[role_id].takes_alter:
@@ -57,13 +57,13 @@ def list_alters(config_root: str = "") -> Json:
 
 def show(role: str, config_root: str = "") -> Json:
     found = _find_tunable(role)
-    return _describe(found, _stored(config_root).get(found.id, {}))
+    return _describe(found, storage.read_by_role(ALTERS, config_root).get(found.id, {}))
 
 
 def preview(role: str, fields: Json, config_root: str = "") -> Json:
     """What `configure` would store. `fields` has keys of LIMITS; an empty value clears its field."""
     found = _find_tunable(role)
-    entry = _merge(_stored(config_root).get(found.id, {}), _checked(fields))
+    entry = _merge(storage.read_by_role(ALTERS, config_root).get(found.id, {}), _checked(fields))
     return {**_describe(found, entry), "saved": False}
 
 
@@ -80,10 +80,6 @@ def reset(role: str = "", every: bool = False, config_root: str = "") -> Json:
     chosen = choose_roles(role, every)
     aside = storage.reset(ALTERS, config_root, "" if every else chosen[0].id)
     return {"reset": "all" if every else chosen[0].id, "set_aside": aside or None}
-
-
-def _stored(config_root: str) -> dict[str, Json]:
-    return storage.by_role(storage.read(ALTERS, config_root)["alters"])
 
 
 def _tunable(role: roles.Role) -> bool:
@@ -113,9 +109,8 @@ def _checked(fields: Json) -> Json:
         raise CouncilError(f"An alter holds at most {MAX_CHECKS} extra checks.", "Keep the ones that matter most.")
     for field, text in texts(change):
         if len(text) > LIMITS[field]:
-            raise CouncilError(
-                f"{flag(field)} has {len(text)} characters; the limit is {LIMITS[field]}.", "Shorten it."
-            )
+            cause = f"{flag(field)} has {len(text)} characters; the limit is {LIMITS[field]}."
+            raise CouncilError(cause, "Shorten it.")
     _guard(change)
     return change
 
@@ -208,12 +203,9 @@ def _guard(dimensions: Json) -> None:
 
 def _compile(dimensions: Json) -> str:
     """Each value is quoted, so that it cannot pass for a heading or a rule of the prompt."""
-    parts = [f"{flag(field)[2:].replace('-', ' ')}: “{_unquoted(text)}”" for field, text in texts(dimensions)]
-    return "; ".join(parts)
-
-
-def _unquoted(text: str) -> str:
-    return text.replace("“", "‘").replace("”", "’")
+    inner_marks = str.maketrans("“”", "‘’")
+    labelled = ((flag(field)[2:].replace("-", " "), text.translate(inner_marks)) for field, text in texts(dimensions))
+    return "; ".join(f"{label}: “{text}”" for label, text in labelled)
 
 
 def flag(field: str) -> str:

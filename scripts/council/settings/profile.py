@@ -79,9 +79,8 @@ def compare(profile: Profile | None, total_tokens: int, credits: float | None, l
             lines.append(resources.say(language, "profile.unpriced", what=what))
         else:
             share = f"{use / limit:.1%}" if use / limit >= 0.001 else "<0.1%"
-            lines.append(
-                resources.say(language, "profile.over" if use > limit else "profile.within", share=share, what=what)
-            )
+            key = "profile.over" if use > limit else "profile.within"
+            lines.append(resources.say(language, key, share=share, what=what))
     return lines
 
 
@@ -132,18 +131,13 @@ def reset(config_root: str = "") -> Json:
 
 
 def _profile(document: Json) -> Profile | None:
-    stored = {
-        name: value for name, value in document["profile"].items() if name in (*FIELDS, "storage_consent") and value
-    }
+    stored = {name: document["profile"][name] for name in (*FIELDS, "storage_consent") if document["profile"].get(name)}
     if not stored:
         return None
     ratios = tuple(run["output_tokens"] / run["expected_output_tokens"] for run in _measured(document))
     profile = Profile(**stored, ratios=ratios)
-    return profile._replace(
-        plan=" ".join(profile.plan.split()),
-        typical_model=profile.typical_model.strip().lower(),
-        reasoning=profile.reasoning.strip().lower(),
-    )
+    model, effort = profile.typical_model.strip().lower(), profile.reasoning.strip().lower()
+    return profile._replace(plan=" ".join(profile.plan.split()), typical_model=model, reasoning=effort)
 
 
 def _measured(document: Json) -> list[Json]:

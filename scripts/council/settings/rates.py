@@ -7,15 +7,15 @@ from council.base.jsondata import Json
 from council.model.events import Usage
 
 
-def known() -> dict[str, Json]:
-    """Credits for a million tokens, by model."""
-    return dict(resources.table("models")["rates"])
+def of(model: str) -> Json | None:
+    """Credits for a million tokens, and the day on which they were recorded."""
+    rate: Json | None = resources.table("models")["rates"].get(model.lower())
+    return rate
 
 
 def credits(model: str, usage: Usage) -> float | None:
     """Not rounded, so that many small uses add up rightly."""
-    rate = known().get(model.lower())
-    if rate is None:
+    if (rate := of(model)) is None:
         return None
     cached = min(usage.cached_input_tokens, usage.input_tokens)
     fresh = usage.input_tokens - cached
@@ -24,7 +24,7 @@ def credits(model: str, usage: Usage) -> float | None:
 
 def rate_date(model: str) -> str:
     """The day on which the rate was recorded; empty without a rate."""
-    return str(known().get(model.lower(), {}).get("date", ""))
+    return str((of(model) or {}).get("date", ""))
 
 
 def is_free(model: str) -> bool:

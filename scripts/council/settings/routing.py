@@ -17,7 +17,7 @@ def resolve(role_ids: Iterable[str], config_root: str = "", model: str = "") -> 
     """`model` is the run's own choice, for every role."""
     available = models.installed()
     flag = available.find(model) if model else ""
-    overrides = storage.by_role(storage.read(ROUTING, config_root)["roles"])
+    overrides = storage.read_by_role(ROUTING, config_root)
     routes = {}
     for role_id in role_ids:
         role = roles.find(role_id)
@@ -53,7 +53,7 @@ def list_routes(config_root: str = "") -> Json:
 
 def show(role: str, config_root: str = "") -> Json:
     found = roles.find(role)
-    overrides = storage.by_role(storage.read(ROUTING, config_root)["roles"])
+    overrides = storage.read_by_role(ROUTING, config_root)
     return _describe(found, overrides.get(found.id, {}), models.installed())
 
 
@@ -150,5 +150,5 @@ def _describe_model(name: str, available: models.Models) -> Json:
         "efforts": list(available.efforts(name)),
         "offered": None if available.offered is None else offered is not None,
         "upgrade": (offered and offered.upgrade) or None,
-        "rate": rates.known().get(name),
+        "rate": rates.of(name),
     }

@@ -63,7 +63,7 @@ def read(kind: Settings, config_root: str = "") -> Json:
     """The whole document, or an empty one where there is no file. Writes nothing."""
     path = kind.path(config_root)
     if not path.exists():
-        return _empty(kind)
+        return {"version": VERSION, kind.section: {}}
     shape = {**_open_object(**{kind.section: kind.shape}), "required": [kind.section]}
     hint = f"Repair it, or run `{kind.reset}`, which sets it aside."
     try:
@@ -74,6 +74,10 @@ def read(kind: Settings, config_root: str = "") -> Json:
         return {"version": VERSION, **schema.check(document, shape, str(path))}
     except CouncilError as error:
         raise CouncilError(error.cause, hint) from None
+
+
+def read_by_role(kind: Settings, config_root: str) -> dict[str, Json]:
+    return by_role(read(kind, config_root)[kind.section])
 
 
 @contextmanager
@@ -138,10 +142,6 @@ def _role_id(key: str) -> str:
         if any(role.title(domain).lower().split() == words for domain in role.briefs):
             return role.id
     return ""
-
-
-def _empty(kind: Settings) -> Json:
-    return {"version": VERSION, kind.section: {}}
 
 
 @contextmanager

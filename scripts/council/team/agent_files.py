@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
+from typing import Literal
 
 from council.base import files, places
 from council.base.errors import CouncilError
 
+State = Literal["absent", "current", "outdated", "edited", "yours"]  # The last two are not ours to change.
 MARK = "# Written by `codex-council team install`, which leaves an edited file alone. v1 sha256:"
 
 
@@ -39,8 +41,7 @@ def _digest(body: str) -> str:
     return hashlib.sha256(body.encode()).hexdigest()
 
 
-def state(path: Path, wanted: str) -> str:
-    """One of "absent", "current" and "outdated", which are ours to change, or "edited" and "yours", which are not."""
+def state(path: Path, wanted: str) -> State:
     if path.is_symlink():
         return "yours"
     if not path.exists():

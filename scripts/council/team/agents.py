@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base import files, places, resources
 from council.model import roles
@@ -21,10 +21,10 @@ class Agent(NamedTuple):
     name: str  # Codex's `agent_type`.
     role: str
     path: str
-    state: str  # See agents.state.
+    state: agent_files.State
     route: Route  # What `install` would write.
     text: str
-    action: str = ""  # "installed", "updated", "removed" or "kept"; empty if there was nothing to do.
+    action: Literal["installed", "updated", "removed", "kept", ""] = ""  # Empty if there was nothing to do.
 
 
 def status(folder: Path, sentinel: bool, config_root: str = "") -> list[Agent]:
@@ -69,16 +69,9 @@ def _agent(folder: Path, role: str, route: Route) -> Agent:
     fields = resources.table("team")[role]
     chosen = route.spawn_override
     duties = "\n".join(f"- {check}" for check in roles.every()[role].brief("any")["checks"])
-    text = agent_files.render(
-        {
-            **fields,
-            "model": chosen.get("model", ""),
-            "model_reasoning_effort": chosen.get("reasoning_effort", ""),
-            "developer_instructions": resources.prompt(
-                role if role == SENTINEL else "team-agent", name=fields["name"], duties=duties
-            ),
-        }
-    )
+    instructions = resources.prompt(role if role == SENTINEL else "team-agent", name=fields["name"], duties=duties)
+    routed = {"model": chosen.get("model", ""), "model_reasoning_effort": chosen.get("reasoning_effort", "")}
+    text = agent_files.render({**fields, **routed, "developer_instructions": instructions})
     path = folder / f"{fields['name']}.toml"
     state = agent_files.state(path, text)
     if state == "absent" and (other := agent_files.namesake(path)):

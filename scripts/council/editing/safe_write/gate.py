@@ -7,7 +7,7 @@ import os
 import tempfile
 import threading
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base import files, jsondata, places
 from council.base.errors import FAILED, CouncilError
@@ -37,7 +37,7 @@ class Order(NamedTuple):
 
 
 class Result(NamedTuple):
-    status: str  # "previewed", "refused", "verified", "failed" or "interrupted"; "unfinished" while it runs.
+    status: Literal["previewed", "refused", "unfinished", "verified", "failed", "interrupted"]
     paths: tuple[str, ...] = ()
     reason: str = ""
     output: str = ""
@@ -55,7 +55,7 @@ def preview(order: Order) -> Result:
         names = patches.paths(order.tree, order.patch)
         policy.enforce(names)
         patches.refuse_special_files(order.tree, order.patch)
-        patches.check(order.tree, order.patch)
+        patches.apply(order.tree, order.patch, "--check")
     except Refusal as refusal:
         return Result("refused", tuple(names), refusal.cause)
     return Result("previewed", tuple(names))
@@ -129,9 +129,8 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
 def _verified(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.Event) -> Result:
     seen = verification.run(order.command, order.tree.root, order.timeout, stop)
     files.write(evidence / "verification.log", seen.output)
-    status = {"passed": "verified", "interrupted": "interrupted"}.get(seen.ending, "failed")
-    reason = ENDINGS.get(seen.ending, "").format(code=seen.exit_code, timeout=order.timeout)
-    return Result(status, names, reason, seen.output[-TAIL:], seen.exit_code)
+    reason = ENDINGS.get(seen.ending, "").format(code=seen.code, timeout=order.timeout)
+    return Result("failed" if seen.ending == "timeout" else seen.ending, names, reason, seen.output[-TAIL:], seen.code)
 
 
 def describe(order: Order, result: Result) -> jsondata.Json:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from council.base import git, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.editing import text
-from council.material import diffs
+from council.material import decoding, diffs
 
 MAX_PATHS = 2000
 
@@ -55,7 +55,7 @@ def read(path: Path) -> Patch:
         saved = file.read(jsondata.MAX_BYTES + 1)
     if len(saved) > jsondata.MAX_BYTES:
         raise CouncilError(f"{path} is larger than {jsondata.MAX_BYTES:,} bytes.", "Split the patch.")
-    if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if saved.startswith(decoding.WIDE_MARKS):
         raise CouncilError(f"{path} is saved as UTF-16, which git cannot read.", "Use `git diff --output=FILE`.")
     content = saved.removeprefix(codecs.BOM_UTF8)
     if content.count(b"\n") == content.count(b"\r\n"):  # Git ends its own lines with LF, so an editor did this.
@@ -66,7 +66,7 @@ def read(path: Path) -> Patch:
 def paths(tree: Tree, patch: Patch) -> list[str]:
     """Every path that the patch reads or writes, from the top of the tree."""
     # Git lists only where a rename or a copy ends. Reversed, it ends where it began.
-    listed = b"".join(_apply(tree, patch, "--numstat", "-z", *direction) for direction in ((), ("--reverse",)))
+    listed = b"".join(apply(tree, patch, "--numstat", "-z", *direction) for direction in ((), ("--reverse",)))
     names = sorted({os.fsdecode(row.split(b"\t", 2)[2]) for row in listed.split(b"\0") if row})
     if not names:
         raise Refusal("The patch changes no file.")
@@ -96,22 +96,14 @@ def with_own_line_ends(tree: Tree, name: str, before: bytes, after: bytes) -> by
 
 def refuse_special_files(tree: Tree, patch: Patch) -> None:
     """Git's summary gives the modes that a patch sets; an `index` line gives one that it keeps."""
-    summary = _apply(tree, patch, "--summary")
+    summary = apply(tree, patch, "--summary")
     modes = re.findall(rb"(?m)^ (?:create mode|delete mode|mode change \d+ =>) (\d+)", summary)
     modes += re.findall(rb"(?m)^index \S+ (\d+)", patch.content)
     if odd := [mode.decode() for mode in modes if not re.fullmatch(rb"0*100[0-7]{3}", mode)]:
         raise Refusal(f"The patch holds a symbolic link or a submodule (mode {odd[0]}); only plain files are written.")
 
 
-def check(tree: Tree, patch: Patch) -> None:
-    _apply(tree, patch, "--check")
-
-
-def apply(tree: Tree, patch: Patch) -> None:
-    _apply(tree, patch)
-
-
-def _apply(tree: Tree, patch: Patch, *flags: str) -> bytes:
+def apply(tree: Tree, patch: Patch, *flags: str) -> bytes:
     """Always from the top: in a subfolder, git passes over the rest of the patch without a word."""
     is_from_top = not tree.prefix or re.search(rb"(?m)^diff --git ", patch.content)
     place = () if is_from_top else (f"--directory={tree.prefix}",)

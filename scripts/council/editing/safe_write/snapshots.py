@@ -8,7 +8,7 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base import files
 from council.editing import write_back
@@ -19,7 +19,7 @@ from council.editing.safe_write.policy import steps
 
 class Entry(NamedTuple):
     path: str
-    kind: str  # "file", "folder" or "absent".
+    kind: Literal["file", "folder", "absent"]
     mode: int = 0
 
 

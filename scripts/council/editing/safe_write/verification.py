@@ -9,17 +9,18 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base import guardian
 from council.material import secrets
 
+Ending = Literal["verified", "failed", "timeout", "interrupted"]
 KEPT_BYTES = 256 * 1024
 
 
 class Verification(NamedTuple):
-    ending: str  # "passed", "failed", "timeout" or "interrupted".
-    exit_code: int | None
+    ending: Ending
+    code: int | None
     output: str  # Its end, with secrets masked.
 
 
@@ -44,5 +45,6 @@ def run(command: str, folder: Path, timeout: float, stop: threading.Event) -> Ve
         text = log.read().decode("utf-8", "replace")
     if start:
         text = text.split("\n", 1)[-1]  # Half a secret would not be recognised.
-    ending = "interrupted" if stop.is_set() else {0: "passed", None: "timeout"}.get(code, "failed")
+    endings: dict[int | None, Ending] = {0: "verified", None: "timeout"}
+    ending: Ending = "interrupted" if stop.is_set() else endings.get(code, "failed")
     return Verification(ending, code, secrets.mask(text)[0])

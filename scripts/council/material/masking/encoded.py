@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import binascii
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from council.material.masking.shapes import Span
+from council.material.masking import Span
 
 Finder = Callable[[str], list[list[Span]]]
 
@@ -60,8 +61,6 @@ def _surroundings(text: str, sign: str) -> list[Span]:
 
 
 def _unescaped(text: str, escape: str, find: Finder) -> Iterator[list[Span]]:
-    from bisect import bisect_right
-
     pieces: list[str] = []
     # Where each stretch begins, once decoded and in the text. Inside a stretch the two advance together.
     starts, origins = [0], [0]

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from council.material.masking import names, tables
+from council.material.masking import Span, names, tables
 from council.material.masking.fit import LABEL, LINE_END, Value, fits_name, fits_sentence, second_half
 from council.material.masking.names import Name
-from council.material.masking.shapes import Span
 from council.material.masking.values import (
     CHOSEN,
     MAX_JUDGED,

@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 
 from council.base import resources
-from council.material.masking import values
-
-Span = tuple[int, int]
+from council.material.masking import Span, values
 
 _ARMOUR = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _KEY_LINE = (

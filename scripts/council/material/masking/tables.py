@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from council.material.masking import names
+from council.material.masking import Span, names
 from council.material.masking.names import Name
-from council.material.masking.shapes import Span
 from council.material.masking.values import MAX_JUDGED, PLAIN, STRONG, grade
 
 
