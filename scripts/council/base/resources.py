@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from council.base.messages import Message
+
 DATA = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "data")
 LANGUAGES = ("en", "zh")
 
@@ -47,7 +49,7 @@ def prompt(template: str, /, **values: object) -> str:
 def say(language: str, key: str, /, **values: object) -> str:
     """The message AREA.NAME: data/messages/AREA.json maps NAME to its text in each language."""
     area, name = key.split(".", 1)
-    return str(table(f"messages/{area}")[name][language]).format(**values)
+    return Message(table(f"messages/{area}")[name][language], **values)
 
 
 def command(*arguments: str) -> str:

@@ -56,6 +56,11 @@ def add_config_root(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--config-root", default="", metavar="DIR", help="where the profile, alters and routing are")
 
 
+def add_gate(parser: argparse._ActionsContainer) -> None:
+    meaning = "exit 3 on an open blocker, a rejection or a gap in the review"
+    parser.add_argument("--fail-on", choices=["blocker"], help=meaning)
+
+
 def positive(text: str) -> int:
     """An argparse type."""
     digits = text.replace(",", "").replace("_", "")

@@ -12,8 +12,8 @@ from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, add_session, add_session_root, positive
-from council.engine import background, sessions
+from council.cli import Reply, add_session, add_session_root, options, positive
+from council.engine import background, flags, sessions, steering
 from council.engine import status as envelope
 from council.engine.sessions import Session
 
@@ -80,11 +80,11 @@ def _start_worker(session: Session, args: argparse.Namespace) -> None:
     from council.base import guardian
 
     script = Path(resources.DATA).parent.with_name("codex_council.py")  # Beside the package, in a wheel too.
-    line = [sys.executable, str(script), "run", "--background", "--session", str(session.path)]
-    line += ["--timeout", str(args.timeout), "--jobs", str(args.jobs), *["--write"] * args.write]
-    flags = 0
+    unspent = {name: value for name, value in options.given(args, "running").items() if name not in steering.FLAGS}
+    line = [sys.executable, str(script), "run", *flags.command_line({**unspent, "session": session.path})]
+    creation = 0
     if sys.platform == "win32":  # A hidden console of its own: with none at all, every seat would open a window.
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        creation = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     log_path = session.path / background.LOG
     with places.writing(session.path):
         (session.path / background.ERROR).unlink(missing_ok=True)
@@ -96,7 +96,7 @@ def _start_worker(session: Session, args: argparse.Namespace) -> None:
                 stderr=log,
                 env={**os.environ, WORKER_VARIABLE: "1"},
                 start_new_session=True,
-                creationflags=flags,
+                creationflags=creation,
             )
     deadline = time.monotonic() + PATIENCE_SECONDS
     while worker.poll() is None and not session.running:

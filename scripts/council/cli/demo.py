@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from council.base import jsondata, resources
-from council.cli import Reply, add_session_root, results
+from council.cli import Reply, add_gate, add_session_root, results
 from council.engine import planner, runner
 from council.model.events import Observed
 from council.model.plan import Request
@@ -15,7 +15,7 @@ from council.model.plan import Request
 def demo_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="which article (default en)")
     add_session_root(parser)
-    results.add_gate(parser)
+    add_gate(parser)
 
 
 def demo(args: argparse.Namespace) -> Reply:

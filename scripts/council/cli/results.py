@@ -6,7 +6,7 @@ import argparse
 
 from council.base import jsondata
 from council.base.errors import FAILED, GATE
-from council.cli import Reply, add_session, for_terminal, outputs
+from council.cli import Reply, add_gate, add_session, for_terminal, outputs
 from council.engine import runner, sessions
 from council.engine.sessions import Session
 from council.model.plan import Plan
@@ -19,12 +19,6 @@ ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "s
 
 def open_session(args: argparse.Namespace) -> Session:
     return sessions.load(sessions.find(args.session, args.session_root))
-
-
-def add_gate(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--fail-on", choices=["blocker"], help="exit 3 on an open blocker, a rejection or a gap in the review"
-    )
 
 
 def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:

@@ -18,8 +18,10 @@ def drive(session: Session, args: argparse.Namespace) -> None:
     providers.check_resume(session.plan.request.thread_id, os.environ.get("CODEX_THREAD_ID", ""))
     progress = Progress(sys.stderr, session.plan.language)
     progress.tell(resources.say(session.plan.language, "report.session", id=session.id))
+    usual = scheduler.Options()
+    options = scheduler.Options(args.timeout or usual.timeout, args.jobs or usual.jobs, bool(args.as_author))
     with signals.held() as stop:
-        scheduler.drive(session, scheduler.Options(args.timeout, args.jobs, args.as_author), progress, stop)
+        scheduler.drive(session, options, progress, stop)
     if stop.is_set():
         resume = resources.command("run", "--session", str(session.path))
         raise KeyboardInterrupt(f"Finished answers are kept. Resume with: {resume}")

@@ -3,39 +3,48 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from typing import TYPE_CHECKING
 
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import harmless
-from council.cli import Reply, for_terminal, positive, requests
-from council.engine import planner
-from council.engine.requests import flag
-from council.model.plan import Plan, Request
+from council.cli import Reply, add_gate, for_terminal, options
+from council.engine import flags, planner, requests
+from council.material import gathering
+from council.model.plan import Plan
 from council.reports import estimates
 
 if TYPE_CHECKING:
     from council.engine.sessions import Session
 
 
+def _request(args: argparse.Namespace, dispatching: bool = False) -> Request:
+    """Unless we are `dispatching` the seats ourselves, a thread's shell is asking on behalf of its subagents."""
+    request = requests.read(options.given(args, *flags.REQUEST))
+    request = request._replace(thread_id=os.environ.get("CODEX_THREAD_ID", ""))
+    if request.thread_id and not dispatching:
+        request = request._replace(via="native")
+    if "-" not in request.files:
+        return request
+    text = gathering.decode(sys.stdin.buffer.read(gathering.MAX_BYTES + 1), "Standard input", request.encoding)
+    if not text.strip():
+        raise CouncilError("Standard input is empty.", "Pipe the material in, or name a file.")
+    return request._replace(files=tuple(name for name in request.files if name != "-"), text=text)
+
+
 def estimate_flags(parser: argparse.ArgumentParser) -> None:
-    requests.add_flags(parser)
+    options.add_groups(parser, *flags.REQUEST)
 
 
 def estimate(args: argparse.Namespace) -> Reply:
-    plan = planner.make(requests.read(args))
+    plan = planner.make(_request(args))
     return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan)))
 
 
-def _consent_flags(parser: argparse.ArgumentParser) -> None:
-    requests.add_flags(parser)
-    parser.add_argument("--confirm-estimate", action="store_true", help="accept the estimate without being asked")
-    parser.add_argument("--confirm-expanded", action="store_true", help="accept the expanded budget too")
-
-
 def init_flags(parser: argparse.ArgumentParser) -> None:
-    _consent_flags(parser)
+    options.add_groups(parser, *flags.REQUEST, "consent")
     parser.add_argument("--banner", action="store_true", help="print a heading before the path")
     parser.add_argument("--announce", action="store_true", help="print who is seated before the path")
 
@@ -43,15 +52,14 @@ def init_flags(parser: argparse.ArgumentParser) -> None:
 def init(args: argparse.Namespace) -> Reply:
     from council.engine import runner
 
-    plan = planner.make(requests.read(args))
+    plan = planner.make(_request(args))
     consented = args.confirm_estimate or estimates.needs_consent(plan)
     if consented:
         _ask(plan, args, show=not args.confirm_estimate)
     session = runner.start(plan, consented)
-    lines = ["Codex Council", "============="] * args.banner
-    lines += [
-        resources.say(plan.language, "estimate.seated", seats=", ".join(s.role for s in plan.seats))
-    ] * args.announce
+    lines = ["Codex Council", "============="] if args.banner else []
+    if args.announce:
+        lines.append(resources.say(plan.language, "estimate.seated", seats=", ".join(s.role for s in plan.seats)))
     data = {"session": str(session.path), "session_id": session.id, "estimate": estimates.as_json(plan)}
     return Reply(data, "\n".join([*lines, str(session.path)]))
 
@@ -64,7 +72,7 @@ def _ask(plan: Plan, args: argparse.Namespace, show: bool) -> None:
     missing = [name for name, needed in questions.items() if needed and not getattr(args, name)]
     for name in missing:
         if not (sys.stdin and sys.stdin.isatty()):
-            hint = f"If the user accepts the estimate, add {' '.join(map(flag, missing))}."
+            hint = f"If the user accepts the estimate, add {' '.join(map(flags.named, missing))}."
             raise CouncilError("Nothing was started: consent is missing.", hint, FAILED)
         print(resources.say(plan.language, f"estimate.{name}"), end=" ", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes", "是", "好", "确认"):
@@ -72,23 +80,14 @@ def _ask(plan: Plan, args: argparse.Namespace, show: bool) -> None:
 
 
 def run_flags(parser: argparse.ArgumentParser) -> None:
-    from council.cli import steps
-
-    _consent_flags(parser)
-    group = parser.add_argument_group("running")
-    group.add_argument("--session", help="run or resume this session: a path, an id, a unique prefix or `last`")
-    group.add_argument("--timeout", type=positive, default=600, metavar="SECONDS", help="for each seat (default 600)")
-    group.add_argument("--jobs", type=positive, default=6, metavar="N", help="seats at once (default 6)")
-    steps.add_steering(group)
-    steps.add_closing(group)
-    group.add_argument("--as-author", action="store_true", help="in a plan challenge, leave the author's turns to you")
-    group.add_argument("--background", action="store_true", help="return at once; `status` collects the result")
+    options.add_groups(parser, *flags.REQUEST, "consent", "running")
+    add_gate(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
     from council.base import codex
     from council.cli import running, steps
-    from council.engine import runner
+    from council.engine import runner, steering
 
     codex.refuse_nesting()
     if args.background and args.fail_on:
@@ -96,7 +95,7 @@ def run(args: argparse.Namespace) -> Reply:
         raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
     args.session = args.session or _unfinished_challenge(args)
     session = _resumed(args) if args.session else _started(args)
-    steps.steer(session, args)
+    steering.steer(session, vars(args))
     if args.background:
         from council.cli import background
 
@@ -115,7 +114,7 @@ def _unfinished_challenge(args: argparse.Namespace) -> str:
     from council.engine import runner
     from council.protocols.challenge import seating
 
-    session = seating.latest(Request(**requests.given(args)))
+    session = seating.latest(_request(args))
     if runner.step(session).state == "done":
         return ""
     args.type = args.root = None
@@ -133,12 +132,12 @@ def _check_challenge_flags(plan: Plan, args: argparse.Namespace) -> None:
 
 def _started(args: argparse.Namespace) -> Session:
     from council.base import codex
-    from council.engine import runner
+    from council.engine import runner, steering
 
-    if args.proceed:
+    if vars(args)["continue"]:
         raise CouncilError("--continue goes on from a pause.", "Name the paused session with --session.")
-    plan = planner.make(requests.read(args, dispatching=True))
-    runner.check_skips(plan, args.skip)
+    plan = planner.make(_request(args, dispatching=True))
+    runner.check_skips(plan, steering.skipped(vars(args)))
     _check_challenge_flags(plan, args)
     codex.require()
     _ask(plan, args, show=True)
@@ -148,8 +147,8 @@ def _started(args: argparse.Namespace) -> Session:
 def _resumed(args: argparse.Namespace) -> Session:
     from council.engine import runner, sessions
 
-    if frozen := [field for field in requests.given(args) if field not in ("session_root", "max_tokens")]:
-        what = {"files": "new material", "constraints": "--constraint"}.get(frozen[0], flag(frozen[0]))
+    if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in ("session_root", "max_tokens")]:
+        what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
     session = sessions.load(sessions.find(args.session, args.session_root))
     _check_challenge_flags(session.plan, args)

@@ -8,8 +8,8 @@ import os
 from council.backends import subagents
 from council.base.errors import FAILED, CouncilError
 from council.base.resources import say
-from council.cli import Reply, add_session, positive, read_input, read_json_input, results
-from council.engine import runner
+from council.cli import Reply, add_gate, add_session, options, read_input, read_json_input, results
+from council.engine import runner, steering
 from council.engine.sessions import Session
 from council.model.verdict import FINAL_STATES, Verdict
 
@@ -18,25 +18,6 @@ PENDING = {
     "ask": "Ask {seat} again, through its subagent {target}. {problem}",
     "spawn": "Spawn {seat} again. {problem}",
 }
-
-
-def add_steering(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--skip", action="append", default=[], type=str.lower, metavar="SEAT", help="go on without it")
-    parser.add_argument("--continue", dest="proceed", action="store_true", help="go on from a pause that asks you")
-
-
-def steer(session: Session, args: argparse.Namespace) -> None:
-    if args.skip:
-        runner.skip(session, args.skip)
-    if args.max_tokens and args.max_tokens != runner.cap(session):
-        runner.consent(session, args.max_tokens)
-    if args.proceed:
-        runner.proceed(session)
-
-
-def add_closing(parser: argparse._ActionsContainer) -> None:
-    results.add_gate(parser)
-    parser.add_argument("--write", action="store_true", help="save a challenged plan's last version to its file")
 
 
 def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
@@ -53,13 +34,12 @@ def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Repl
 
 def next_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
-    add_steering(parser)
-    parser.add_argument("--max-tokens", type=positive, metavar="N", help="a new cap for the whole session")
+    options.add_flags(parser, *steering.FLAGS)
 
 
 def next_(args: argparse.Namespace) -> Reply:
     session = results.open_session(args)
-    steer(session, args)
+    steering.steer(session, vars(args))
     return _waiting(session)
 
 
@@ -113,7 +93,8 @@ def finalize_flags(parser: argparse.ArgumentParser) -> None:
     add_session(parser)
     parser.add_argument("--final-state", choices=FINAL_STATES, type=str.lower, help="your own decision, on record")
     parser.add_argument("--execution-manifest", metavar="FILE", help="the models that really answered")
-    add_closing(parser)
+    add_gate(parser)
+    options.add_flags(parser, "write")
 
 
 def finalize(args: argparse.Namespace) -> Reply:

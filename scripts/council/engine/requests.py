@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from council.base import resources, tokens
+from council.base import jsondata, resources, tokens
 from council.base.errors import CouncilError, unknown
-from council.model.plan import DOMAINS, Material, Plan, Request
+from council.base.jsondata import Json
+from council.engine import flags
+from council.model.plan import Material, Plan, Request
 from council.protocols.seating import PROTOCOL_TYPES
 
 MAX_REQUEST_CHARACTERS = 20_000
@@ -18,27 +20,20 @@ COUNCIL_FLAGS = (
 )
 
 
-def choices() -> dict[str, tuple[str, ...]]:
-    """The values of each field that has a fixed set."""
-    return {
-        "domain": DOMAINS,
-        "type": (*resources.table("tasks"), *PROTOCOL_TYPES),
-        "mode": ("fast", "standard", "deep"),
-        "token_budget": tuple(resources.table("budgets")["budgets"]),
-        "router": ("off", "auto"),
-        "panel": ("full", "targeted", "triad", "solo", "auto"),
-        "language": resources.LANGUAGES,
-        "decision_runtime": ("off", "shadow"),
-    }
+def read(arguments: Json) -> Request:
+    """The request that a door's arguments make. A switch that is false was turned off, and not merely left out."""
+    switched_off = tuple(sorted(name for name, value in arguments.items() if value is False))
+    return jsondata.decode(Request, arguments)._replace(switched_off=switched_off)
 
 
 def flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
+    return flags.named(field)
 
 
 def checked(request: Request) -> Request:
     fields = request._asdict()
-    for field, known in choices().items():
+    for field in (name for name, one in flags.every().items() if one.kind == "choice"):
+        known = flags.choices(flags.every()[field], PROTOCOL_TYPES)
         fields[field] = fields[field].strip().lower() or Request._field_defaults[field]
         if fields[field] and fields[field] not in known:
             raise unknown(flag(field), fields[field], known)

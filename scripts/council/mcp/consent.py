@@ -17,7 +17,7 @@ from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.engine import planner, runner
+from council.engine import planner, requests, runner, steering
 from council.engine.sessions import Session
 from council.mcp import definitions, reporting
 from council.mcp.calls import TURN, Call
@@ -102,7 +102,7 @@ def _consented_plan(call: Call) -> Plan:
     if plan.request.token_budget == "expanded" and not call.arguments.get("confirm_expanded"):
         hint = "Ask the user about it. If they agree, add confirm_expanded: true."
         raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
-    runner.check_skips(plan, [seat.lower() for seat in call.arguments.get("skip", ())])
+    runner.check_skips(plan, steering.skipped(call.arguments))
     if any(seat.kind != "chairman" for seat in plan.seats):
         codex.require()
     return plan
@@ -114,7 +114,7 @@ def _altered() -> CouncilError:
 
 def _plan(call: Call, arguments: Json) -> Plan:
     root = call.workspace()
-    request = jsondata.decode(Request, arguments)
+    request = requests.read(arguments)
     for field in () if root else NEED_WORKSPACE:
         if getattr(request, field) != Request._field_defaults[field]:
             cause = f"This client names no workspace, so `{field}` cannot be used."

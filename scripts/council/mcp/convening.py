@@ -11,7 +11,7 @@ from council.backends.codex import providers
 from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
-from council.engine import runner, scheduler
+from council.engine import runner, scheduler, steering
 from council.engine.sessions import Session
 from council.mcp import consent, reporting, results
 from council.mcp.calls import TURN, Call
@@ -24,14 +24,9 @@ _turns: dict[str, threading.Lock] = {}
 
 def run(call: Call) -> Json:
     codex.refuse_nesting()
-    session, given = _consented(call), call.arguments
+    session = _consented(call)
     with _turn(session, call):
-        if given.get("skip"):
-            runner.skip(session, [seat.lower() for seat in given["skip"]])
-        if given.get("max_tokens", runner.cap(session)) != runner.cap(session):
-            runner.consent(session, given["max_tokens"])
-        if given.get("continue"):
-            runner.proceed(session)
+        steering.steer(session, call.arguments)
         _drive(session, call)
         return _outcome(session, call)
 

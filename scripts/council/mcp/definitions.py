@@ -7,37 +7,31 @@ from functools import cache
 from council.base import resources
 from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, one_of
-from council.engine import requests
-from council.model.plan import Request
+from council.engine import flags
+from council.protocols.seating import PROTOCOL_TYPES
 
-# Where things are read and written, and who is asking, come from the client and the environment.
-NOT_ARGUMENTS = ("root", "confined", "config_root", "session_root", "via", "thread_id", "continues")
 ALTER_TEXTS = ("domain_focus", "strictness", "tone", "risk_posture", "evidence_preference", "instruction")
 COUNT: Json = {"type": "integer", "minimum": 1, "maximum": 10**15}
 OBJECT: Json = {"type": "object"}
+KINDS = {"switch": FLAG, "count": COUNT, "list": array(TEXT), "files": array(TEXT)}
 
 
-def request_schema() -> Json:
-    kinds = {bool: FLAG, int: COUNT, tuple: array(TEXT)}
-    fields = {field: kinds.get(type(default), TEXT) for field, default in Request._field_defaults.items()}
-    fields |= {field: one_of(*values) for field, values in requests.choices().items()}
-    return {field: shape for field, shape in fields.items() if field not in NOT_ARGUMENTS}
+def _arguments(*groups: flags.Group) -> Json:
+    shapes = {}
+    for flag in flags.of("thread", *groups):
+        shape = one_of(*flags.choices(flag, PROTOCOL_TYPES)) if flag.kind == "choice" else KINDS.get(flag.kind, TEXT)
+        if flag.maximum:
+            shape = {**shape, "maximum": flag.maximum}
+        shapes[flag.name] = {**shape, "description": flag.tool_help} if flag.tool_help else shape
+    return shapes
 
 
 @cache
 def every() -> dict[str, Json]:
     roles = {"role": TEXT, "all": FLAG}
     arguments: dict[str, Json] = {
-        "estimate": request_schema(),
-        "run": {
-            "accept": OBJECT,
-            "confirm_expanded": FLAG,
-            "session": TEXT,
-            "skip": array(TEXT),
-            "max_tokens": COUNT,
-            "continue": FLAG,
-            "timeout": {**COUNT, "maximum": 86400},
-        },
+        "estimate": _arguments(*flags.REQUEST),
+        "run": {"accept": OBJECT, **_arguments("consent", "running"), "max_tokens": COUNT},
         "record": {"session": TEXT, "seat": TEXT, "answer": {"type": ["object", "string"]}, "from_codex": FLAG},
         "status": {"session": TEXT},
         "report": {"session": TEXT, "page": COUNT, "format": one_of("md", "json"), "seat": TEXT},

@@ -50,6 +50,7 @@ class Request(NamedTuple):
     keep_threads: bool = False
     via: str = "terminal"  # Who will answer: "terminal", a thread's "tools", or its "native" subagents.
     thread_id: str = ""
+    switched_off: tuple[str, ...] = ()  # Switches that stay off, whatever the task or an earlier session implies.
     continues: str = ""  # The finished challenge that this one goes on from.
 
 
