@@ -5,11 +5,12 @@ import unittest
 from council.base.errors import CouncilError
 from council.engine import runner
 from council.judging import ledger
-from council.model import roles
+from council.model import answers, roles
 from council.model.events import Observed
 from council.model.verdict import Check, Finding
 from council.protocols.council import rulings as council_ledger
 from council.protocols.council.options import Options
+from council.protocols.council.records import ChairmanAnswer
 from tests.councils import ARTICLE, MEMBERS, REVIEWERS, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.support import fill
 
@@ -250,8 +251,12 @@ class LedgerProperties(unittest.TestCase):
             chairman = {"rulings": rulings(["upheld", "downgraded", "dismissed"])}
             checks = {id: tuple(Check("r", review["checks"][id]["ruling"], "") for review in reviews) for id in ids}
             raised = [Finding(id, "blocker", f"claim {id}", authors=(id,), checks=checks[id]) for id in ids]
-            settled = council_ledger.settle(raised, reviews, chairman, Options(()), "en")
-            groups = council_ledger.merged(settled, reviews, chairman)
+            checked, chair = (
+                [answers.rulings(one, "checks") for one in reviews],
+                ChairmanAnswer(answers.rulings(chairman)),
+            )
+            settled = council_ledger.settle(raised, checked, chair, Options(()), "en")
+            groups = council_ledger.merged(settled, checked, chair)
             self.assertEqual(sorted(one.id for group in groups for one in (group, *group.twins)), ids)
             for group in groups:
                 self.assertEqual(sorted(group.authors), sorted(one.id for one in (group, *group.twins)))
@@ -267,7 +272,7 @@ class LedgerProperties(unittest.TestCase):
                 other = chairman["rulings"][one.id]["same_as"]
                 if one.id in stays or other in stays or not other:
                     self.assertEqual(one.holds, one.id in stays or other in stays)
-            spared = council_ledger.locked_repeats(raised, reviews)
+            spared = council_ledger.locked_repeats(raised, checked)
             for repeat, original in spared.items():
                 home = next(group for group in groups if repeat in group.authors)
                 self.assertTrue(home.holds and original in home.authors and original not in spared)

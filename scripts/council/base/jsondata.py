@@ -90,6 +90,8 @@ def _decode(kind: Any, value: Any) -> Any:
         return None if value is None else _decode(kind.__args__[0], value)
     if origin is tuple:
         return tuple(_decode(kind.__args__[0], item) for item in value)
+    if origin is dict and hasattr(kind.__args__[1], "_fields"):
+        return {key: _decode(kind.__args__[1], item) for key, item in _decode(dict, value).items()}
     if origin is Literal:
         return _decode(str, value)
     if hasattr(kind, "_fields"):

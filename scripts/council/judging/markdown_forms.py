@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 from council.base import resources
 from council.base.jsondata import Json
+from council.judging.reviews import is_nothing
 
 OTHER = "other"
 FINDINGS = ("blockers", "improvements")
@@ -105,8 +106,6 @@ def _heading(line: str, depth: int, in_findings: bool) -> tuple[str, str]:
 
 def items(text: str) -> list[str]:
     """The entries of a list, or the paragraphs of prose, without those that only say "none"."""
-    from council.judging.reviews import is_nothing
-
     entries: list[list[str]] = []
     gap, indent = True, None
     for line, fenced in _lines(text):
@@ -158,16 +157,6 @@ def _finding(entry: str, severity: str) -> Json:
         "quote": fields["quote"].strip('"“”「」'),
         "severity": severity,
     }
-
-
-def finding_list(raised: Sequence[Json], severity: str) -> str:
-    """The inverse of `findings`, for one heading."""
-    entries = []
-    for item in raised:
-        if item["severity"] == severity:
-            details = [f"{key.title()}: {' '.join(item[key].split())}" for key in ("quote", "fix") if item[key]]
-            entries.append("\n  ".join([" ".join(item["claim"].split()), *details]))
-    return listed(entries)
 
 
 def listed(entries: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from council.base import resources, schema
 from council.base.jsondata import Json
 from council.model import roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
+from council.model.verdict import Finding
 
 # What tells one occurrence of a quote from another. Models copy words more reliably than they count lines.
 LOCATORS = {
@@ -121,3 +122,9 @@ def job(
     if "preceded_by" in answer["properties"].get("findings", {}).get("items", {}).get("properties", ()):
         closing = f"{line('where')}\n{closing}"
     return Job(name or seat.role, seat, (*parts, closing), answer, size)
+
+
+def open_or_fixed_job(plan: Plan, seat: Seat, parts: Iterable[str], blockers: Sequence[Finding]) -> Job:
+    ruling = schema.closed({"reason": schema.TEXT, "ruling": schema.one_of("open", "fixed")})
+    answer = schema.closed({"rulings": schema.closed({item.id: ruling for item in blockers})})
+    return job(plan, seat, parts, answer, 60 * len(blockers))

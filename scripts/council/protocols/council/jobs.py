@@ -9,26 +9,15 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import FLAG, SCORE, TEXT, array, closed, nullable, one_of
 from council.judging import ledger, scores
-from council.judging.dockets import Candidate, Docket, place_of, task_of
 from council.material import quotes
-from council.model import roles
+from council.model import answers, roles
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import FINAL_STATES, Finding
-from council.protocols.council.options import Options
+from council.protocols import prompting
+from council.protocols.council.assignments import Assignment, task_of
+from council.protocols.council.dockets import Candidate, Docket
 from council.protocols.council.rulings import locked, locked_repeats
-from council.protocols.prompting import (
-    bar,
-    brief,
-    budget,
-    bullets,
-    fence,
-    finding_schema,
-    job,
-    line,
-    one_line,
-    role_brief,
-    shell_line,
-)
+from council.protocols.prompting import brief, budget, bullets, fence, line, one_line, role_brief
 
 CONFIDENCE = one_of("high", "medium", "low")
 # A thread rereads its prompt with each later request, so past this size it gets only the quoted passages.
@@ -36,7 +25,7 @@ LONG_MATERIAL = 4000
 PASSAGE_RADIUS = 300
 
 
-def member_job(plan: Plan, seat: Seat) -> Job:
+def member_job(plan: Plan, work: Assignment) -> Job:
     chooses = task_of(plan)["shape"] == "choose"
     answer = {
         **({"options": array(TEXT)} if chooses else {}),
@@ -48,21 +37,20 @@ def member_job(plan: Plan, seat: Seat) -> Job:
     }
     proposes = task_of(plan)["shape"] == "produce"
     parts = (
-        brief(plan),
-        _instructions("member", plan, seat, [line("options")] if chooses else []),
-        role_brief(plan, seat),
+        _instructions("member", plan, work.seat, [line("options")] if chooses else []),
+        role_brief(plan, work.seat),
     )
     size = budget(plan)["answer_tokens"] * (2 if proposes else 1)
-    asked = job(plan, seat, parts, closed(answer), size, terse=not proposes)
+    asked = _job(plan, work, parts, closed(answer), size, terse=not proposes)
     return asked._replace(accepted=closed(answer, optional=["options"])) if chooses else asked
 
 
-def second_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
-    return _review_job(plan, seat, docket) if seat.kind == "reviewer" else _evidence_job(plan, seat, docket)
+def second_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
+    return _review_job(plan, work, docket) if work.seat.kind == "reviewer" else _evidence_job(plan, work, docket)
 
 
-def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
-    reviewers = plan.of_kind("reviewer")
+def _review_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
+    seat, reviewers = work.seat, plan.of_kind("reviewer")
     first = reviewers.index(seat) * len(docket.candidates) // len(reviewers)
     candidates = docket.candidates[first:] + docket.candidates[:first]
     ids = [item.id for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
@@ -74,17 +62,16 @@ def _review_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     }
     images = plan.material.images if seat.role == "leonardo" else ()
     parts = (
-        brief(plan),
         fence("opinions", "\n".join(_opinion(candidate, _entry) for candidate in candidates), plan.seed),
         _instructions("reviewer", plan, seat),
         role_brief(plan, seat if roles.every()[seat.role].takes_alter else seat._replace(alter=""), named=False),
         line("images", paths=", ".join(images)) if images else "",
     )
-    review = job(plan, seat, parts, closed(answer), budget(plan)["answer_tokens"] + 30 * len(candidates))
+    review = _job(plan, work, parts, closed(answer), budget(plan)["answer_tokens"] + 30 * len(candidates))
     return review._replace(images=images, check=_same_as_check("checks", ids))
 
 
-def _evidence_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
+def _evidence_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
     seen = {"quote": TEXT, "saw": TEXT, "source": TEXT, "result": one_of("confirmed", "refuted", "unverified")}
     answer = {
         "observations": array(closed(seen)),
@@ -93,29 +80,25 @@ def _evidence_job(plan: Plan, seat: Seat, docket: Docket) -> Job:
     }
     blockers = [item for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
     parts = (
-        brief(plan),
         fence("alleged blockers", "\n".join(map(_entry, blockers)), plan.seed) if blockers else "",
-        _instructions("evidence", plan, seat),
-        role_brief(plan, seat, named=False),
-        line("url", url=plan.request.url) if plan.request.url and seat.role == "bob" else "",
+        _instructions("evidence", plan, work.seat),
+        role_brief(plan, work.seat, named=False),
+        line("url", url=plan.request.url) if plan.request.url and work.seat.role == "bob" else "",
     )
-    return job(plan, seat, parts, closed(answer), 2 * budget(plan)["answer_tokens"])
+    return _job(plan, work, parts, closed(answer), 2 * budget(plan)["answer_tokens"])
 
 
-def checker_job(plan: Plan, seat: Seat, blockers: Sequence[Finding], deliverable: str) -> Job:
-    ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
+def checker_job(plan: Plan, work: Assignment, blockers: Sequence[Finding], deliverable: str) -> Job:
     parts = (
-        brief(plan),
         fence("blockers", "\n".join(_entry(item) for item in blockers), plan.seed),
         fence("deliverable", deliverable, plan.seed),
-        role_brief(plan, seat),
+        role_brief(plan, work.seat),
     )
-    answer = closed({"rulings": closed({item.id: ruling for item in blockers})})
-    return job(plan, seat, parts, answer, 60 * len(blockers))
+    return prompting.open_or_fixed_job(plan, work.seat, (brief(plan, work.sources), *parts), blockers)
 
 
-def chairman_job(plan: Plan, seat: Seat, docket: Docket, options: Options) -> Job:
-    task = task_of(plan)
+def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
+    task, options = task_of(plan), docket.options
     ids = [item.id for item in docket.findings if item.severity == "blocker"]
     # Whether a blocker still applies depends on the choice or the deliverable, so those come before the rulings.
     choice = one_of(*options.names) if options.names else TEXT
@@ -124,7 +107,7 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket, options: Options) -> Jo
     if plan.of_kind("checker"):
         flag = {"answered": FLAG}
     # A flag can lift even a locked blocker, so with one, each is asked about.
-    repeats = {} if flag else locked_repeats(docket.findings, list(docket.reviews.values()))
+    repeats = {} if flag else locked_repeats(docket.findings, docket.checks)
     rulings = _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag)
     answer = {
         **first,
@@ -141,20 +124,19 @@ def chairman_job(plan: Plan, seat: Seat, docket: Docket, options: Options) -> Jo
     }
     record = _record(docket, repeats, every_fix="deliverable" in task)
     parts = (
-        brief(plan),
         fence("opinions, best ranked first", record, plan.seed) if record else "",
         fence("options", bullets(map(": ".join, options.names.items())), plan.seed) if options.names else "",
-        _chairman_instructions(plan, seat, bool(ids)),
-        role_brief(plan, seat),
+        _chairman_instructions(plan, work.seat, bool(ids)),
+        role_brief(plan, work.seat),
     )
     size = budget(plan)["answer_tokens"] * 3 // 2 + task.get("deliverable_tokens", 400 * ("deliverable" in task))
-    full = job(plan, seat, parts, closed(answer), size)
+    full = _job(plan, work, parts, closed(answer), size)
     accepted = closed({**answer, "rulings": closed(rulings, optional=repeats)})
     full = full._replace(for_caller=True, accepted=accepted, check=_same_as_check("rulings", ids))
-    length = sum(len(source.text) for source in plan.material.sources)
+    length = sum(len(source.text) for source in work.sources)
     if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
         return full
-    places = [place_of(item) for item in docket.findings if item.span]
+    places = [quotes.Place(True, item.path, None, item.span) for item in docket.findings if item.span]
     opening = quotes.Place(True, plan.material.sources[0].path, 1, (0, 1))
     excerpts = brief(plan, quotes.passages(plan.material, [opening, *places], PASSAGE_RADIUS))
     return full._replace(caller_parts=(excerpts, line("passages"), *full.parts[1:]))
@@ -170,13 +152,22 @@ def unseen(plan: Plan, seat: Seat) -> int:
     return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions + later}.get(seat.kind, 0)
 
 
+def _job(plan: Plan, work: Assignment, parts: Iterable[str], answer: Json, size: int, terse: bool = True) -> Job:
+    return prompting.job(plan, work.seat, (brief(plan, work.sources), *parts), answer, size, work.id, terse)
+
+
 def _instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = (), **more: str) -> str:
     task, limits = task_of(plan), budget(plan)
-    lines = [line("option") if task["shape"] == "choose" else "", shell_line(plan, seat), limits["depth"], *extras]
+    lines = [
+        line("option") if task["shape"] == "choose" else "",
+        prompting.shell_line(plan, seat),
+        limits["depth"],
+        *extras,
+    ]
     return resources.prompt(
         template,
         task=task["task"],
-        bar=bar(plan),
+        bar=prompting.bar(plan),
         improvements=limits["improvements"],
         extras=" ".join(filter(None, lines)),
         **more,
@@ -197,7 +188,7 @@ def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
 
 
 def _findings(plan: Plan) -> Json:
-    return finding_schema(**({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
+    return prompting.finding_schema(**({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
 
 
 def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:
@@ -207,8 +198,8 @@ def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:
 
 def _same_as_check(key: str, ids: Sequence[str]) -> Callable[[Json], None]:
     def check(answer: Json) -> None:
-        for blocker, ruling in answer[key].items():
-            if (other := ledger.same_as(ruling)) and other not in ids:
+        for blocker, ruling in answers.rulings(answer, key).items():
+            if (other := ruling.original) and other not in ids:
                 raise CouncilError(
                     f'{key}.{blocker}.same_as is "{other[:40]}", which is no blocker.',
                     f"Give null, or one of {', '.join(ids)}.",
@@ -234,11 +225,12 @@ def _entry(item: Finding) -> str:
 
 
 def _opinion(candidate: Candidate, entry: Callable[[Finding], str]) -> str:
-    stance = f"{candidate.stance or 'no stance'}, confidence {candidate.confidence or 'unknown'}"
-    lines = [f"Candidate {candidate.label} ({stance}): {one_line(candidate.recommendation)}"]
+    opinion = candidate.opinion
+    stance = f"{opinion.stance or 'no stance'}, confidence {opinion.confidence or 'unknown'}"
+    lines = [f"Candidate {candidate.label} ({stance}): {one_line(opinion.recommendation)}"]
     lines += map(entry, candidate.findings)
-    if candidate.verification:
-        lines.append(f"- verify: {one_line('; '.join(candidate.verification))}")
+    if opinion.verification:
+        lines.append(f"- verify: {one_line('; '.join(opinion.verification))}")
     return "\n".join(lines)
 
 
@@ -248,7 +240,7 @@ def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
     def entry(item: Finding) -> str:
         if item.severity != "blocker":
             return _entry(item if every_fix else item._replace(fix=""))
-        named = [ledger.same_as(docket.reviews[check.seat]["checks"][item.id]) for check in item.checks]
+        named = [docket.reviews[check.seat].checks[item.id].original for check in item.checks]
         shown = [repeats.get(twin, twin) for twin in named]
         twins = ["" if twin == item.id else twin for twin in shown]
         rulings = [
@@ -271,10 +263,10 @@ def _record(docket: Docket, repeats: Mapping[str, str], every_fix: bool) -> str:
         lines.append(_opinion(candidate._replace(findings=own), entry))
         if shared := [repeats[item.id] for item in candidate.findings if item.id in repeats]:
             lines.append(f"- also raised {' '.join(shared)}")
-    if notes := [one_line(review["notes"]) for review in docket.reviews.values() if review.get("notes")]:
+    if notes := [one_line(review.notes) for review in docket.reviews.values() if review.notes]:
         lines += ["Reviewers' notes:", bullets(notes)]
     for evidence in docket.evidence:
-        lines.append(f"{roles.every()[evidence.seat].title('any')} (coverage {evidence.coverage}):")
+        lines.append(f"{roles.every()[evidence.role].title('any')} (coverage {evidence.coverage}):")
         lines += [f"- {one_line(observation)}" for observation in evidence.observations]
     if docket.later_findings:
         lines += ["Raised in review:", *map(entry, docket.later_findings)]

@@ -12,9 +12,10 @@ from functools import partial
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.judging import markdown_forms as md
-from council.model import roles
+from council.model import answers, roles
 from council.model.plan import Form, Plan, Seat
 from council.model.verdict import FINAL_STATES
+from council.protocols.prompting import one_line
 
 FOLDERS = {"member": "members", "reviewer": "reviews", "evidence": "evidence-runners"}
 EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}
@@ -139,7 +140,11 @@ def _chairman(parts: Parts) -> Json:
 
 
 def _finding_sections(answer: Json) -> Parts:
-    return {name: md.finding_list(answer["findings"], kind) for name, kind in zip(FINDINGS, ("blocker", "improvement"))}
+    entries: dict[str, list[str]] = {"blocker": [], "improvement": []}
+    for item in answers.raised(answer):
+        details = [f"{label}: {one_line(text)}" for label, text in (("Quote", item.quote), ("Fix", item.fix)) if text]
+        entries[item.severity].append("\n  ".join([one_line(item.claim), *details]))
+    return dict(zip(FINDINGS, map(md.listed, entries.values())))
 
 
 def _said(answer: Json) -> Parts:

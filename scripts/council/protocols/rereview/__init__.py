@@ -9,18 +9,20 @@ import os
 import re
 from collections.abc import Iterator
 
-from council.base.jsondata import Json
+from council.base.jsondata import decode
 from council.base.resources import say
-from council.judging import dockets, ledger, rules
+from council.judging import findings, ledger, rules
+from council.model import answers
+from council.model.answers import Raised, Ruling
 from council.model.events import Events
-from council.model.plan import DONE, Form, Job, Plan, Step
+from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Check, Finding, Verdict
 from council.protocols import council
-from council.protocols.rereview import jobs as delta_jobs
-from council.protocols.rereview import record
+from council.protocols.rereview.jobs import mark, reader_job, verifier_job
 from council.protocols.rereview.record import Carried
 
 NEW = "X"  # No seat of a council has this letter, so a new finding never takes an earlier id.
+forms = council.forms
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -35,16 +37,12 @@ def forecast(plan: Plan) -> list[Job]:
     return _own_jobs(plan, Events()) + council.forecast(plan)
 
 
-def forms(plan: Plan) -> list[Form]:
-    return council.forms(plan)
-
-
 def _own_jobs(plan: Plan, events: Events) -> list[Job]:
     seats = [seat for seat in plan.of_kind("verifier", "reader") if not events.settled(seat.role)]
     if not seats:
         return []
-    carried = record.of(plan)
-    jobs = {"verifier": delta_jobs.verifier_job, "reader": delta_jobs.reader_job}
+    carried = plan.details_as(Carried)
+    jobs = {"verifier": verifier_job, "reader": reader_job}
     return [jobs[seat.kind](plan, seat, carried, to_rule_on(carried)) for seat in seats]
 
 
@@ -77,8 +75,8 @@ def unread_notes(plan: Plan, carried: Carried) -> Iterator[str]:
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
-    carried = record.of(plan)
-    rulings = (events.answer("verifier") or {}).get("rulings", {})
+    carried = plan.details_as(Carried)
+    rulings = answers.rulings(events.answer("verifier"))
     earlier = [_verified(plan, carried, item, rulings) for item in carried.unsettled]
     full = bool(plan.of_kind("chairman"))
     result = council.verdict(plan, events) if full else _read_afresh(plan, events, carried)
@@ -105,7 +103,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     return rules.conclude(plan, events, result, reviewed=full)
 
 
-def _verified(plan: Plan, carried: Carried, item: Finding, rulings: Json) -> Finding:
+def _verified(plan: Plan, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
     """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
     askers = _askers(carried, item)
 
@@ -116,27 +114,26 @@ def _verified(plan: Plan, carried: Carried, item: Finding, rulings: Json) -> Fin
             return one._replace(note=say(plan.language, "delta.unseen", id=one.id)) if one.holds else one
         if not (ruling := rulings.get(askers[one.id].id)):
             return one
-        note = ruling["reason"]
-        if ruling["ruling"] == "fixed" and one.id in carried.unchanged:
+        note = ruling.reason
+        if ruling.ruling == "fixed" and one.id in carried.unchanged:
             note = say(plan.language, "delta.unchanged", id=one.id, reason=note)
-        elif ruling["ruling"] == "open" and one.status == "accepted-risk":
+        elif ruling.ruling == "open" and one.status == "accepted-risk":
             note = ""  # The user's reason stays.
         checks = tuple(check for check in one.checks if check.seat != "verifier")
         one = one._replace(checks=checks, grounded=one.grounded or None)  # It may quote the earlier version.
-        return ledger.rule(one, Check("verifier", ruling["ruling"], ruling["reason"]), note)
+        return ledger.rule(one, Check("verifier", ruling.ruling, ruling.reason), note)
 
     return ledger.regroup([ruled(one) for one in ledger.claims(item)])
 
 
 def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
     """Whatever the fresh reader raises is new, even in the words of a claim that was closed."""
-    marks = re.compile(rf"<{delta_jobs.mark(plan)} \d+>|</{delta_jobs.mark(plan)}>")
+    marks = re.compile(rf"<{mark(plan)} \d+>|</{mark(plan)}>")
     raised = [
-        {key: marks.sub("", value) if isinstance(value, str) else value for key, value in item.items()}
+        decode(Raised, {key: marks.sub("", value) if isinstance(value, str) else value for key, value in item.items()})
         for item in (events.answer("fresh-reader") or {}).get("findings", [])
     ]
-    found = dockets.read_findings(plan, "fresh-reader", NEW, raised)
-    found = [item._replace(id=f"{NEW}{number}") for number, item in enumerate(found, carried.numbered + 1)]
+    found = findings.read(plan, "fresh-reader", NEW, raised, carried.numbered + 1)
     blockers = [item for item in found if item.severity == "blocker"]
     improvements = ledger.by_weight((item for item in found if item.severity != "blocker"), blockers)
     return Verdict(findings=(*blockers, *improvements), extra={"delta_from": os.path.basename(plan.request.delta_from)})
@@ -144,10 +141,10 @@ def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
 
 def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]) -> Verdict:
     """What two seats come to, there being no Chairman to say it."""
-    findings = rules.standing(plan, events, result.findings)
-    earlier = [item for item in findings if item.id in earlier_ids]
+    standing = rules.standing(plan, events, result.findings)
+    earlier = [item for item in standing if item.id in earlier_ids]
     fixed = sum(item.status == "fixed" for item in earlier)
-    new = sum(item.holds for item in findings if item.id not in earlier_ids)
+    new = sum(item.holds for item in standing if item.id not in earlier_ids)
     objects = rules.conclude(plan, events, result, reviewed=False).objections
     return result._replace(
         final_state="needs-revision" if objects else "approved",

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from council.base import jsondata
-from council.judging import dockets, ledger, rules
+from council.judging import ledger, rules
+from council.judging.findings import finder
 from council.material import diffs
 from council.material.secrets import MASK
 from council.model.plan import Plan, Source
 from council.model.verdict import Finding, Spot
 from council.protocols.rereview import absences, revisions
-from council.protocols.rereview import record as delta_record
 from council.protocols.rereview.record import Carried, Change
 
 
 def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequence[Finding]) -> Carried:
     """`last_read` has each earlier file as it was when a seat last saw it."""
-    record, new = delta_record.of(earlier), plan.material.sources
+    record, new = earlier.details_as(Carried), plan.material.sources
     renamed = _renamed(plan, earlier, last_read)
     old = [one._replace(path=renamed.get(one.path, one.path)) for one in last_read]
     present = {one.path for one in new}
@@ -115,8 +115,10 @@ class _Mover:
         if not paths <= self._old.keys():  # It has no place, or one that is unread or outside the material.
             return item
         item = item._replace(path=path)
-        if item.ambiguous and (found := dockets.relocated(self._plan, item)).span:
-            return found
+        if item.ambiguous:
+            found = finder(self._plan).find(item.quote, "" if len({spot.path for spot in item.places}) > 1 else path)
+            if found.span:
+                return item._replace(**found._asdict())
         item = item._replace(ambiguous=False)
         if item.span and (place := self._place(path, *item.span)):
             source, start = self._new[place[0]], place[1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from council.base import resources
-from council.base.schema import TEXT, closed, one_of
+from council.base.schema import closed
 from council.material import quotes
 from council.model.plan import Job, Plan, Seat, Source
 from council.model.verdict import Finding
@@ -26,9 +26,7 @@ def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Find
         shown = prompting.brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
     listed = _listed(plan, "earlier blockers", [_entry(item) for item in claims])
     parts = (shown, *_no_longer_there(plan, carried), listed, prompting.role_brief(plan, seat))
-    ruling = closed({"reason": TEXT, "ruling": one_of("open", "fixed")})
-    answer = closed({"rulings": closed({item.id: ruling for item in claims})})
-    return prompting.job(plan, seat, parts, answer, 60 * len(claims))
+    return prompting.open_or_fixed_job(plan, seat, parts, claims)
 
 
 def reader_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from council.base import jsondata
 from council.model.plan import Plan
 from council.model.verdict import Finding
 
@@ -32,4 +31,4 @@ class Carried(NamedTuple):
 
 
 def of(plan: Plan) -> Carried:
-    return jsondata.decode(Carried, plan.details)
+    return plan.details_as(Carried)

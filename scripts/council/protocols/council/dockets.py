@@ -1,0 +1,163 @@
+"""The docket: the answers so far, gathered by seat and made anonymous, with each finding numbered and placed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from council.base import resources
+from council.base.jsondata import Json, decode
+from council.judging import findings, reviews, scores
+from council.judging.anonymiser import Anonymiser
+from council.model import answers, roles
+from council.model.answers import Raised, Ruling
+from council.model.events import Event, Events
+from council.model.plan import Plan
+from council.model.verdict import Check, Finding
+from council.protocols.council.assignments import assigned, labels
+from council.protocols.council.options import Options
+from council.protocols.council.records import ChairmanAnswer, EvidenceAnswer, MemberAnswer, ReviewerAnswer
+
+PROOF = {"bob": "browser", "sam": "search"}
+Clean = Callable[[str], str]
+
+
+class Candidate(NamedTuple):
+    label: str
+    role: str
+    opinion: MemberAnswer
+    findings: tuple[Finding, ...]
+
+
+class Evidence(NamedTuple):
+    role: str
+    coverage: str
+    declared: bool  # A person filled the file in, so no call could be seen.
+    observations: tuple[str, ...]
+    raised: tuple[Raised, ...]
+
+
+class Docket(NamedTuple):
+    candidates: tuple[Candidate, ...]  # In the order of their labels.
+    reviews: dict[str, ReviewerAnswer]  # By role.
+    options: Options
+    checker: dict[str, Ruling]
+    chairman: ChairmanAnswer = ChairmanAnswer()
+    evidence: tuple[Evidence, ...] = ()
+    later_findings: tuple[Finding, ...] = ()  # Those of the reviewers and the evidence runners.
+    ranking: Json | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*(item for candidate in self.candidates for item in candidate.findings), *self.later_findings]
+
+    @property
+    def checks(self) -> list[dict[str, Ruling]]:
+        return [review.checks for review in self.reviews.values()]
+
+
+def expected(plan: Plan) -> Docket:
+    """A docket of the usual shape, for sizing prompts before anyone has answered."""
+    members = list(labels(plan).items())[: len(plan.of_kind("member"))]
+    candidates = [
+        Candidate(label, role, MemberAnswer(), (Finding(f"{label}1", "blocker", ""),) if number % 2 == 0 else ())
+        for number, (role, label) in enumerate(members)
+    ]
+    return Docket(tuple(candidates), {}, Options(()), {})
+
+
+def build(plan: Plan, events: Events) -> Docket:
+    letters, clean = labels(plan), _anonymiser(plan).clean
+    opinions = {role: _opinion(given, clean) for role, given in answered(plan, events, "member").items()}
+    reviewed = {role: _review(given, clean) for role, given in answered(plan, events, "reviewer").items()}
+    evidence = {role: _evidence(role, given[0], clean) for role, given in answered(plan, events, "evidence").items()}
+
+    def numbered(role: str, raised: Iterable[Raised]) -> tuple[Finding, ...]:
+        return tuple(_checked(item, reviewed, clean) for item in findings.read(plan, role, letters[role], raised))
+
+    candidates = [
+        Candidate(label, role, opinions[role], numbered(role, opinions[role].findings))
+        for role, label in letters.items()
+        if role in opinions
+    ]
+    later = {role: one.findings for role, one in reviewed.items()} | {one.role: one.raised for one in evidence.values()}
+    return Docket(
+        candidates=tuple(candidates),
+        reviews=reviewed,
+        options=Options(opinion.options for opinion in opinions.values()),
+        checker=answers.rulings(events.answer("deliverable-checker")),
+        chairman=decode(ChairmanAnswer, events.answer("chairman") or {}),
+        evidence=tuple(evidence.values()),
+        later_findings=tuple(item for role in letters for item in numbered(role, later.get(role, ()))),
+        ranking=_ranking(plan, events, [candidate.label for candidate in candidates], reviewed),
+    )
+
+
+def answered(plan: Plan, events: Events, kind: str) -> dict[str, list[Event]]:
+    """For each role of this kind, the answers to its jobs, in the order of the jobs."""
+    given: dict[str, list[Event]] = {}
+    for one in assigned(plan, kind):
+        if answer := events.last("answer", one.id):
+            given.setdefault(one.seat.role, []).append(answer)
+    return given
+
+
+def _opinion(given: Sequence[Event], clean: Clean) -> MemberAnswer:
+    """A member's first job gives its stance, and all of its jobs give findings."""
+    first = decode(MemberAnswer, given[0].data)
+    return first._replace(
+        findings=tuple(item for answer in given for item in answers.raised(answer.data)),
+        recommendation=clean(first.recommendation),
+        verification=tuple(map(clean, first.verification)),
+    )
+
+
+def _review(given: Sequence[Event], clean: Clean) -> ReviewerAnswer:
+    """A reviewer's first job gives its scores, and all of its jobs give rulings and findings."""
+    batches = [decode(ReviewerAnswer, answer.data) for answer in given]
+    return batches[0]._replace(
+        checks={blocker: ruling for batch in batches for blocker, ruling in batch.checks.items()},
+        findings=tuple(item for batch in batches for item in batch.findings),
+        notes=clean(batches[0].notes),
+    )
+
+
+def _evidence(role: str, given: Event, clean: Clean) -> Evidence:
+    """Coverage is what was seen to happen, whatever the seat claims."""
+    seen, raised, coverage = decode(EvidenceAnswer, given.data)
+    declared = given.observed.via == "form"
+    observed = declared or PROOF[role] in given.observed.tools
+    if not observed:
+        coverage = "not-verified"
+    elif coverage == "complete" and (not seen or any(item.result == "unverified" for item in seen)):
+        coverage = "partial"
+    lines, blocked = [], [item.quote for item in raised if item.severity == "blocker"]
+    for item in seen:
+        result = item.result if observed else "unverified"
+        words = (result and f"[{result}]", item.quote and f'"{item.quote}"', clean(item.saw))
+        lines.append(" ".join(filter(None, (*words, item.source and f"({item.source})"))))
+        if item.result == "refuted" and item.quote not in blocked:  # A blocker, though its runner raised none.
+            raised += (Raised("blocker", f"{item.saw} {item.source}".strip(), item.quote),)
+    return Evidence(role, coverage, declared, tuple(lines), raised)
+
+
+def _anonymiser(plan: Plan) -> Anonymiser:
+    seated = [roles.every()[seat.role] for seat in plan.of_kind("member", "reviewer")]
+    personas = [role for role in seated if role.name]
+    names = [name for role in personas for name in (role.name, *role.aliases)]
+    titles = [role.title(plan.request.domain, language) for role in personas for language in resources.LANGUAGES]
+    texts = [plan.request.topic, *plan.request.constraints, *(source.text for source in plan.material.sources)]
+    return Anonymiser(names, titles, texts)
+
+
+def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean) -> Finding:
+    rulings = {role: review.checks[item.id] for role, review in reviewed.items() if item.id in review.checks}
+    checks = tuple(Check(role, one.ruling, clean(one.reason)) for role, one in rulings.items())
+    return item._replace(claim=clean(item.claim), fix=clean(item.fix), checks=checks)
+
+
+def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Json | None:
+    if declared := events.last("reviews"):
+        return scores.rank(*reviews.read(declared.data["document"], "reviews.json"), language=plan.language)
+    graded = [scores.Review(role, review.scores) for role, review in reviewed.items() if review.scores]
+    return scores.rank(candidates, graded, scores.rubric(plan.request.domain), plan.language) if graded else None
