@@ -14,7 +14,7 @@ from council.base import files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record
 from council.material import secrets
-from council.model.events import Event, Events
+from council.model.events import Events, Logged, Stored, to_stored
 from council.model.plan import FORMAT, Plan
 
 
@@ -52,7 +52,7 @@ class Session:
             if name != _event_name(number):
                 hint = "Restore it from a backup, or start a new session."
                 raise CouncilError(f"{folder / _event_name(number)} is missing.", hint)
-        added = [_read(Event, folder / name) for name in names[len(self.events.all) :]]
+        added = [_read(Stored, folder / name) for name in names[len(self.events.all) :]]
         self.events = Events([*self.events.all, *added])
 
     @contextmanager
@@ -62,11 +62,12 @@ class Session:
             self.reload()
             yield
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Logged | Stored) -> None:
         """Only while `changing`. Everything that is stored passes here, so this is where secrets are masked."""
-        event = event._replace(data=self.masked(event.data), at=files.now())
-        _write(self.path / "events" / _event_name(len(self.events.all) + 1), event)
-        self.events = Events([*self.events.all, event])
+        stored = to_stored(event)
+        stored = stored._replace(data=self.masked(stored.data), at=files.now())
+        _write(self.path / "events" / _event_name(len(self.events.all) + 1), stored)
+        self.events = Events([*self.events.all, stored])
 
     def masked(self, data: Json) -> Json:
         """A `patch` is our own copy of lines of the user's file. It must still apply, so it is masked where shown."""

@@ -1,9 +1,11 @@
 """What has happened in a session. Events are written once; with the plan they are the only truth."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args, overload
 
+from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.model.terms import Channel, FinalState, JobStatus
 
 # The kinds of event that leave a verdict as it is.
 ASIDES = ("consent", "route", "receipt", "written", "delivery")
@@ -26,7 +28,7 @@ def add_up(usages: Iterable[Optional[Usage]]) -> Usage:
 class Observed(NamedTuple):
     """What was seen of an attempt, as opposed to what was planned or claimed. Empty where nothing was."""
 
-    via: str = "record"  # "exec", "native", "thread", "record", "form" or "demo".
+    via: Channel = "record"
     model: str = ""
     reasoning_effort: str = ""
     usage: Optional[Usage] = None
@@ -35,76 +37,229 @@ class Observed(NamedTuple):
     reads: tuple[str, ...] = ()  # Each call of the repository's tools, such as "read app.py:1-40".
 
 
-class Event(NamedTuple):
-    """The engine's kinds, with their data. A protocol may add kinds of its own.
+class Started(NamedTuple):
+    job: str
+    reserved: int
+    role: str = ""
+    at: str = ""
+    kind: Literal["start"] = "start"
 
-    consent   {cap}: the user accepted the estimate, or set another cap
-    start     {reserved}: an attempt began
-    answer    the answer itself
-    failure   {failure, message, reply}: an attempt ended without a usable answer
-    skip      the seat will not be asked
-    proceed   the user lifted the pause whose gate is `seat`
-    decision  {final_state}: the caller's own final state
-    route     an execution manifest's word on the model that answered
-    reviews   {document, labelled}: a reviews.json that a person filled in, and whether our labels were out by then
-    finalized the session was closed
-    """
+
+class Answered(NamedTuple):
+    job: str
+    data: Json  # In the shape of the job's schema.
+    observed: Observed = Observed()
+    role: str = ""
+    at: str = ""
+    kind: Literal["answer"] = "answer"
+
+
+class Failed(NamedTuple):
+    job: str
+    failure: str
+    message: str
+    reply: str = ""
+    observed: Observed = Observed()
+    role: str = ""
+    at: str = ""
+    kind: Literal["failure"] = "failure"
+
+
+class Skipped(NamedTuple):
+    job: str
+    role: str = ""
+    at: str = ""
+    kind: Literal["skip"] = "skip"
+
+
+class RouteReported(NamedTuple):
+    job: str
+    observed: Observed  # The model that answered, according to an execution manifest.
+    at: str = ""
+    kind: Literal["route"] = "route"
+
+
+class Consented(NamedTuple):
+    cap: int
+    at: str = ""
+    kind: Literal["consent"] = "consent"
+
+
+class Proceeded(NamedTuple):
+    pause: str
+    at: str = ""
+    kind: Literal["proceed"] = "proceed"
+
+
+class Clocked(NamedTuple):
+    seconds: float
+    at: str = ""
+    kind: Literal["clock"] = "clock"
+
+
+class Decided(NamedTuple):
+    final_state: FinalState
+    at: str = ""
+    kind: Literal["decision"] = "decision"
+
+
+class ReviewsFilled(NamedTuple):
+    document: object  # A reviews.json that a person filled in.
+    labelled: bool  # Whether our labels had been handed out by then.
+    at: str = ""
+    kind: Literal["reviews"] = "reviews"
+
+
+class Waived(NamedTuple):
+    finding: str
+    reason: str
+    owner: str
+    at: str = ""
+    kind: Literal["waiver"] = "waiver"
+
+
+class ReceiptAdded(NamedTuple):
+    data: Json  # An outside review, as it was handed in.
+    at: str = ""
+    kind: Literal["receipt"] = "receipt"
+
+
+class PatchChecked(NamedTuple):
+    patch_sha256: str
+    status: str
+    command: str = ""
+    evidence: str = ""
+    output: str = ""
+    at: str = ""
+    kind: Literal["check"] = "check"
+
+
+class Written(NamedTuple):
+    sha256: str  # Of the user's file, once it was revised.
+    at: str = ""
+    kind: Literal["written"] = "written"
+
+
+class Notified(NamedTuple):
+    thread_id: str
+    message: str
+    sent_at: str
+    status: Literal["queued", "failed"]
+    detail: str = ""
+    at: str = ""
+    kind: Literal["delivery"] = "delivery"
+
+
+class Finalized(NamedTuple):
+    at: str = ""
+    kind: Literal["finalized"] = "finalized"
+
+
+Ending = Union[Answered, Failed]
+JobEvent = Union[Started, Ending, Skipped, RouteReported]
+UserEvent = Union[Consented, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
+Logged = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
+Kind = TypeVar("Kind", bound=Logged)
+_CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Logged)}
+
+
+class Stored(NamedTuple):
+    """Any event, as its file has it."""
 
     kind: str
-    seat: str = ""
+    seat: str = ""  # The job, or the pause.
     data: Json = {}  # noqa: RUF012 - never changed in place.
     observed: Observed = Observed()
     role: str = ""
     at: str = ""
 
 
+Event = Stored
+
+
+def to_stored(event: Union[Logged, Stored]) -> Stored:
+    if isinstance(event, Stored):
+        return event
+    own = event._asdict()
+    shared = {key: own.pop(key) for key in Stored._fields if key in own}
+    subject = own.pop("job", "") or own.pop("pause", "")
+    return Stored(**{"seat": subject, "data": own, **shared})
+
+
+def from_stored(stored: Stored) -> Logged:
+    if stored.kind not in _CLASSES:
+        raise CouncilError(f'A newer Codex Council stored a "{stored.kind}" event.', "Update this one to open it.")
+    kind, values = _CLASSES[stored.kind], {**stored.data, **stored._asdict(), "job": stored.seat, "pause": stored.seat}
+    return cast(Logged, kind(**{key: values[key] for key in kind._fields if key in values}))
+
+
 class Events:
     """A session's events in order, with the questions that protocols ask of them."""
 
-    def __init__(self, events: Iterable[Event] = ()) -> None:
-        self.all = tuple(events)
-        self._last = {(event.kind, event.seat): event for event in self.all}
+    def __init__(self, events: Iterable[Union[Logged, Stored]] = ()) -> None:
+        self.all = tuple(map(to_stored, events))
+        self.log = tuple(map(from_stored, self.all))
+        self.of_jobs = [
+            event for event in self.log if isinstance(event, (Started, Answered, Failed, Skipped, RouteReported))
+        ]
+        self.endings = [event for event in self.of_jobs if isinstance(event, (Answered, Failed))]
+        self._last = {(type(event), getattr(event, "job", "")): event for event in self.log}
 
-    def of(self, kind: str) -> list[Event]:
+    @overload
+    def of(self, kind: str) -> list[Stored]: ...
+    @overload
+    def of(self, kind: type[Kind]) -> list[Kind]: ...
+    def of(self, kind: object) -> object:
+        if isinstance(kind, type):
+            return [event for event in self.log if isinstance(event, kind)]
         return [event for event in self.all if event.kind == kind]
 
-    def last(self, kind: str, seat: str = "") -> Optional[Event]:
-        return self._last.get((kind, seat))
+    @overload
+    def last(self, kind: str, job: str = "") -> Optional[Stored]: ...
+    @overload
+    def last(self, kind: type[Kind], job: str = "") -> Optional[Kind]: ...
+    def last(self, kind: object, job: str = "") -> object:
+        if isinstance(kind, type):
+            return self._last.get((kind, job))
+        return next((event for event in reversed(self.all) if event[:2] == (kind, job)), None)
 
-    def answer(self, seat: str) -> Optional[Json]:
-        event = self.last("answer", seat)
+    def answer(self, job: str) -> Optional[Json]:
+        event = self.last(Answered, job)
         return event.data if event else None
 
-    def settled(self, seat: str) -> bool:
-        """Whether the seat has answered or was skipped."""
-        return bool(self.last("answer", seat) or self.last("skip", seat))
+    def settled(self, job: str) -> bool:
+        return self.status(job) in ("answered", "skipped")
 
-    def status(self, seat: str) -> str:
-        for kind, status in (("answer", "answered"), ("skip", "skipped"), ("failure", "failed")):
-            if self.last(kind, seat):
-                return status
-        return "waiting"
+    def status(self, job: str) -> JobStatus:
+        if self.last(Answered, job):
+            return "answered"
+        if self.last(Skipped, job):
+            return "skipped"
+        return "failed" if self.last(Failed, job) else "waiting"
+
+    def lifted(self, pause: str) -> int:
+        """How often the user has gone on from that pause."""
+        return sum(event.pause == pause for event in self.of(Proceeded))
 
     @property
     def finalized(self) -> bool:
         """Whether the session was closed, and nothing that could change its verdict has happened since."""
-        weighed = (event for event in reversed(self.all) if event.kind not in ASIDES)
-        return next(weighed, Event("")).kind == "finalized"
+        return isinstance(next((event for event in reversed(self.log) if event.kind not in ASIDES), None), Finalized)
 
     @property
     def usage(self) -> Usage:
         """Measured use, failed attempts included."""
-        return add_up(event.observed.usage for event in self.all)
+        return add_up(event.observed.usage for event in self.endings)
 
     @property
     def spent(self) -> int:
         """What counts against the cap: measured use, and the reservation of each attempt that reported none."""
         reserved: dict[str, int] = {}
         unreported = 0
-        for event in self.all:
-            if event.kind == "start":
-                unreported += reserved.pop(event.seat, 0)
-                reserved[event.seat] = event.data["reserved"]
-            elif event.observed.usage is not None:
-                reserved.pop(event.seat, None)
+        for event in self.of_jobs:
+            if isinstance(event, Started):
+                unreported += reserved.pop(event.job, 0)
+                reserved[event.job] = event.reserved
+            elif not isinstance(event, Skipped) and event.observed.usage is not None:
+                reserved.pop(event.job, None)
         return self.usage.total + unreported + sum(reserved.values())

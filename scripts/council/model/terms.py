@@ -1,0 +1,16 @@
+"""The closed sets of words. Where code needs the choices, it takes them with `typing.get_args`."""
+
+from typing import Literal
+
+Domain = Literal["writing", "daily", "coding"]
+Door = Literal["terminal", "tools", "native"]  # Who is to answer: a terminal, a thread's tools, or its subagents.
+Channel = Literal["exec", "native", "thread", "record", "form", "demo"]  # How one answer arrived.
+StepState = Literal["jobs", "paused", "done"]
+JobStatus = Literal["answered", "skipped", "failed", "waiting"]
+Severity = Literal["blocker", "improvement"]
+FindingStatus = Literal["open", "downgraded", "dismissed", "accepted-risk", "fixed"]
+FinalState = Literal["approved", "approved-with-risk", "needs-revision", "rejected"]
+Confidence = Literal["blocked", "low", "medium", "high"]
+Stance = Literal["approve", "revise", "reject"]
+ReviewerRuling = Literal["blocking", "minor", "refuted", "unsure"]
+RulingWord = Literal[ReviewerRuling, FindingStatus, "upheld"]
