@@ -11,7 +11,7 @@ from typing import NamedTuple
 from council.base import files
 from council.base.errors import CouncilError
 from council.base.git import run
-from council.material import ignores
+from council.material import globs, ignores
 
 LAYOUT = (
     *(".agents", ".ci", ".codex-plugin", "assets", "docs", "scripts", "skills", "tests"),
@@ -57,9 +57,9 @@ def survey(root: Path) -> Tree:
 def strays(tree: Tree) -> Iterator[str]:
     for entry in sorted({name.split("/")[0] for name in tree.names}.difference(LAYOUT)):
         yield f"{entry}: is not part of the top-level layout. Move it, or add it to .gitignore."
+    litter = globs.parse(LITTER)
     for name in tree.names:
-        path = tree.root / name
-        if path.is_symlink():
+        if (tree.root / name).is_symlink():
             yield f"{name}: is a symbolic link, which Codex leaves out when it installs a plugin."
-        elif "/" in name and any(fnmatchcase(path.name, pattern) for pattern in LITTER):
+        elif "/" in name and globs.ruling(litter, name.split("/"), False):
             yield f"{name}: is a stray file. Remove it."

@@ -27,7 +27,7 @@ def totals(estimate: Estimate) -> Json:
 
 def needs_consent(plan: Plan) -> bool:
     """Whether even a scaffold needs it. A lone Chairman's does not: it dispatches nobody until it is run."""
-    return len(plan.seats) > 1 or plan.protocol != "council" or plan.request.token_budget == "expanded"
+    return [seat.kind for seat in plan.seats] != ["chairman"] or plan.request.token_budget == "expanded"
 
 
 def as_json(plan: Plan) -> Json:

@@ -12,15 +12,13 @@ from council import __version__
 from council.base import resources
 from council.base.jsondata import Json
 from council.base.terminal import harmless
-from council.material import diffs
+from council.material import diffs, readers
 from council.model.plan import UNNAMED, Plan, Source
 from council.model.verdict import Finding, Verdict
 from council.reports.wording import Wording, omissions
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"blocker": "error", "improvement": "note"}
-# The text that was judged is only drawn from these, so its lines are not the file's.
-_WITHOUT_LINES = (".docx", ".diff", ".patch")
 # In a SARIF message, brackets make a link and braces a placeholder.
 _LITERAL = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
@@ -72,19 +70,12 @@ def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) 
     first, *others = [*found, *places.alternatives(item)] if found else [places.nearest(item)]
     uri = first["artifactLocation"]["uri"]
     caveat = "" if found else "sarif.no-file" if uri == quote(UNNAMED) else "sarif.no-line"
-    others_open = [twin for twin in words.also(item) if twin.holds]
-    message = _message(
-        item.claim,
-        *_details(words, item),
-        *(
-            line
-            for twin in others_open
-            for line in (f"{words.say('also')} {words.claim(twin)}", *_details(words, twin))
-        ),
-        words.place(item) if item.ambiguous or item.removed else "",
-        words.history(item),
-        caveat and resources.say(words.plan.language, caveat),
-    )
+    lines = [item.claim, *_details(words, item)]
+    for twin in words.also(item):
+        if twin.holds:
+            lines += [f"{words.say('also')} {words.claim(twin)}", *_details(words, twin)]
+    lines += [words.place(item) if item.ambiguous or item.removed else "", words.history(item)]
+    message = _message(*lines, caveat and resources.say(words.plan.language, caveat))
     # Neither the line nor the claim: lines move, and a model words the same fault anew in each run.
     identity = "\n".join((item.severity, uri, " ".join((item.quote or item.claim).split())))
     seen[identity] += 1
@@ -148,7 +139,8 @@ class _Places:
     def _has_lines(self, path: str) -> bool:
         if path in self._new_sides:
             return any(self._new_sides[path])
-        return not path.lower().endswith(_WITHOUT_LINES)
+        # The text that was judged is only drawn from such a file, so its lines are not the file's.
+        return not readers.has_reader(path) and not path.lower().endswith(diffs.SUFFIXES)
 
     def _place(self, path: str, first: int, last: int) -> Json:
         if os.path.isabs(path):

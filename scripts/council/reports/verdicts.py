@@ -35,7 +35,7 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     yield Block("title", words.decision())
     yield from (Block("item", line) for line in (*words.missing(), *words.caveats()))
     paused, _, command = verdict.paused.partition("\n")
-    yield from (*_paragraphs(paused), *[Block("code", command)] * bool(command))
+    yield from (*_paragraphs(paused), *_code(command))
     for text in (*verdict.notes, verdict.summary):
         yield from _paragraphs(text)
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
@@ -45,11 +45,8 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     if verdict.deliverable.strip():
         yield from (Block("heading", words.say("deliverable")), Block("code", verdict.deliverable))
     for section in verdict.sections:
-        items, code = (
-            (Block("item", item) for item in section.items),
-            [Block("code", section.code)] * bool(section.code),
-        )
-        yield from _under(section.title, (*_paragraphs(section.text), *items, *code))
+        items = (Block("item", item) for item in section.items)
+        yield from _under(section.title, (*_paragraphs(section.text), *items, *_code(section.code)))
     yield from _under(words.say("closed"), (b for one in blockers if not one.holds for b in _finding(words, one)))
     yield from _improvements(words, [one for one in findings if one.severity != "blocker" and one.status != "fixed"])
     yield from _under(words.say("dissent"), (Block("item", line) for line in verdict.dissent))
@@ -62,14 +59,17 @@ def _paragraphs(text: str) -> list[Block]:
     return [Block("text", paragraph) for paragraph in text.split("\n") if paragraph.strip()]
 
 
+def _code(text: str) -> list[Block]:
+    return [Block("code", text)] if text else []
+
+
 def _under(heading: str, blocks: Iterable[Block]) -> list[Block]:
     content = list(blocks)
     return [Block("heading", heading), *content] if content else []
 
 
 def _finding(words: Wording, item: Finding) -> Iterator[Block]:
-    status = "" if item.status == "open" else words.say(f"status.{item.status}")
-    yield Block("item", item.claim, " ".join(filter(None, (f"{item.id}", status, words.where(item)))) + " —")
+    yield Block("item", item.claim, words.label(item))
     yield from _details(words, item)
     for twin in words.also(item):
         yield Block("detail", words.claim(twin), words.say("also"))
@@ -112,7 +112,8 @@ def _about(words: Wording) -> Iterator[Block]:
     if verdict.status != "completed":
         place = verdict.session if words.plan.request.session_root else name
         yield Block("text", words.say("resume"))
-        yield Block("code", resources.command("run", "--session", place, *["--continue"] * ("offer" in verdict.extra)))
+        flags = ["--continue"] if "offer" in verdict.extra else []
+        yield Block("code", resources.command("run", "--session", place, *flags))
     elif "deep_arguments" in verdict.extra:
         yield Block("text", words.say("deeper"))
         yield Block("code", resources.command(*verdict.extra["deep_arguments"]))

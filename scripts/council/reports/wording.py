@@ -13,7 +13,6 @@ from council.model.verdict import Finding, Spot, Verdict
 from council.settings import rates
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
-
 PLACES_NAMED = 8
 
 
@@ -82,9 +81,12 @@ class Wording:
         """The other claims of a merged blocker that must be shown with it."""
         return ledger.distinct(item)[1:] if item.severity == "blocker" else []
 
-    def claim(self, twin: Finding) -> str:
-        status = "" if twin.status == "open" else self.say(f"status.{twin.status}")
-        return f"{' '.join(filter(None, (twin.id, status, self.where(twin))))} — {twin.claim}"
+    def label(self, item: Finding) -> str:
+        status = "" if item.status == "open" else self.say(f"status.{item.status}")
+        return " ".join(filter(None, (item.id, status, self.where(item)))) + " —"
+
+    def claim(self, item: Finding) -> str:
+        return f"{self.label(item)} {item.claim}"
 
     def where(self, item: Finding) -> str:
         """The file and line, with those of its duplicates where they differ."""
