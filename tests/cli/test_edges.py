@@ -8,7 +8,7 @@ import unittest
 from council.base import jsondata, schema
 from council.base.errors import CouncilError
 from council.base.terminal import harmless, width
-from council.model.events import Event, Observed, Usage
+from council.model.events import Observed, Stored, Usage
 from council.reports import pages
 from council.reports.pages import Block
 
@@ -47,9 +47,9 @@ class JsonEdge(unittest.TestCase):
                 jsondata.parse(text, "x")
 
     def test_a_record_survives_storage_and_an_older_one_takes_defaults(self):
-        event = Event("answer", "ada", {"a": [1]}, Observed("exec", usage=Usage(3, 2, 1), tools=("shell",)))
-        self.assertEqual(jsondata.decode(Event, json.loads(jsondata.dumps(event))), event)
-        self.assertEqual(jsondata.decode(Event, {"kind": "skip"}), Event("skip"))
+        event = Stored("answer", "ada", {"a": [1]}, Observed("exec", usage=Usage(3, 2, 1), tools=("shell",)))
+        self.assertEqual(jsondata.decode(Stored, json.loads(jsondata.dumps(event))), event)
+        self.assertEqual(jsondata.decode(Stored, {"kind": "skip"}), Stored("skip"))
 
     def test_any_value_either_fits_a_schema_or_gets_an_error(self):
         rng = random.Random(2)

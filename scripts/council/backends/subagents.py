@@ -10,7 +10,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.engine import runner, views
 from council.engine.sessions import Session
-from council.model.events import Event, Observed
+from council.model.events import Answered, Ending, Failed, Observed, Skipped
 from council.model.plan import Job
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def describe(session: Session, job: Job, taken: set[str] | None = None) -> Json:
     if job.for_caller:
         return {**entry, "task_name": None}
     first = task_name(session, job.id)
-    number = 1 + len({event.observed.thread_id for event in _attempts(session) if event.seat == job.id})
+    number = 1 + len({event.observed.thread_id for event in _attempts(session) if event.job == job.id})
     while (name := f"{first}_{number}" if number > 1 else first) in (taken or ()):
         number += 1
     return {**entry, "task_name": name, "message": _message(session, job)}
@@ -98,9 +98,9 @@ def collect(session: Session, thread_id: str) -> Collected:
 
     with places.writing(session.path), files.lock(session.path / ".native.lock"):
         session.reload()
-        if session.events.all and session.events.all[-1].kind == "finalized":
+        if session.events.log and session.events.log[-1].kind == "finalized":
             return Collected([], [], set())
-        role_of = {event.seat: event.role for event in session.events.all if event.kind in ("answer", "skip")}
+        role_of = {event.job: event.role for event in session.events.log if isinstance(event, (Answered, Skipped))}
         role_of |= {job.id: job.seat.role for job in runner.step(session).jobs if not job.for_caller}
         spawned = [log for log in logs.index(_created(session)).values() if log.parent == thread_id]
         children = [child for log in spawned if (child := _child(session, log, list(role_of)))]
@@ -139,8 +139,8 @@ def _prompts(text: str) -> set[tuple[str, str]]:
     return set(re.findall(PROMPT_PATH, text))
 
 
-def _attempts(session: Session) -> list[Event]:
-    return [event for event in session.events.all if event.observed.via == "native"]
+def _attempts(session: Session) -> list[Ending]:
+    return [event for event in session.events.endings if event.observed.via == "native"]
 
 
 def _take(session: Session, child: Child, role: str) -> bool:
@@ -153,13 +153,14 @@ def _take(session: Session, child: Child, role: str) -> bool:
         seen = Observed("native", turn.model, turn.effort, turn.usage, tuple(sorted(tools)), child.log.id)
         if failure := _failure(child, number) or _unread(session, child, number):
             with session.changing():
-                details = {"failure": failure[0], "message": failure[1], "reply": turn.answer[: runner.MAX_KEPT_REPLY]}
-                session.add(Event("failure", child.seat, details, seen, role))
+                session.add(Failed(child.seat, *failure, turn.answer[: runner.MAX_KEPT_REPLY], seen, role))
             continue
         try:
             runner.record(session, child.seat, turn.answer, seen)
         except CouncilError:
-            if session.events.all[-1].observed != seen:  # The gate keeps a refused reply; this is another trouble.
+            if seen not in [
+                event.observed for event in session.events.endings[-1:]
+            ]:  # The gate keeps a refused reply; this is another trouble.
                 raise
         else:
             return True
@@ -199,8 +200,8 @@ def _pending(session: Session, child: Child) -> Pending:
     target = child.log.task_name or child.log.id
     if not child.turns[-1].ended:
         return Pending(child.seat, "wait", target)
-    failure = [event.data for event in _attempts(session) if event.observed.thread_id == child.log.id][-1]
-    if failure["failure"] == "invalid" and len(child.turns) == 1:
-        repair = resources.prompt("repair", problem=failure["message"])
-        return Pending(child.seat, "ask", target, failure["message"], repair)
-    return Pending(child.seat, "spawn", target, failure["message"])
+    failure = [event for event in session.events.of(Failed) if event.observed.thread_id == child.log.id][-1]
+    if failure.failure == "invalid" and len(child.turns) == 1:
+        repair = resources.prompt("repair", problem=failure.message)
+        return Pending(child.seat, "ask", target, failure.message, repair)
+    return Pending(child.seat, "spawn", target, failure.message)

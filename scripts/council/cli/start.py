@@ -13,7 +13,8 @@ from council.base.terminal import harmless
 from council.cli import Reply, add_gate, for_terminal, options
 from council.engine import flags, planner, requests
 from council.material import gathering
-from council.model.plan import Plan
+from council.model.events import Consented
+from council.model.plan import Plan, Request
 from council.reports import estimates
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ def _resumed(args: argparse.Namespace) -> Session:
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
     session = sessions.load(sessions.find(args.session, args.session_root))
     _check_challenge_flags(session.plan, args)
-    if not session.events.last("consent"):
+    if not session.events.last(Consented):
         _ask(session.plan, args, show=True)
         runner.consent(session)
     return session

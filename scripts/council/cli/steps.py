@@ -11,6 +11,7 @@ from council.base.resources import say
 from council.cli import Reply, add_gate, add_session, options, read_input, read_json_input, results
 from council.engine import runner, steering
 from council.engine.sessions import Session
+from council.model.events import Written
 from council.model.verdict import FINAL_STATES, Verdict
 
 PENDING = {
@@ -27,7 +28,7 @@ def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Repl
         verdict = challenges.write_back(session, verdict)
     runner.shadow_if_asked(session, verdict, args.shadow)
     reply = results.reply(session, verdict, args)
-    if args.write and not session.events.last("written"):
+    if args.write and not session.events.last(Written):
         return reply._replace(exit_code=reply.exit_code or FAILED)
     return reply
 

@@ -11,7 +11,7 @@ from council.base.jsondata import Json
 from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, add_session, for_terminal, read_json_input
-from council.model.events import Event
+from council.model.events import ReceiptAdded, Waived
 from council.protocols.workflow import templates
 from council.reports.pages import Block
 
@@ -60,7 +60,7 @@ def waive(args: argparse.Namespace) -> Reply:
     session = open_session(args)
     with session.changing():
         waiver = {"finding": _holding(session, args.finding.strip().upper()), **given}
-        session.add(Event("waiver", data=waiver))
+        session.add(Waived(waiver["finding"], given["reason"], given["owner"]))
     verdict = runner.finalize(session)
     runner.shadow_if_asked(session, verdict, args.shadow)
     holding = [item.id for item in verdict.findings if item.holds]
@@ -116,8 +116,8 @@ def receipt(args: argparse.Namespace) -> Reply:
             f"Session {session.id} is not a workflow.", "Give an outside review to a council as material."
         )
     with session.changing():
-        if given not in (event.data for event in session.events.of("receipt")):
-            session.add(Event("receipt", data=given))
+        if given not in (event.data for event in session.events.of(ReceiptAdded)):
+            session.add(ReceiptAdded(given))
     runner.refresh(session)
     text = say(session.plan.language, "workflow.receipt.added", **given)
     return Reply({"session": str(session.path), "receipt": {**given, "advisory": True}}, text)

@@ -10,7 +10,7 @@ from council.editing import text
 from council.editing import write_back as saving
 from council.engine.sessions import Session
 from council.material import decoding, secrets
-from council.model.events import Event
+from council.model.events import Written
 from council.model.plan import Plan
 from council.model.verdict import Verdict
 from council.protocols.challenge import debate
@@ -36,8 +36,8 @@ def write_back(session: Session, verdict: Verdict) -> Verdict:
         note = say(session.plan.language, "challenge.not-written", path=path, ids=", ".join(ids))
         return verdict._replace(notes=(note, *verdict.notes))
     kept = f"The revised plan is {session.path / verdict.extra['plan_file']}."
-    written = session.events.last("written")
-    if not path.is_file() or digest(str(path)) != (written.data if written else session.plan.details)["sha256"]:
+    written = session.events.last(Written)
+    if not path.is_file() or digest(str(path)) != (written.sha256 if written else session.plan.details["sha256"]):
         raise CouncilError(f"{path} has changed since it was read, so it was left alone.", kept, FAILED)
     if not written:
         try:
@@ -46,7 +46,7 @@ def write_back(session: Session, verdict: Verdict) -> Verdict:
             raise CouncilError(f"{path} was left alone. {error.cause}", kept, FAILED) from None
         saving.replace(path, revised)
         with session.changing():
-            session.add(Event("written", data={"sha256": digest(str(path))}))
+            session.add(Written(digest(str(path))))
     return verdict._replace(notes=(*verdict.notes, say(session.plan.language, "challenge.written", path=path)))
 
 

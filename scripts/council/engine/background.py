@@ -8,7 +8,7 @@ from council.base import files, resources
 from council.base.jsondata import Json
 from council.engine.sessions import Session
 from council.material import secrets
-from council.model.events import ASIDES, Event
+from council.model.events import ASIDES, Notified, to_stored
 
 LOG = "background.log"
 ERROR = ".background-error"
@@ -34,7 +34,7 @@ def error(session: Session) -> str:
 
 
 def _progress(session: Session) -> int:
-    return sum(event.kind not in ASIDES for event in session.events.all)
+    return sum(event.kind not in ASIDES for event in session.events.log)
 
 
 def notify(session: Session, thread_id: str) -> None:
@@ -43,7 +43,7 @@ def notify(session: Session, thread_id: str) -> None:
 
     command = resources.command("status", "--session", str(session.path))
     message = resources.say(session.plan.language, "background.wake", id=session.id, command=command)
-    sent = {"thread_id": thread_id, "message": message, "sent_at": files.now()}
+    sent_at = files.now()
     program = codex.find()
     answer = codex.Output(False, "", "The Codex CLI was not found.")
     if program:
@@ -51,27 +51,27 @@ def notify(session: Session, thread_id: str) -> None:
     said = (answer.stdout if answer.ok else answer.stderr).strip().split("\n")
     detail = next((line for line in said if line.lower().startswith("error")), said[0])
     with session.changing():
-        session.add(Event("delivery", data={**sent, "status": "queued" if answer.ok else "failed", "detail": detail}))
+        session.add(Notified(thread_id, message, sent_at, "queued" if answer.ok else "failed", detail))
 
 
 def delivery(session: Session) -> Json:
     """`codex queue` succeeds even if no one will ever read the message. Only the thread's own log shows arrival."""
-    event = session.events.last("delivery")
+    event = session.events.last(Notified)
     if event is None:
         return {"status": "none"}
-    seen_at = _seen_at(event.data) if event.data["status"] == "queued" else ""
-    return {**event.data, "status": "delivered", "seen_at": seen_at} if seen_at else event.data
+    seen_at = _seen_at(event) if event.status == "queued" else ""
+    return to_stored(event).data | ({"status": "delivered", "seen_at": seen_at} if seen_at else {})
 
 
-def _seen_at(sent: Json) -> str:
+def _seen_at(sent: Notified) -> str:
     from council.backends.codex import logs
 
-    log = logs.find(sent["thread_id"])
+    log = logs.find(sent.thread_id)
     for entry in logs.read(log, {"message"}) if log else ():
         content = entry.payload.get("content")
-        is_new = entry.at >= sent["sent_at"].removesuffix("Z")  # An earlier run's notice has the same words.
+        is_new = entry.at >= sent.sent_at.removesuffix("Z")  # An earlier run's notice has the same words.
         if is_new and entry.payload.get("role") == "user" and isinstance(content, list):
             texts = [part.get("text") for part in content if isinstance(part, dict)]
-            if sent["message"] in texts:
+            if sent.message in texts:
                 return entry.at
     return ""

@@ -6,7 +6,7 @@ Use is counted from the events, so it lasts across resumes. The driver adds a "c
 from __future__ import annotations
 
 from council.base.resources import say
-from council.model.events import Events
+from council.model.events import Answered, Clocked, Events
 from council.model.plan import Plan, Step
 
 
@@ -18,12 +18,12 @@ def seconds_left(plan: Plan, events: Events) -> float | None:
     """None where time has no cap."""
     if "caps" not in plan.details:
         return None
-    return _allowed(plan, events, "seconds") - sum(float(event.data["seconds"]) for event in events.of("clock"))
+    return _allowed(plan, events, "seconds") - sum(event.seconds for event in events.of(Clocked))
 
 
 def applied(plan: Plan, events: Events, wanted: Step) -> Step:
     """Keeps the jobs that the caps have room for, or pauses. The user's word allows as much again."""
-    room = _allowed(plan, events, "workers") - len(events.of("answer"))
+    room = _allowed(plan, events, "workers") - len(events.of(Answered))
     for cap, left in (("seconds", seconds_left(plan, events) or 0), ("workers", room)):
         if wanted.jobs and left <= 0:
             reason = say(plan.language, f"workflow.cap.{cap}", used=_allowed(plan, events, cap))
@@ -33,5 +33,5 @@ def applied(plan: Plan, events: Events, wanted: Step) -> Step:
 
 
 def _allowed(plan: Plan, events: Events, cap: str) -> int:
-    lifted = sum(event.seat == f"cap.{cap}" for event in events.of("proceed"))
+    lifted = events.lifted(f"cap.{cap}")
     return int(plan.details["caps"][cap]) * (1 + lifted)

@@ -17,7 +17,7 @@ from council.base.errors import FAILED, CouncilError, from_os
 from council.engine import caps, runner, unsaved
 from council.engine.sessions import Session
 from council.material import secrets
-from council.model.events import Event, Observed, Usage
+from council.model.events import Clocked, Failed, Observed, Started, Usage
 from council.model.plan import Job
 from council.reports.progress import Progress
 from council.settings import rates
@@ -157,7 +157,7 @@ class _Stage:
         if caps.seconds_left(self.session.plan, self.session.events) is not None:
             before, self.clocked = self.clocked, time.monotonic()
             with self.session.changing():
-                self.session.add(Event("clock", data={"seconds": self.clocked - before}))
+                self.session.add(Clocked(self.clocked - before))
 
     def _launch(self) -> bool:
         """Starts what may start now. Returns whether there is anything left to wait for."""
@@ -186,7 +186,7 @@ class _Stage:
         with self.session.changing():
             if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
                 return
-            self.session.add(Event("start", job.id, {"reserved": turn.reserved}, role=job.seat.role))
+            self.session.add(Started(job.id, turn.reserved, job.seat.role))
         self.progress.started(job.id, job.seat.route.model)
         self.running[job.id] = turn
         threading.Thread(target=self._ask, args=(turn,), daemon=True).start()
@@ -214,7 +214,9 @@ class _Stage:
             if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
                 self.progress.ended(job.id, "failed", why=secrets.mask(error.cause)[0])
                 return
-            if self.session.events.all[-1][:2] != ("failure", job.id):  # The fault is not the reply's.
+            if self.session.events.log[-1] is not self.session.events.last(
+                Failed, job.id
+            ):  # The fault is not the reply's.
                 raise
             del self.in_hand[job.id]
             repair = f"{job.prompt()}\n{resources.prompt('repair', problem=error.cause)}\n"
@@ -226,9 +228,8 @@ class _Stage:
         observed = attempt.observed
         if attempt.failure in UNBILLED and observed.usage is None and not observed.tools:
             observed = observed._replace(usage=Usage())
-        details = {"failure": attempt.failure, "message": attempt.message, "reply": attempt.reply}
         with self.session.changing():
-            self.session.add(Event("failure", job.id, details, observed, job.seat.role))
+            self.session.add(Failed(job.id, attempt.failure, attempt.message, attempt.reply, observed, job.seat.role))
 
     def _retry(self, turn: Turn, failure: str, message: str) -> None:
         self.halted |= failure in FATAL

@@ -8,7 +8,7 @@ from council.base import jsondata, resources
 from council.base.jsondata import Json
 from council.engine import background, runner
 from council.engine.sessions import Session
-from council.model.events import Event
+from council.model.events import Answered, Ending, Failed, ReceiptAdded, Started
 from council.model.verdict import Attendance, Verdict
 
 FORMAT = 1
@@ -21,7 +21,7 @@ def of(session: Session) -> Json:
     session.reload()
     verdict = runner.result(session)
     closed = verdict.status == "completed" and session.events.finalized
-    attempts = {event.seat: event for event in session.events.all if event.kind in ("start", "failure", "answer")}
+    attempts = {event.job: event for event in session.events.log if isinstance(event, (Started, Answered, Failed))}
     seats = [_seat(session, seat, attempts.get(seat.seat), running) for seat in verdict.seats]
     error = "" if running else background.error(session)
     status = "running" if running else _stopped_as(session, verdict, {seat["status"] for seat in seats}, error)
@@ -47,7 +47,7 @@ def of(session: Session) -> Json:
         "log_path": _if_there(session.path / background.LOG),
         "deferred_items": [],
         "external_review_receipts": [
-            {**event.data, "at": event.at, "advisory": True} for event in session.events.of("receipt")
+            {**event.data, "at": event.at, "advisory": True} for event in session.events.of(ReceiptAdded)
         ],
         "seats": seats,
         "usage": jsondata.encode(verdict.usage),
@@ -56,14 +56,14 @@ def of(session: Session) -> Json:
     }
 
 
-def _seat(session: Session, seat: Attendance, attempt: Event | None, running: bool) -> Json:
+def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, running: bool) -> Json:
     status, thread_id = seat.status, ""
     if attempt and not session.events.settled(seat.seat):
         if attempt.kind == "start":
             status = "running" if running else "stopped"
-        elif attempt.data.get("failure") == "stopped":
+        elif attempt.kind == "failure" and attempt.failure == "stopped":
             status = "waiting" if running else "stopped"
-    if attempt and (attempt.observed.via != "exec" or session.plan.request.keep_threads):
+    if attempt and attempt.kind != "start" and (attempt.observed.via != "exec" or session.plan.request.keep_threads):
         thread_id = attempt.observed.thread_id
     return {
         "seat": seat.seat,

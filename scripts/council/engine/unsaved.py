@@ -66,11 +66,11 @@ def take_in(session: Session) -> None:
         for path in sorted(folder.glob("*.json")):
             answer = jsondata.decode(Answer, files.read_json(path))
             if any(job.id == answer.seat for job in runner.step(session).jobs):
-                stored = len(session.events.all)
+                stored = len(session.events.log)
                 try:
                     runner.record(session, answer.seat, answer.reply, answer.observed)
                 except CouncilError:
-                    if len(session.events.all) == stored:  # Otherwise the gate refused it, and stored that.
+                    if len(session.events.log) == stored:  # Otherwise the gate refused it, and stored that.
                         raise
             path.unlink()
         with suppress(OSError):

@@ -12,7 +12,7 @@ from council.judging import scores
 from council.judging.anonymiser import Anonymiser
 from council.material import quotes
 from council.model import roles
-from council.model.events import Event, Events
+from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
 from council.model.verdict import Check, Finding, Spot
 
@@ -78,7 +78,7 @@ def expected(plan: Plan) -> Docket:
 
 def build(plan: Plan, events: Events) -> Docket:
     letters, clean = labels(plan), _anonymiser(plan).clean
-    answered = {seat: event for seat in letters if (event := events.last("answer", seat))}
+    answered = {seat: event for seat in letters if (event := events.last(Answered, seat))}
     kinds = {seat.role: seat.kind for seat in plan.seats}
     reviews = {seat: event.data for seat, event in answered.items() if kinds[seat] == "reviewer"}
     candidates, evidence, later = [], [], []
@@ -158,11 +158,11 @@ def _checked(item: Finding, reviews: dict[str, Json], clean: Callable[[str], str
     return item._replace(checks=tuple(Check(seat, r["ruling"], clean(r["reason"])) for seat, r in rulings.items()))
 
 
-def _evidence(event: Event, clean: Callable[[str], str]) -> Evidence:
+def _evidence(event: Answered, clean: Callable[[str], str]) -> Evidence:
     """Coverage is what was seen to happen, whatever the seat claims."""
     seen, coverage = event.data["observations"], event.data["coverage"]
     declared = event.observed.via == "form"
-    observed = declared or PROOF[event.seat] in event.observed.tools
+    observed = declared or PROOF[event.job] in event.observed.tools
     if not observed:
         coverage = "not-verified"
     elif coverage == "complete" and (not seen or any(item["result"] == "unverified" for item in seen)):
@@ -172,7 +172,7 @@ def _evidence(event: Event, clean: Callable[[str], str]) -> Evidence:
         result = item["result"] if observed else "unverified"
         words = (f"[{result}]" if result else "", f'"{item["quote"]}"' if item["quote"] else "", clean(item["saw"]))
         lines.append(" ".join(filter(None, (*words, f"({item['source']})" if item["source"] else ""))))
-    return Evidence(event.seat, coverage, declared, tuple(lines))
+    return Evidence(event.job, coverage, declared, tuple(lines))
 
 
 def _refutations(answer: Json) -> list[Json]:
@@ -186,9 +186,9 @@ def _refutations(answer: Json) -> list[Json]:
 
 
 def _ranking(plan: Plan, events: Events, candidates: list[str], reviews: dict[str, Json]) -> Json | None:
-    if declared := events.last("reviews"):
+    if declared := events.last(ReviewsFilled):
         from council.judging.reviews import read
 
-        return scores.rank(*read(declared.data["document"], "reviews.json"), language=plan.language)
+        return scores.rank(*read(declared.document, "reviews.json"), language=plan.language)
     graded = [scores.Review(seat, review["scores"]) for seat, review in reviews.items() if review["scores"]]
     return scores.rank(candidates, graded, scores.rubric(plan.request.domain), plan.language) if graded else None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from council.base import jsondata
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.model.events import Events
+from council.model.events import Events, Waived
 from council.model.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
@@ -42,7 +42,7 @@ def accept(item: Finding, note: str) -> Finding:
 
 def waived(findings: Iterable[Finding], events: Events, language: str) -> list[Finding]:
     """Applies each "waiver" event, {finding, reason, owner}, to the blocker that is shown under that id."""
-    notes = {one.data["finding"]: say(language, "verdict.waived", **one.data) for one in events.of("waiver")}
+    notes = {one.finding: say(language, "verdict.waived", **one._asdict()) for one in events.of(Waived)}
     return [accept(item, notes[item.id]) if item.id in notes else item for item in findings]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from council.base.errors import FAILED, CouncilError
 from council.base.resources import say
 from council.judging import ledger
-from council.model.events import Events
+from council.model.events import Decided, Events, Skipped
 from council.model.plan import Plan
 from council.model.verdict import CONFIDENCES, Finding, Objection, Verdict
 
@@ -78,8 +78,8 @@ def check_decision(plan: Plan, events: Events, verdict: Verdict, state: str) -> 
 
 def _decision(events: Events) -> str | None:
     """A decision covers only the answers that its maker could have read."""
-    latest = next((event for event in reversed(events.all) if event.kind in ("decision", "answer")), None)
-    return str(latest.data["final_state"]) if latest and latest.kind == "decision" else None
+    latest = next((event for event in reversed(events.log) if event.kind in ("decision", "answer")), None)
+    return latest.final_state if isinstance(latest, Decided) else None
 
 
 def _with_committed_secrets(plan: Plan, findings: Sequence[Finding]) -> list[Finding]:
@@ -105,7 +105,7 @@ def _objections(plan: Plan, events: Events, verdict: Verdict) -> tuple[Objection
     present: dict[Objection, bool] = {
         "blocker-open": any(item.holds for item in verdict.findings),
         "most-reject": 2 * stances.count("reject") > len(stances),
-        "seat-skipped": bool(events.of("skip")),
+        "seat-skipped": bool(events.of(Skipped)),
         "unread": any(one.standing == "unread" for one in plan.material.omissions),
     }
     return tuple(key for key, applies in present.items() if applies)
@@ -114,7 +114,7 @@ def _objections(plan: Plan, events: Events, verdict: Verdict) -> tuple[Objection
 def _ceiling(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> str:
     if any(item.holds for item in verdict.findings):
         return "blocked"
-    if events.of("skip") or any(item.status == "accepted-risk" for item in verdict.findings):
+    if events.of(Skipped) or any(item.status == "accepted-risk" for item in verdict.findings):
         return "low"
     split = len({one.stance for one in verdict.opinions if one.stance}) > 1
     unverified = any(coverage != "complete" for coverage in verdict.evidence.values())

@@ -16,7 +16,7 @@ from council.engine.sessions import Session
 from council.mcp import consent, reporting, results
 from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice
-from council.model.events import Observed
+from council.model.events import Consented, Observed
 from council.reports.progress import Progress
 
 _turns: dict[str, threading.Lock] = {}
@@ -41,7 +41,7 @@ def _consented(call: Call) -> Session:
             raise CouncilError("max_tokens and continue cannot go with accept, which fixes the cost.", hint)
         return consent.accepted(call)
     session = reporting.open_session(call, given["session"])
-    if not session.events.last("consent"):
+    if not session.events.last(Consented):
         hint = "Call estimate, and pass its accept to run once the user agrees."
         raise CouncilError(f"Nobody has accepted the cost of session {session.id}.", hint, FAILED)
     return session

@@ -11,7 +11,7 @@ from council.judging import findings, reviews, scores
 from council.judging.anonymiser import Anonymiser
 from council.model import answers, roles
 from council.model.answers import Raised, Ruling
-from council.model.events import Event, Events
+from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
 from council.model.verdict import Check, Finding
 from council.protocols.council.assignments import assigned, labels
@@ -93,16 +93,16 @@ def build(plan: Plan, events: Events) -> Docket:
     )
 
 
-def answered(plan: Plan, events: Events, kind: str) -> dict[str, list[Event]]:
+def answered(plan: Plan, events: Events, kind: str) -> dict[str, list[Answered]]:
     """For each role of this kind, the answers to its jobs, in the order of the jobs."""
-    given: dict[str, list[Event]] = {}
+    given: dict[str, list[Answered]] = {}
     for one in assigned(plan, kind):
-        if answer := events.last("answer", one.id):
+        if answer := events.last(Answered, one.id):
             given.setdefault(one.seat.role, []).append(answer)
     return given
 
 
-def _opinion(given: Sequence[Event], clean: Clean) -> MemberAnswer:
+def _opinion(given: Sequence[Answered], clean: Clean) -> MemberAnswer:
     """A member's first job gives its stance, and all of its jobs give findings."""
     first = decode(MemberAnswer, given[0].data)
     return first._replace(
@@ -112,7 +112,7 @@ def _opinion(given: Sequence[Event], clean: Clean) -> MemberAnswer:
     )
 
 
-def _review(given: Sequence[Event], clean: Clean) -> ReviewerAnswer:
+def _review(given: Sequence[Answered], clean: Clean) -> ReviewerAnswer:
     """A reviewer's first job gives its scores, and all of its jobs give rulings and findings."""
     batches = [decode(ReviewerAnswer, answer.data) for answer in given]
     return batches[0]._replace(
@@ -122,7 +122,7 @@ def _review(given: Sequence[Event], clean: Clean) -> ReviewerAnswer:
     )
 
 
-def _evidence(role: str, given: Event, clean: Clean) -> Evidence:
+def _evidence(role: str, given: Answered, clean: Clean) -> Evidence:
     """Coverage is what was seen to happen, whatever the seat claims."""
     seen, raised, coverage = decode(EvidenceAnswer, given.data)
     declared = given.observed.via == "form"
@@ -157,7 +157,7 @@ def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean) -
 
 
 def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Json | None:
-    if declared := events.last("reviews"):
-        return scores.rank(*reviews.read(declared.data["document"], "reviews.json"), language=plan.language)
+    if declared := events.last(ReviewsFilled):
+        return scores.rank(*reviews.read(declared.document, "reviews.json"), language=plan.language)
     graded = [scores.Review(role, review.scores) for role, review in reviewed.items() if review.scores]
     return scores.rank(candidates, graded, scores.rubric(plan.request.domain), plan.language) if graded else None

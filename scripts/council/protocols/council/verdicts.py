@@ -9,7 +9,7 @@ from council.judging import findings, ledger
 from council.judging.rules import AGREEING_STANCE, conclude, provisional
 from council.model import roles
 from council.model.answers import Raised
-from council.model.events import Events
+from council.model.events import Events, ReviewsFilled
 from council.model.plan import UNNAMED, Plan
 from council.model.verdict import Finding, Opinion, Section, Verdict
 from council.protocols.council import dockets, rulings
@@ -123,8 +123,8 @@ def _sections(plan: Plan, docket: Docket) -> Iterable[Section]:
 
 def _authors(events: Events, docket: Docket) -> dict[str, str]:
     """Who wrote each candidate. Scores typed in before our labels were handed out may mean other letters."""
-    declared = events.last("reviews")
-    return {} if declared and not declared.data["labelled"] else {one.label: one.role for one in docket.candidates}
+    declared = events.last(ReviewsFilled)
+    return {} if declared and not declared.labelled else {one.label: one.role for one in docket.candidates}
 
 
 def _name(plan: Plan, role: str) -> str:

@@ -10,7 +10,7 @@ from council.base.resources import say
 from council.judging import dockets, ledger
 from council.judging.reviews import is_nothing
 from council.model import roles
-from council.model.events import Events
+from council.model.events import Answered, Events, Skipped
 from council.model.plan import Material, Plan, Seat, Source
 from council.model.verdict import Check, Finding
 from council.protocols.forge import convergence
@@ -57,7 +57,7 @@ def present(plan: Plan, events: Events, number: int) -> list[Seat]:
         seat
         for seat in plan.of_kind("creator")
         if not any(
-            events.last("skip", name) for name in (seat.role, *(score_seat(seat.role, n + 1) for n in range(number)))
+            events.last(Skipped, name) for name in (seat.role, *(score_seat(seat.role, n + 1) for n in range(number)))
         )
     ]
 
@@ -69,7 +69,7 @@ def name(plan: Plan, role: str) -> str:
 def read(plan: Plan, events: Events) -> list[Round]:
     """Each round whose proposal has been written. The last may be partly scored."""
     seats = [synthesis_seat(n + 1) for n in range(plan.request.max_rounds)]
-    written = [event for seat in seats if (event := events.last("answer", seat))]
+    written = [event for seat in seats if (event := events.last(Answered, seat))]
     creators = [seat.role for seat in plan.of_kind("creator")]
     findings = unscored(plan, events)
     rounds: list[Round] = []

@@ -8,7 +8,7 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.judging import ledger, rules
-from council.model.events import Events
+from council.model.events import Consented, Decided, Events
 from council.model.plan import Plan
 from council.model.verdict import Finding, Section, Verdict
 from council.protocols.forge import convergence
@@ -50,7 +50,7 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
 def concluded(plan: Plan, events: Events, found: Verdict) -> Verdict:
     """Forge approves nothing itself, so it has a state only where its caller has put a decision on record."""
     found = rules.conclude(plan, events, found, reviewed=False)
-    return found._replace(final_state=found.final_state if events.of("decision") else None, confidence=None)
+    return found._replace(final_state=found.final_state if events.of(Decided) else None, confidence=None)
 
 
 def news(plan: Plan, one: Round) -> str:
@@ -66,8 +66,8 @@ def with_offer(plan: Plan, events: Events, found: Verdict, gate: str) -> Verdict
     what = "scoring" if gate == "scoring" else "round"
     cost = plan.details["costs"][what]
     sentences = [say(plan.language, f"forge.offer.{what}", cost=price(plan, cost))]
-    consent, needed = events.last("consent"), events.spent + cost["tokens"]
-    if needed > (consent.data["cap"] if consent else plan.estimate.cap):
+    consent, needed = events.last(Consented), events.spent + cost["tokens"]
+    if needed > (consent.cap if consent else plan.estimate.cap):
         cost = {**cost, "max_tokens": needed + cost["tokens"]}  # The same margin that the first cap had.
         sentences.append(say(plan.language, "forge.offer.cap", cap=cost["max_tokens"]))
     offer = say(plan.language, "report.space").join(sentences)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from council.base import resources
 from council.base.jsondata import Json
 from council.judging import ledger, rules
-from council.model.events import Events
+from council.model.events import Events, ReceiptAdded, Waived, to_stored
 from council.model.plan import SESSION, Plan
 from council.model.verdict import Check, Finding, Section, Verdict
 from council.protocols.workflow.phases import raised
@@ -75,7 +75,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
     held = any(item.holds for item in found)
     status = _verifier_status(answer, found) if ended else None
     outcome = _outcome(template, run, found, status) if ended and not held else None
-    receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of("receipt")]
+    receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of(ReceiptAdded)]
     envelope = {
         "workflow": template.name,
         "verifier_status": status,
@@ -100,7 +100,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
             "patches": [
                 {"file": one.file, "status": one.status, "paths": list(one.paths)} for one in run.proposals if one.patch
             ],
-            "waivers": [{**event.data, "at": event.at} for event in events.of("waiver")],
+            "waivers": [{**to_stored(event).data, "at": event.at} for event in events.of(Waived)],
         },
         files={proposal.file: proposal.patch for proposal in run.proposals if proposal.patch},
     )
