@@ -12,6 +12,7 @@ from council.base.errors import CouncilError
 from council.material import decoding, diffs, globs, kinds, readers
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
 from council.model.plan import Omission, Request, Source
+from council.model.terms import Reason
 
 MAX_FILES = 20_000
 _FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
@@ -50,11 +51,11 @@ class Bundle:
     def is_excluded(self, name: str, is_folder: bool = False) -> bool:
         return globs.covers(self._excluded, name, is_folder)
 
-    def reason_to_omit_entry(self, name: str, is_folder: bool) -> str:
+    def reason_to_omit_entry(self, name: str, is_folder: bool) -> Reason | None:
         """What the name alone says against an entry of a folder that is being read."""
         return "excluded" if self.is_excluded(name, is_folder) else kinds.of_entry(name, is_folder)
 
-    def omit(self, name: str, reason: str, times: int = 1) -> None:
+    def omit(self, name: str, reason: Reason, times: int = 1) -> None:
         self.omissions.append(Omission(name, reason, times))
 
     def add(self, name: str, text: str, kind: str = "text") -> None:

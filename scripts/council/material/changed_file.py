@@ -7,6 +7,7 @@ import re
 from council.material import decoding, diffs, kinds
 from council.material.bundle import Bundle
 from council.material.kinds import is_named_like
+from council.model.terms import Reason
 
 _ODD_BYTES = 3  # So many bytes in another encoding, or one in twenty, leave a change readable.
 
@@ -24,24 +25,24 @@ def is_secret(*names: str) -> bool:
     return any(kinds.is_secret(name) and not is_named_like("settings", name) for name in names)
 
 
-def reason_by_name(bundle: Bundle, name: str, old_name: str) -> str:
+def reason_by_name(bundle: Bundle, name: str, old_name: str) -> Reason | None:
     """Why a change need not even be fetched. `old_name` is empty for a new file."""
     if is_secret(name, old_name):
-        return ""
+        return None
     if bundle.is_excluded(name):
         return "excluded"
     if is_named_like("lock", name) and is_named_like("lock", old_name or name):
         return "lock"
     was_generated = all(is_named_like("generated", one) and not is_named_like("built", one) for one in (name, old_name))
-    return "generated" if was_generated else ""
+    return "generated" if was_generated else None
 
 
-def reason_by_bytes(name: str, *starts: bytes) -> str:
+def reason_by_bytes(name: str, *starts: bytes) -> Reason | None:
     """Why a file cannot be shown as text, going by the first bytes of each of its versions."""
     if any(start.startswith(decoding.WIDE_MARKS) for start in starts):
         return "encoding"
     if not any(map(kinds.is_binary, starts)):
-        return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else ""
+        return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else None
     was_text = any(start and b"\0" not in start for start in starts) and not _is_named_binary(name)
     return "opaque" if was_text or is_named_like("source", name) else "binary"
 
@@ -66,7 +67,7 @@ def add(bundle: Bundle, name: str, change: diffs.FileDiff) -> None:
     bundle.add_diff(name, header + hunks)
 
 
-def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> str:
+def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> Reason | None:
     if is_secret(name, change.old_path) and not _is_public(name, change):
         return "removed" if change.is_deletion else "committed"
     if bundle.is_excluded(name):
@@ -81,7 +82,7 @@ def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> str:
         return "generated"
     # Only a mark that the change left as it was counts.
     is_from_top = re.match(r"@@ -1[, ][^+]{0,12}\+1[, ]", change.hunks)
-    return "generated" if is_from_top and kinds.is_generated(name, diffs.side(change.hunks[:2000], " ")) else ""
+    return "generated" if is_from_top and kinds.is_generated(name, diffs.side(change.hunks[:2000], " ")) else None
 
 
 def _is_public(name: str, change: diffs.FileDiff) -> bool:

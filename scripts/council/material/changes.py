@@ -11,6 +11,7 @@ from council.base import git
 from council.base.errors import CouncilError
 from council.material import changed_file, decoding, diffs, ignores, kinds
 from council.material.bundle import Bundle
+from council.model.terms import Reason
 
 # Lines of context, and the size in characters up to which a diff gets that many.
 _CONTEXTS = ((30, 60_000), (10, 200_000))
@@ -226,7 +227,7 @@ def _add_untracked(bundle: Bundle, folder: Path) -> None:
                 changed_file.add(bundle, name, change)
 
 
-def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> str:
+def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> Reason | None:
     if bundle.is_excluded(name):
         return "excluded"
     if ignores.is_link(path):
@@ -242,8 +243,9 @@ def _read_untracked(bundle: Bundle, path: Path, name: str) -> str | None:
     if reason in ("binary", "encoding"):
         with decoding.open_file(path, name) as file:
             start = file.read(_SNIFFED_BYTES)
-            if not (reason := changed_file.reason_by_bytes(name, start)):
+            if not (by_bytes := changed_file.reason_by_bytes(name, start)):
                 return changed_file.decode(start + file.read(decoding.MAX_BYTES), bundle.encoding)
+        reason = by_bytes
     bundle.omit(name, reason)
     return None
 
@@ -259,8 +261,8 @@ def _list_staged(bundle: Bundle, folder: Path) -> None:
             name = bundle.name(folder / path)
             if _undoes(first[path], then[path]):
                 is_committed = changed_file.is_secret(name) and not first[path].is_deletion
-                reason = "committed" if is_committed else changed_file.reason_by_name(bundle, name, "")
-                bundle.omit(name, reason or "staged")
+                reason = changed_file.reason_by_name(bundle, name, "") or "staged"
+                bundle.omit(name, "committed" if is_committed else reason)
                 if kinds.holds_private_key(diffs.side(first[path].hunks, "+")):
                     bundle.omit(name, "key")
 

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.model.terms import Reason
 
 MAX_CHARACTERS = 900_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
@@ -19,7 +20,7 @@ WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 class Unusable(CouncilError):
     """An error for a file that the user named, and an omission for one that a folder or a diff brought."""
 
-    def __init__(self, reason: str, cause: str, hint: str) -> None:
+    def __init__(self, reason: Reason, cause: str, hint: str) -> None:
         super().__init__(cause, hint)
         self.reason = reason
 

@@ -39,7 +39,9 @@ def add_folder(bundle: Bundle, top: Path, seen: set[Path]) -> None:
                 continue
             bundle.count_file()
             name = bundle.name(path)
-            if reason := "link" if is_link else bundle.reason_to_omit_entry(name, is_folder):
+            if is_link:
+                bundle.omit(name, "link")
+            elif reason := bundle.reason_to_omit_entry(name, is_folder):
                 bundle.omit(name, reason)
             elif is_folder and os.path.lexists(path / ".git"):
                 bundle.omit(name, "repository")

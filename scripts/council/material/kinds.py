@@ -8,6 +8,7 @@ from typing import Literal
 
 from council.base import resources
 from council.material import globs
+from council.model.terms import Reason
 
 Kind = Literal["settings", "lock", "generated", "built", "image", "binary", "source", "prose"]
 
@@ -20,6 +21,7 @@ _MARK = (
 )
 _PRIVATE_KEY = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?s:.{0,200}?)[A-Za-z0-9+/]{40}"
 _MINIFIED_LINE = 500
+_OMITTED: tuple[Reason, ...] = ("secret", "lock", "generated", "image")
 
 
 def is_named_like(kind: Kind, name: str, is_folder: bool = False) -> bool:
@@ -33,12 +35,12 @@ def is_secret(name: str, is_folder: bool = False) -> bool:
     return globs.covers(_patterns("secret"), name.lower(), is_folder)
 
 
-def of_entry(name: str, is_folder: bool) -> str:
+def of_entry(name: str, is_folder: bool) -> Reason | None:
     """Why one entry of a folder is left out, going by its own name. A user who names dist/ means what is in it."""
-    for kind in ("secret", "lock", "generated", "image"):
+    for kind in _OMITTED:
         if globs.ruling(_patterns(kind, is_folder), name.lower().split("/"), is_folder):
             return kind
-    return ""
+    return None
 
 
 def is_generated(name: str, text: str) -> bool:

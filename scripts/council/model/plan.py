@@ -3,6 +3,7 @@
 from typing import Callable, Literal, NamedTuple, Optional
 
 from council.base.jsondata import Json, Record, decode, encode
+from council.model.terms import Reason
 
 FORMAT = 1
 DOMAINS = ("writing", "daily", "coding")
@@ -78,7 +79,7 @@ class Omission(NamedTuple):
     """Something left out of the material, or masked in it."""
 
     path: str
-    reason: str  # A name in data/messages/material.json.
+    reason: Reason
     times: int = 1
 
     @property

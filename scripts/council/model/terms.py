@@ -7,6 +7,11 @@ Door = Literal["terminal", "tools", "native"]  # Who is to answer: a terminal, a
 Channel = Literal["exec", "native", "thread", "record", "form", "demo"]  # How one answer arrived.
 StepState = Literal["jobs", "paused", "done"]
 JobStatus = Literal["answered", "skipped", "failed", "waiting"]
+# Why something was left out of the material, or masked in it. Each is a name in data/messages/material.json.
+Reason = Literal[
+    "masked", "secret", "committed", "removed", "key", "lock", "generated", "binary", "image", "excluded", "ignored",
+    "empty", "convert", "encoding", "garbled", "opaque", "unreadable", "link", "special", "repository", "staged",
+]  # fmt: skip
 Severity = Literal["blocker", "improvement"]
 FindingStatus = Literal["open", "downgraded", "dismissed", "accepted-risk", "fixed"]
 FinalState = Literal["approved", "approved-with-risk", "needs-revision", "rejected"]

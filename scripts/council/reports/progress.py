@@ -22,20 +22,17 @@ class Progress:
 
     def started(self, seat: str, model: str) -> None:
         self._working[seat] = (model, time.monotonic())
-        self._show("" if self._live else say(self._language, "progress.started", seat=seat, model=model))
+        self.tell("" if self._live else say(self._language, "progress.started", seat=seat, model=model))
 
     def ended(self, seat: str, how: str, **values: object) -> None:
         """`how` names a message of data/messages/progress.json."""
         seconds = time.monotonic() - self._working.pop(seat)[1]
-        self._show(say(self._language, f"progress.{how}", seat=seat, seconds=seconds, **values))
-
-    def tell(self, line: str) -> None:
-        self._show(line)
+        self.tell(say(self._language, f"progress.{how}", seat=seat, seconds=seconds, **values))
 
     def tick(self) -> None:
-        self._show("")
+        self.tell("")
 
-    def _show(self, line: str) -> None:
+    def tell(self, line: str) -> None:
         if not self._stream:
             return
         text = f"{harmless(' '.join(line.split()))}\n" if line else ""
