@@ -2,6 +2,7 @@
 
 import json
 
+from council import protocols
 from council.engine import planner, runner
 from council.model.events import Observed
 from council.model.plan import Request
@@ -51,7 +52,9 @@ class CouncilTest(CliTest):
 
     def start(self, text=ARTICLE, name="draft.md", **request):
         files = (str(self.write(name, text)),) if text else ()
-        return runner.start(planner.make(Request(files=files, root=str(self.work), **request)), consented=True)
+        return runner.start(
+            planner.make(Request(files=files, root=str(self.work), **request), protocols), protocols, consented=True
+        )
 
     def answer(self, session, script=(), until=None, observed=()):
         """`script` maps a seat or a kind to the fields of its answer, or to a function from the job to them."""

@@ -2,6 +2,7 @@
 
 import json
 
+from council import protocols
 from council.engine import planner, runner
 from council.model.events import Observed
 from council.model.plan import Request
@@ -43,7 +44,9 @@ class PlayedTest(support.CliTest):
 
     def start(self, kind="forge", topic=TOPIC, **fields):
         self.prompts = {}
-        return runner.start(planner.make(Request(topic=topic, type=kind, root=str(self.work), **fields)), True)
+        return runner.start(
+            planner.make(Request(topic=topic, type=kind, root=str(self.work), **fields), protocols), protocols, True
+        )
 
     def played(self, session, said=None):
         """Answers every job, with the fields that `said` has for its seat, and returns the verdict."""

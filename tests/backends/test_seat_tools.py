@@ -6,6 +6,7 @@ import threading
 import unittest
 from pathlib import Path
 
+from council import protocols
 from council.backends.seat_tools import desk, scope, tools
 from council.backends.seat_tools.server import Meter
 from council.engine import planner
@@ -29,7 +30,7 @@ class Served(CliTest):
 
     def serve(self, calls=99, **request):
         given = {"topic": "Sound?", "read_repo": True, "exclude": ("private",), **request}
-        plan = planner.make(Request(root=str(self.work), session_root=str(self.work / "sessions"), **given))
+        plan = planner.make(Request(root=str(self.work), session_root=str(self.work / "sessions"), **given), protocols)
         self.desk = self.tmp / "desk"
         self.desk.mkdir()
         desk.lay_out(self.desk, scope.scope_of(plan)._replace(calls=calls))

@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from council import protocols
 from council.engine import sessions
 from tests import support
 from tests.councils import ARTICLE, blocker
@@ -62,7 +63,7 @@ def main(kills):
             path = shutil.copytree(original, Path(folder, str(counts["sessions"])))
             last, code = min(kills, counts["kills"] + KILLS_A_SESSION), None
             while code != 0:
-                answered = sessions.load(path).events.of("answer")
+                answered = sessions.load(path, protocols).events.of("answer")
                 stored = {(path / "prompts" / f"{one.seat}.md").read_text(encoding="utf-8") for one in answered}
                 before, process = len(codex.server.requests), start("run", "--session", path)
                 try:

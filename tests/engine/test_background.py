@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 
+from council import protocols
 from council.base import files
 from council.engine import background, sessions
 from council.model.events import Event
@@ -16,7 +17,7 @@ class StatusTest(support.CliTest):
         self.write("post.md", "A short post about walking.\n")
         self.path = self.init("post.md", "--mode", "fast")
         self.use_env()
-        self.session = sessions.load(self.path)
+        self.session = sessions.load(self.path, protocols)
 
     def add(self, *events):
         with self.session.changing():

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+from council import protocols
 from council.base import files, resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner, validation
@@ -180,7 +181,7 @@ class Lifecycle(CliTest):
 
 class Planning(CouncilTest):
     def plan(self, **request):
-        return planner.make(Request(root=str(self.work), **request))
+        return planner.make(Request(root=str(self.work), **request), protocols)
 
     def test_every_valid_mix_has_the_same_seats_in_estimate_scaffold_and_validator(self):
         shapes = [{"mode": "fast"}, {"skill_review": True}]
@@ -201,9 +202,12 @@ class Planning(CouncilTest):
                 except CouncilError:
                     continue
                 valid += 1
-                session = self.answer(runner.start(plan, consented=True))
+                session = self.answer(runner.start(plan, protocols, consented=True))
                 self.assertEqual(runner.finalize(session).final_state, "approved", plan.request)
-                checked, estimated = validation.check(session.path), [cost.seat for cost in plan.estimate.costs]
+                checked, estimated = (
+                    validation.check(session.path, protocols),
+                    [cost.seat for cost in plan.estimate.costs],
+                )
                 self.assertEqual((checked["problems"], [seat["seat"] for seat in checked["seats"]]), ([], estimated))
                 self.assertEqual(len(list(session.path.glob("[mre]*/*.md"))) + 1, len(estimated))
         self.assertEqual(valid, 574)

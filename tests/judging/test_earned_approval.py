@@ -3,6 +3,7 @@
 import json
 import re
 
+from council import protocols
 from council.base.errors import CouncilError
 from council.engine import planner, runner
 from council.model.plan import Omission, Request
@@ -187,7 +188,7 @@ class Omissions(Reports):
     def without(self, *omissions, script=(), **request):
         plan = planner.make(Request(files=(str(self.write("a.md", "Fine.\n")),), root=str(self.work), **request))
         plan = plan._replace(material=plan.material._replace(omissions=omissions))
-        self.session = self.answer(runner.start(plan, consented=True), script)
+        self.session = self.answer(runner.start(plan, protocols, consented=True), script)
         return runner.finalize(self.session)
 
     def test_only_what_nobody_needs_to_read_leaves_an_approval_standing(self):

@@ -2,6 +2,7 @@
 
 import json
 
+from council import protocols
 from tests import support
 from tests.material.test_secrets import FIXTURES
 from tests.support import fill
@@ -62,7 +63,7 @@ class Leaks(support.CliTest):
         self.use_env()
         session = self.init(self.write("note.md", "A note."), "--mode", "fast")
         with self.assertRaises(CouncilError):
-            runner.record(sessions.load(session), "chairman", TOLD, Observed("exec"))
+            runner.record(sessions.load(session, protocols), "chairman", TOLD, Observed("exec"))
         self.assertIn(TOLD.replace(SECRET, "[masked]"), self.stored(session))
 
     def test_a_patch_beside_a_secret_applies_and_shows_no_secret(self):

@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 import codex_council
+from council import protocols
 from council.engine import runner, sessions
 from council.model.plan import Source
 from council.protocols.rereview import revisions
@@ -42,7 +43,7 @@ class RereviewTest(CouncilTest):
     def review(self, *args, script=()):
         self.jobs = {}
         self.path = self.init(*args)
-        runner.finalize(self.answer(sessions.load(self.path), script))
+        runner.finalize(self.answer(sessions.load(self.path, protocols), script))
         return self.json("report", "--session", self.path)
 
     def first(self, *findings, text=LONG, script=()):

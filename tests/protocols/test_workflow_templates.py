@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 
+from council import protocols
 from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner
@@ -70,7 +71,7 @@ class Templates(support.CliTest):
             request = Request(text="Words.", workflow=str(save(self, document)), root=str(self.work))
             with self.subTest(name=name, place=place):
                 try:
-                    planner.make(request)
+                    planner.make(request, protocols)
                 except CouncilError as error:
                     self.assertIn("own.json", error.cause)
 
@@ -80,7 +81,7 @@ class Templates(support.CliTest):
         names = [entry["name"] for entry in self.json("workflow", "list")["workflows"]]
         self.assertEqual(len(names), 8)
         for name in names:
-            plan = planner.make(Request(text="Words.", workflow=name, root=str(self.work)))
+            plan = planner.make(Request(text="Words.", workflow=name, root=str(self.work)), protocols)
             shown = plan.details["shown"]["run_plan"]
             self.assertLessEqual(shown["worst_case_workers"], shown["budget"]["workers"])
             self.assertAlmostEqual(plan.estimate.cap / plan.estimate.total, 2, places=1)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from council import protocols
 from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner
@@ -27,7 +28,7 @@ class WorkflowTest(support.CliTest):
     def start(self, name, text=TICKETS, **fields):
         self.prompts = {}
         self.session = runner.start(
-            planner.make(Request(text=text, workflow=name, root=str(self.work), **fields)), True
+            planner.make(Request(text=text, workflow=name, root=str(self.work), **fields), protocols), protocols, True
         )
 
     def answer(self, answers=None, skip=()):

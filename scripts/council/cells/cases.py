@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.cells.graph import digest
@@ -59,7 +60,7 @@ def load(path: Path) -> Case:
 
 
 def _ours(path: Path) -> Case:
-    session = sessions.load(path)
+    session = sessions.load(path, protocols)
     plan, verdict = session.plan, runner.result(session)
     if verdict.status != "completed" or not session.events.last("finalized"):
         hint = f"Finish it with `{resources.command('finalize', '--session', str(path))}`."

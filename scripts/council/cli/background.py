@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from council import protocols
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
@@ -29,7 +30,7 @@ def status_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def status(args: argparse.Namespace) -> Reply:
-    session = sessions.load(sessions.find(args.session, args.session_root))
+    session = sessions.load(sessions.find(args.session, args.session_root), protocols)
     deadline = time.monotonic() + args.wait
     while time.monotonic() < deadline and background.is_running(session):
         time.sleep(TICK)
@@ -41,7 +42,7 @@ def cancel_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def cancel(args: argparse.Namespace) -> Reply:
-    session = sessions.load(sessions.find(args.session, args.session_root))
+    session = sessions.load(sessions.find(args.session, args.session_root), protocols)
     was_running = False
     deadline = time.monotonic() + PATIENCE_SECONDS
     while background.is_running(session):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from council import protocols
 from council.base import jsondata, resources
 from council.cli import Reply, add_gate, add_session_root, results
 from council.engine import planner, runner
@@ -22,12 +23,14 @@ def demo(args: argparse.Namespace) -> Reply:
     recording = resources.table(f"demo/{args.language}")
     folder = Path(resources.DATA, "demo")
     article = str(folder / recording["article"])
-    plan = planner.make(Request(recording["topic"], files=(article,), root=str(folder), session_root=args.session_root))
+    plan = planner.make(
+        Request(recording["topic"], files=(article,), root=str(folder), session_root=args.session_root), protocols
+    )
     # The recorded reviewers name candidates by the labels that this seed draws.
     details = {"notes": [resources.say(args.language, "verdict.recorded")]}
     plan = plan._replace(seed=recording["seed"], details=details)
     plan = plan._replace(request=plan.request._replace(root=str(Path.cwd().resolve())))  # So that it is `last` here.
-    session = runner.start(plan, consented=False)
+    session = runner.start(plan, protocols, consented=False)
     while jobs := runner.advance(session).jobs:
         for job in jobs:
             runner.record(session, job.id, jsondata.dumps(recording["answers"][job.id]), Observed("demo"))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from council import protocols
 from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import columns
@@ -95,11 +96,11 @@ def _session(path: Path) -> Iterator[Finding]:
         found = upstream.read(path)
         status, gaps = "completed" if found.finished else "incomplete", validation.unfinished_upstream(found)
     else:
-        checked = validation.check(path)
+        checked = validation.check(path, protocols)
         yield from (Finding("files", "problem", problem) for problem in checked["problems"])
         if checked["status"] == "unreadable":
             return
-        session = sessions.load(path)
+        session = sessions.load(path, protocols)
         status = "running" if session.running else checked["status"]
         gaps = validation.unfinished(session, runner.result(session))
     yield Finding("status", "ok" if status == "completed" else "note", f"{path.name} is {status}.")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
+from council import protocols
 from council.base.jsondata import Json
 from council.cli import positive
 from council.engine import flags
-from council.protocols.seating import PROTOCOL_TYPES
 
 TITLES = {"material": "what to judge", "judging": "how to judge it", "cost": "cost and storage"}
 KINDS: dict[str, Json] = {
@@ -27,7 +27,7 @@ def add_groups(parser: argparse.ArgumentParser, *groups: flags.Group) -> None:
 def add_flags(parser: argparse._ActionsContainer, *names: str) -> None:
     """A flag that the command line leaves out arrives as None."""
     for flag in (flags.every()[name] for name in names):
-        known = f": {', '.join(flags.choices(flag, PROTOCOL_TYPES))}" if flag.kind == "choice" else ""
+        known = f": {', '.join(flags.choices(flag, protocols.TYPES))}" if flag.kind == "choice" else ""
         shown: Json = {"help": flag.help + known, **({"metavar": flag.metavar} if flag.metavar else {})}
         if flag.kind == "files":
             parser.add_argument(flag.name, nargs="*", default=[], **shown)

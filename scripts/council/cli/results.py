@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from council import protocols
 from council.base import jsondata
 from council.base.errors import FAILED, GATE
 from council.cli import Reply, add_gate, add_session, for_terminal, outputs
@@ -18,7 +19,7 @@ ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "s
 
 
 def open_session(args: argparse.Namespace) -> Session:
-    return sessions.load(sessions.find(args.session, args.session_root))
+    return sessions.load(sessions.find(args.session, args.session_root), protocols)
 
 
 def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
@@ -73,6 +74,6 @@ def validate_session_flags(parser: argparse.ArgumentParser) -> None:
 def validate_session(args: argparse.Namespace) -> Reply:
     from council.engine import validation
 
-    found = validation.check(sessions.find(args.session, args.session_root))
+    found = validation.check(sessions.find(args.session, args.session_root), protocols)
     text = "\n".join(found["problems"]) or f"The session's files are in order; it is {found['status']}."
     return Reply(found, text, 0 if found["ok"] else FAILED)

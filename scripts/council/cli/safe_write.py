@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from council import protocols
 from council.base.errors import FAILED, INTERRUPTED, CouncilError
 from council.cli import Reply, add_session, positive, signals
 from council.material import secrets
@@ -44,7 +45,11 @@ def safe_write(args: argparse.Namespace) -> Reply:
 
     if args.approval and not args.verify.strip():
         raise CouncilError("A patch is only applied with a way to check it.", "Add --verify COMMAND.")
-    session = None if args.session is None else sessions.load(sessions.find(args.session, args.session_root, args.root))
+    session = (
+        None
+        if args.session is None
+        else sessions.load(sessions.find(args.session, args.session_root, args.root), protocols)
+    )
     tree, patch = patches.find_tree(args.root), patches.read(Path(args.patch).expanduser())
     order = gate.Order(tree, patch, tuple(args.allowed), tuple(args.forbidden or ()), args.verify, args.timeout)
     if not args.approval:

@@ -7,6 +7,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import harmless
@@ -40,7 +41,7 @@ def estimate_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def estimate(args: argparse.Namespace) -> Reply:
-    plan = planner.make(_request(args))
+    plan = planner.make(_request(args), protocols)
     return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan)))
 
 
@@ -53,11 +54,11 @@ def init_flags(parser: argparse.ArgumentParser) -> None:
 def init(args: argparse.Namespace) -> Reply:
     from council.engine import runner
 
-    plan = planner.make(_request(args))
+    plan = planner.make(_request(args), protocols)
     consented = args.confirm_estimate or estimates.needs_consent(plan)
     if consented:
         _ask(plan, args, show=not args.confirm_estimate)
-    session = runner.start(plan, consented)
+    session = runner.start(plan, protocols, consented)
     lines = ["Codex Council", "============="] if args.banner else []
     if args.announce:
         lines.append(resources.say(plan.language, "estimate.seated", seats=", ".join(s.role for s in plan.seats)))
@@ -112,11 +113,10 @@ def _unfinished_challenge(args: argparse.Namespace) -> str:
     """`--type challenge` with no plan resumes the latest one, if it stopped halfway."""
     if (args.type or "").lower() != "challenge" or args.files or args.topic:
         return ""
-    from council.engine import runner
-    from council.protocols.challenge import seating
 
-    session = seating.latest(_request(args))
-    if runner.step(session).state == "done":
+    request = _request(args)
+    wanted = protocols.named("challenge").follows(request)
+    if not wanted or (session := sessions.earlier(wanted, request, protocols)).done:
         return ""
     args.type = args.root = None
     return str(session.path)
@@ -137,12 +137,12 @@ def _started(args: argparse.Namespace) -> Session:
 
     if vars(args)["continue"]:
         raise CouncilError("--continue goes on from a pause.", "Name the paused session with --session.")
-    plan = planner.make(_request(args, dispatching=True))
+    plan = planner.make(_request(args, dispatching=True), protocols)
     runner.check_skips(plan, steering.skipped(vars(args)))
     _check_challenge_flags(plan, args)
     codex.require()
     _ask(plan, args, show=True)
-    return runner.start(plan, consented=True)
+    return runner.start(plan, protocols, consented=True)
 
 
 def _resumed(args: argparse.Namespace) -> Session:
@@ -151,7 +151,7 @@ def _resumed(args: argparse.Namespace) -> Session:
     if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in ("session_root", "max_tokens")]:
         what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
-    session = sessions.load(sessions.find(args.session, args.session_root))
+    session = sessions.load(sessions.find(args.session, args.session_root), protocols)
     _check_challenge_flags(session.plan, args)
     if not session.events.last(Consented):
         _ask(session.plan, args, show=True)

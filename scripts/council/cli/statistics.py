@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from council import protocols
 from council.base import files, jsondata, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
@@ -25,15 +26,18 @@ def stats_flags(parser: argparse.ArgumentParser) -> None:
 
 def stats(args: argparse.Namespace) -> Reply:
     path = sessions.find(args.session, args.session_root)
-    data = figures.of(path)
+    data = figures.of(path, protocols)
     lines = [_figures(data)]
     if args.record_history:
         from council.engine import runner
 
-        data["history_recorded"] = bool(data["measured"]) and runner.remember(sessions.load(path))
+        data["history_recorded"] = bool(data["measured"]) and runner.remember(sessions.load(path, protocols))
         why = "Not added to your history: that takes a `profile`, and measured use that is not there yet."
         lines.append("Added to your history." if data["history_recorded"] else why)
-    documents = {"stats.json": args.write and data, "raw-bundle.json": args.raw_bundle and figures.raw_bundle(path)}
+    documents = {
+        "stats.json": args.write and data,
+        "raw-bundle.json": args.raw_bundle and figures.raw_bundle(path, protocols),
+    }
     for name, document in documents.items():
         if document:
             with places.writing(path):

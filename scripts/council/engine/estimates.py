@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from council import protocols
 from council.backends.codex import providers
 from council.backends.codex.overhead import overhead_tokens
 from council.backends.seat_tools.scope import most_calls
 from council.base import jsondata, resources, tokens
 from council.base.resources import say
+from council.engine.protocol import Protocol
 from council.material import gathering
 from council.model.events import Usage
 from council.model.plan import INHERIT, Cost, Estimate, Job, Plan, Route
@@ -24,13 +24,13 @@ OUTPUT_RANGE = (0.3, 2.0)
 _count = lru_cache(maxsize=64)(tokens.count)  # The material is in every prompt, and is counted once.
 
 
-def make(plan: Plan) -> Estimate:
+def make(plan: Plan, protocol: Protocol) -> Estimate:
     request = plan.request
     user = profile.load(request.config_root)
     inherited = Route(user.typical_model or INHERIT, user.reasoning or INHERIT) if user else Route()
     estimate = plan.estimate._replace(calibration=profile.calibration(user), inherited=inherited)
     plan = plan._replace(estimate=estimate)
-    jobs = protocols.of(plan).forecast(plan)
+    jobs = protocol.forecast(plan)
     _refuse_overflow(plan, jobs)
     costs = [cost(plan, job, request.via) for job in jobs]
     estimate = estimate._replace(costs=(*costs, *_thread_share(plan, jobs)))

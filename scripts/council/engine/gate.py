@@ -7,16 +7,15 @@ from __future__ import annotations
 
 import re
 
-from council import protocols
 from council.base import jsondata, schema
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.engine import views
+from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
 from council.judging import replies
 from council.model.events import Event, Events, Observed
 from council.model.plan import Form, Job, Material, Source
-from council.protocols.prompting import LOCATORS
 
 BY_HAND = Observed("form")
 
@@ -81,7 +80,7 @@ def _place_in_repository(session: Session, finding: Json) -> Json:
 
 def take_forms(session: Session) -> bool:
     """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
-    rules, before = protocols.of(session.plan), len(session.events.all)
+    rules, before = session.protocol, len(session.events.all)
     forms = {form.seat: form for form in rules.forms(session.plan)}
     filled = {}
     for seat, form in forms.items():
@@ -113,7 +112,7 @@ def _retake(session: Session, form: Form, changed: Event) -> None:
     """A person may go on editing a form until a later seat has ruled on what it said."""
     events = session.events.all
     first = next(n for n, event in enumerate(events) if (event.kind, event.seat) == ("answer", form.seat))
-    peers = {job.id for job in protocols.of(session.plan).step(session.plan, Events(events[:first])).jobs}
+    peers = {job.id for job in session.protocol.step(session.plan, Events(events[:first])).jobs}
     for event in events[first:]:
         ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
         if event.kind == "answer" and event.seat not in peers and ruled:

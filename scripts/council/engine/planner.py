@@ -8,18 +8,20 @@ from council.backends.seat_tools import scope
 from council.base import files
 from council.base.errors import CouncilError
 from council.base.resources import say
-from council.engine import estimates, requests
+from council.engine import estimates, requests, sessions
+from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.model.plan import Material, Omission, Plan, Request
-from council.protocols import seating
 from council.settings import alters, routing
 
 
-def make(request: Request) -> Plan:
-    request = requests.checked(request)
-    protocol = seating.protocol_of(request)
-    cast = seating.of(protocol)
-    request = cast.prepare(request)
+def make(request: Request, protocols: Registry) -> Plan:
+    request = requests.checked(request, protocols.TYPES)
+    name = protocols.chosen(request)
+    protocol = protocols.named(name)
+    wanted = protocol.follows(request)
+    earlier = sessions.earlier(wanted, request, protocols) if wanted else None
+    request = protocol.prepare(request, earlier)
     request, gathered = _masked(request, gathering.gather(request))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
         raise CouncilError(
@@ -29,9 +31,9 @@ def make(request: Request) -> Plan:
         domain=request.domain or requests.likely_domain(gathered),
         language=request.language or requests.likely_language(request, gathered),
     )
-    plan = Plan(protocol, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    plan = routed(_with_repository(cast.cast(plan)))
-    return plan._replace(estimate=estimates.make(plan))
+    plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
+    planning = Planning(earlier, lambda seated: _estimated(seated, protocols))
+    return planning.estimated(_with_repository(protocol.cast(plan, planning)))
 
 
 def _masked(request: Request, gathered: Material) -> tuple[Request, Material]:
@@ -60,9 +62,10 @@ def _with_repository(plan: Plan) -> Plan:
     return requests.with_notes(plan._replace(seats=seats), [say(plan.language, "estimate.native-no-repo")])
 
 
-def routed(plan: Plan) -> Plan:
+def _estimated(plan: Plan, protocols: Registry) -> Plan:
     seated = [seat.role for seat in plan.seats]
     routes = routing.resolve(seated, plan.request.config_root, plan.request.model)
     tuned = alters.instructions(seated, plan.request.config_root)
     seats = [seat._replace(route=routes[seat.role], alter=tuned.get(seat.role, "")) for seat in plan.seats]
-    return plan._replace(seats=tuple(seats))
+    plan = plan._replace(seats=tuple(seats))
+    return plan._replace(estimate=estimates.make(plan, protocols.named(plan.protocol)))

@@ -10,7 +10,6 @@ from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.engine import flags
 from council.model.plan import Material, Plan, Request
-from council.protocols.seating import PROTOCOL_TYPES
 
 MAX_REQUEST_CHARACTERS = 20_000
 # The fields that say who sits on a council, and mean nothing to a protocol with a cast of its own.
@@ -30,10 +29,10 @@ def flag(field: str) -> str:
     return flags.named(field)
 
 
-def checked(request: Request) -> Request:
+def checked(request: Request, protocol_types: tuple[str, ...]) -> Request:
     fields = request._asdict()
     for field in (name for name, one in flags.every().items() if one.kind == "choice"):
-        known = flags.choices(flags.every()[field], PROTOCOL_TYPES)
+        known = flags.choices(flags.every()[field], protocol_types)
         fields[field] = fields[field].strip().lower() or Request._field_defaults[field]
         if fields[field] and fields[field] not in known:
             raise unknown(flag(field), fields[field], known)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from council import protocols
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.resources import quoted, say
 from council.engine import gate, invocations, sessions, views
+from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.model.events import Event, Events, Observed, add_up
 from council.model.plan import SESSION, Job, Plan, Seat, Step
@@ -20,14 +20,14 @@ from council.settings import rates
 MAX_KEPT_REPLY = 100_000
 
 
-def start(plan: Plan, consented: bool) -> Session:
+def start(plan: Plan, protocols: Registry, consented: bool) -> Session:
     def furnish(draft: Session) -> None:
         if consented:
             draft.add(Event("consent", data={"cap": plan.estimate.cap}))
         views.write_plan(draft)
         views.write_state(draft, result(draft))
 
-    session = sessions.create(plan, furnish)
+    session = sessions.create(plan, protocols, furnish)
     views.write_prompts(session, step(session).jobs, caller=True)
     invocations.note(session, "init")
     return session
@@ -46,7 +46,7 @@ def cap(session: Session) -> int:
 
 
 def step(session: Session) -> Step:
-    wanted = protocols.of(session.plan).step(session.plan, session.events)
+    wanted = session.protocol.step(session.plan, session.events)
     if SESSION in wanted.reason:
         return wanted._replace(reason=wanted.reason.replace(SESSION, quoted(str(session.path))))
     return wanted
@@ -205,7 +205,7 @@ def _decide(session: Session, state: str) -> None:
     from council.judging.rules import check_decision
 
     undecided = Events(event for event in session.events.all if event.kind != "decision")
-    rules = protocols.of(session.plan)
+    rules = session.protocol
     check_decision(session.plan, undecided, rules.verdict(session.plan, undecided), state)
     decision = Event("decision", data={"final_state": state})
     if rules.verdict(session.plan, Events([*undecided.all, decision])).final_state != state:
@@ -223,7 +223,7 @@ def result(session: Session, via: str = "") -> Verdict:
     """The verdict as it stands. Reads only."""
     wanted = step(session)
     paused = within_cap(session, wanted, via or session.plan.request.via).reason
-    verdict = protocols.of(session.plan).verdict(session.plan, session.events)
+    verdict = session.protocol.verdict(session.plan, session.events)
     return verdict._replace(
         session=str(session.path),
         status="completed" if wanted.state == "done" else "incomplete",

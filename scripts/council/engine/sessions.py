@@ -13,14 +13,16 @@ from pathlib import Path
 from council.base import files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record
+from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
 from council.model.events import Events, Logged, Stored, to_stored
-from council.model.plan import FORMAT, Plan
+from council.model.plan import FORMAT, Plan, Request
 
 
 class Session:
-    def __init__(self, path: Path, plan: Plan) -> None:
+    def __init__(self, path: Path, plan: Plan, protocols: Registry) -> None:
         self.path = path
+        self._protocols = protocols
         images = tuple(str(path / name) for name in plan.material.images)
         self.plan = plan._replace(material=plan.material._replace(images=images))
         self.events = Events()
@@ -29,6 +31,10 @@ class Session:
     @property
     def id(self) -> str:
         return self.path.name
+
+    @property
+    def protocol(self) -> Protocol:
+        return self._protocols.named(self.plan.protocol)
 
     @property
     def driver_lock(self) -> Path:
@@ -86,7 +92,7 @@ class Session:
         files.write(self.path / name, text, durable=False)
 
 
-def create(plan: Plan, furnish: Callable[[Session], None]) -> Session:
+def create(plan: Plan, protocols: Registry, furnish: Callable[[Session], None]) -> Session:
     """A session appears whole, with what `furnish` adds to it, or not at all."""
     root, moment = places.session_root(plan.request.session_root), time.time()
     stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(moment))
@@ -99,7 +105,7 @@ def create(plan: Plan, furnish: Callable[[Session], None]) -> Session:
                 files.write(draft / copy, Path(original).read_bytes())
             plan = plan._replace(material=plan.material._replace(images=tuple(images)))
             _write(draft / "plan.json", plan)
-            furnish(Session(draft, plan))
+            furnish(Session(draft, plan, protocols))
             draft.rename(root / name)
             draft.parent.rmdir()
         except BaseException:
@@ -107,7 +113,7 @@ def create(plan: Plan, furnish: Callable[[Session], None]) -> Session:
 
             shutil.rmtree(draft.parent, ignore_errors=True)
             raise
-    return Session(root / name, plan)
+    return Session(root / name, plan, protocols)
 
 
 def every(root: str = "") -> list[Path]:
@@ -182,8 +188,34 @@ def _origin(path: Path) -> tuple[str, str | None]:
     return "", None
 
 
-def load(path: Path) -> Session:
-    return Session(path, read_plan(path))
+def load(path: Path, protocols: Registry) -> Session:
+    return Session(path, read_plan(path), protocols)
+
+
+def earlier(wanted: Wanted, request: Request, protocols: Registry) -> Earlier:
+    root = request.session_root
+    if wanted.name.lower() != "last":
+        path = find(wanted.name, root)
+    elif wanted.absent and not latest_in(request.root, wanted.protocols, root):
+        raise wanted.absent
+    else:
+        path = last(request.root, root, wanted.protocols, wanted.protocols[0])
+    session = load(path, protocols)
+    plan, events = session.plan, session.events
+    done = session.protocol.step(plan, events).state == "done"
+    return Earlier(path, plan, events, session.protocol.verdict(plan, events), done, lambda: _history(path, plan))
+
+
+def _history(path: Path, plan: Plan) -> Iterator[Plan]:
+    seen = set()
+    while path not in seen:
+        yield plan
+        seen.add(path)
+        named = Path(plan.request.delta_from)
+        kept = [one for one in (named, path.parent / named.name) if named.name and (one / "plan.json").is_file()]
+        if not kept:
+            return
+        path, plan = kept[0], read_plan(kept[0])
 
 
 def read_plan(path: Path) -> Plan:

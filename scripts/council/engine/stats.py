@@ -10,14 +10,15 @@ from council.base import files, jsondata, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.engine import runner, sessions, upstream, validation
+from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.reports import estimates
 
 RUNNERS = {"bob": "browser_evidence", "sam": "source_evidence"}
 
 
-def of(path: Path) -> Json:
-    return _of_upstream(path) if upstream.is_upstream(path) else _of_ours(sessions.load(path))
+def of(path: Path, protocols: Registry) -> Json:
+    return _of_upstream(path) if upstream.is_upstream(path) else _of_ours(sessions.load(path, protocols))
 
 
 def _of_ours(session: Session) -> Json:
@@ -97,12 +98,12 @@ def _summary(path: Path, before: object, seats: list[Json], gaps: Iterable[str],
     }
 
 
-def raw_bundle(path: Path) -> Json:
+def raw_bundle(path: Path, protocols: Registry) -> Json:
     """Every answer and refused reply, as it was given."""
     if upstream.is_upstream(path):
         found = upstream.read(path)
         return {"answers": {**{seat.name: seat.sections for seat in found.seats}, "final": found.final}, "failures": []}
-    events = sessions.load(path).events
+    events = sessions.load(path, protocols).events
     return {
         "answers": {event.seat: event.data for event in events.of("answer")},
         "failures": [{"seat": event.seat, **event.data} for event in events.of("failure")],

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from council import protocols
 from council.base import files, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.engine import runner, sessions, views
+from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.engine.upstream import Upstream
 from council.judging import reviews
@@ -18,10 +18,10 @@ from council.model.verdict import Verdict
 REBUILD = "`finalize` rebuilds it."
 
 
-def check(path: Path) -> Json:
+def check(path: Path, protocols: Registry) -> Json:
     """{ok, problems, status, seats}. An unfinished session can be in order."""
     try:
-        session = sessions.load(path)
+        session = sessions.load(path, protocols)
         verdict = runner.result(session)
     except CouncilError as error:
         return {"ok": False, "problems": [str(error)], "status": "unreadable", "seats": []}
@@ -54,7 +54,7 @@ def unfinished_upstream(found: Upstream) -> list[str]:
 
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:
-    forms = [form.path for form in protocols.of(session.plan).forms(session.plan)]
+    forms = [form.path for form in session.protocol.forms(session.plan)]
     scored = [views.REVIEWS] if views.blank_reviews(session.plan) else []
     for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *scored, *["verdict.md"] * closed):
         if not (session.path / name).is_file():

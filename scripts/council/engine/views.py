@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from council import __version__, protocols
+from council import __version__
 from council.base import jsondata
 from council.base.jsondata import Json
+from council.engine import prompting
 from council.engine.sessions import Session
 from council.judging import dockets, scores
 from council.model.plan import FORMAT, Job, Plan
 from council.model.verdict import Verdict
-from council.protocols import prompting
 from council.reports import estimates, pages, verdicts
 
 REVIEWS = "reviews.json"
@@ -186,7 +186,7 @@ def _fill_forms(session: Session, verdict: Verdict, report: str) -> None:
         if not path.exists() or path.read_bytes().strip() in (b"", blank.encode().strip()):
             session.show(name, text)
 
-    forms = protocols.of(session.plan).forms(session.plan)
+    forms = session.protocol.forms(session.plan)
     for form in forms:
         answer = session.events.last("answer", form.seat)
         if form.path == FINAL:

@@ -12,6 +12,7 @@ import tempfile
 import threading
 from pathlib import Path
 
+from council import protocols
 from council.backends.codex import providers
 from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
@@ -75,7 +76,7 @@ def accepted(call: Call) -> Session:
         files.make_folder(receipt.parent)
         with files.lock(receipt.parent / ".lock"):
             if plan and not receipt.exists():
-                session = runner.start(plan, consented=True)
+                session = runner.start(plan, protocols, consented=True)
                 files.write_json(receipt, {"format": 1, "session": session.id, "accept": accept})
     shape = {"type": "object", "required": ["session", "accept"], "properties": {"session": schema.TEXT}}
     stored = schema.check(files.read_json(receipt), shape, str(receipt))
@@ -124,7 +125,7 @@ def _plan(call: Call, arguments: Json) -> Plan:
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)
-    return planner.make(request)
+    return planner.make(request, protocols)
 
 
 def _accept(plan: Plan, arguments: Json) -> Json:

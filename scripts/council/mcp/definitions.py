@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cache
 
+from council import protocols
 from council.base import resources
 from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, one_of
 from council.engine import flags
-from council.protocols.seating import PROTOCOL_TYPES
 
 ALTER_TEXTS = ("domain_focus", "strictness", "tone", "risk_posture", "evidence_preference", "instruction")
 COUNT: Json = {"type": "integer", "minimum": 1, "maximum": 10**15}
@@ -19,7 +19,7 @@ KINDS = {"switch": FLAG, "count": COUNT, "list": array(TEXT), "files": array(TEX
 def _arguments(*groups: flags.Group) -> Json:
     shapes = {}
     for flag in flags.of("thread", *groups):
-        shape = one_of(*flags.choices(flag, PROTOCOL_TYPES)) if flag.kind == "choice" else KINDS.get(flag.kind, TEXT)
+        shape = one_of(*flags.choices(flag, protocols.TYPES)) if flag.kind == "choice" else KINDS.get(flag.kind, TEXT)
         if flag.maximum:
             shape = {**shape, "maximum": flag.maximum}
         shapes[flag.name] = {**shape, "description": flag.tool_help} if flag.tool_help else shape

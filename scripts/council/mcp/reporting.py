@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
+from council import protocols
 from council.base import jsondata, places
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
@@ -31,7 +32,7 @@ def locate(call: Call, name: str) -> Path:
 
 
 def open_session(call: Call, name: str) -> Session:
-    return sessions.load(locate(call, name))
+    return sessions.load(locate(call, name), protocols)
 
 
 def status(call: Call) -> Json:

@@ -1,33 +1,43 @@
-"""Protocols: pure functions from a plan and its events to the next step. Resuming is calling them again."""
+"""The registry of protocols. A folder is imported only when a session needs its PROTOCOL."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from importlib import import_module
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, NamedTuple
 
-from council.model.events import Events
-from council.model.plan import Form, Job, Plan, Step
-from council.model.verdict import Verdict
+from council.base.errors import unknown
 
-FOLDERS = {"delta": "rereview"}
-
-
-class Rules(Protocol):
-    """What each protocol's module provides."""
-
-    def step(self, plan: Plan, events: Events) -> Step:
-        """The jobs that can be answered now, a pause, or the end."""
-
-    def forecast(self, plan: Plan) -> Sequence[Job]:
-        """Every job that the estimate must allow for, with its real prompt as far as that is known."""
-
-    def verdict(self, plan: Plan, events: Events) -> Verdict:
-        """What is known so far. It is asked of unfinished sessions too."""
-
-    def forms(self, plan: Plan) -> Sequence[Form]:
-        """The Markdown files that a person may fill in."""
+if TYPE_CHECKING:
+    from council.engine.protocol import Protocol
+    from council.model.plan import Request
 
 
-def of(plan: Plan) -> Rules:
-    return cast(Rules, import_module(f"council.protocols.{FOLDERS.get(plan.protocol, plan.protocol)}"))
+class Entry(NamedTuple):
+    folder: str
+    flag: str = "type"  # The field of a request that chooses it. With "type", that is `--type NAME`.
+
+
+# By the name that plans store.
+REGISTRY = {
+    "council": Entry("council", flag=""),
+    "workflow": Entry("workflow", flag="workflow"),
+    "delta": Entry("rereview", flag="delta_from"),
+    "forge": Entry("forge"),
+    "mind": Entry("mind"),
+    "challenge": Entry("challenge"),
+}
+TYPES = tuple(name for name, entry in REGISTRY.items() if entry.flag == "type")
+
+
+def chosen(request: Request) -> str:
+    for name, entry in REGISTRY.items():
+        if entry.flag not in ("", "type") and getattr(request, entry.flag):
+            return name
+    return request.type if request.type in TYPES else "council"
+
+
+def named(name: str) -> Protocol:
+    if name not in REGISTRY:
+        raise unknown("protocol", name, REGISTRY)
+    protocol: Protocol = import_module(f"{__name__}.{REGISTRY[name].folder}").PROTOCOL
+    return protocol

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from council import protocols
 from council.backends.codex import logs
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
@@ -86,7 +87,7 @@ def _attempts(root: str, since: float, unread: list[str]) -> Iterable[tuple[str,
     for path in sessions.every(root):
         try:
             if (path / "events").is_dir() and (path / "events").stat().st_mtime >= since:
-                session = sessions.load(path)
+                session = sessions.load(path, protocols)
                 asked = [event for event in session.events.all if event.observed.via in ("exec", "native")]
                 yield from ((session.id, session.plan, event) for event in asked)
         except (CouncilError, OSError):

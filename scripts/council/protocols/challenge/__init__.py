@@ -9,14 +9,13 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
+from council.engine import prompting
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.model.events import Events
 from council.model.plan import DONE, Form, Job, Plan, Source, Step
-from council.protocols import prompting
-from council.protocols.challenge import debate
+from council.protocols.challenge import debate, seating
 from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Debate, Round
 from council.protocols.challenge.verdicts import news, verdict
-
-__all__ = ["forecast", "forms", "step", "verdict"]
 
 DRAFT_TOKENS = 1200
 # What the critic can make of the author's decision.
@@ -45,10 +44,6 @@ def forecast(plan: Plan) -> list[Job]:
             job = ask(plan, Debate((text,), (Round(number, (), False),), debate.inherited(plan), f"{seat}-{number}"))
             jobs.append(job._replace(unseen_tokens=DRAFT_TOKENS * drafted + size * (number - (seat == "critic"))))
     return jobs
-
-
-def forms(plan: Plan) -> list[Form]:
-    return []
 
 
 def _brief(plan: Plan, state: Debate) -> str:
@@ -140,3 +135,6 @@ def _entry(key: str, challenge: Challenge) -> Iterator[str]:
 def _claim(item: Json) -> str:
     source = f" ({item['path']})" if item.get("line") and item["path"] else ""
     return prompting.one_line(f'"{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}')
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, follows=seating.follows)

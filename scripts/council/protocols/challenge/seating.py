@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from council import protocols
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.engine import sessions
+from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.engine.sessions import Session
 from council.model.plan import Plan, Request, Seat
@@ -19,15 +18,12 @@ DEFAULT_ROUNDS = 5
 MAX_ROUNDS = 20
 
 
-def names_no_plan(request: Request) -> bool:
-    return not (request.topic or request.files or request.text)
-
-
-def latest(request: Request) -> Session:
-    """The last challenge in this workspace."""
-    if path := sessions.latest_in(request.root, ["challenge"], request.session_root):
-        return sessions.load(path)
-    raise CouncilError("There is no challenge to continue here.", "Name a plan's file, or give --topic to draft one.")
+def follows(request: Request) -> Wanted | None:
+    """With no plan named, the last challenge in this workspace goes on."""
+    if request.topic or request.files or request.text or request.diff is not None:
+        return None
+    hint = "Name a plan's file, or give --topic to draft one."
+    return Wanted("last", ("challenge",), CouncilError("There is no challenge to continue here.", hint))
 
 
 def digest(path: str) -> str:
@@ -36,20 +32,22 @@ def digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def prepare(request: Request) -> Request:
+def prepare(request: Request, earlier: Earlier | None) -> Request:
     refuse_flags(request, "a plan challenge", *COUNCIL_FLAGS, "diff", "max_items")
     if request.max_rounds > MAX_ROUNDS:
         raise CouncilError(f"--max-rounds is {MAX_ROUNDS} at most.", "A finished challenge can be continued.")
-    if names_no_plan(request):
-        request = _continued(request, latest(request))
+    if earlier:
+        request = _continued(request, earlier)
     return request._replace(domain=request.domain or "coding", max_rounds=request.max_rounds or DEFAULT_ROUNDS)
 
 
-def _continued(request: Request, earlier: Session) -> Request:
+def _continued(request: Request, earlier: Earlier) -> Request:
     """A finished challenge goes on from its file, or from its last version if that was never written there."""
     state, asked = debate.replay(earlier.plan, earlier.events), earlier.plan.request
     if not (state.outcome or earlier.events.settled(state.waiting)):
-        raise CouncilError(f"The latest challenge, {earlier.id}, is not finished.", "Resume that session with `run`.")
+        raise CouncilError(
+            f"The latest challenge, {earlier.path.name}, is not finished.", "Resume that session with `run`."
+        )
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
     request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
     file = earlier.plan.details.get("file", "")
@@ -58,15 +56,15 @@ def _continued(request: Request, earlier: Session) -> Request:
     return request._replace(text=state.versions[-1] if state.versions else "")
 
 
-def edits(session: Session) -> list[Json]:
+def edits(session: Session | Earlier) -> list[Json]:
     """All that has been done to the plan since its file was read."""
     state = debate.replay(session.plan, session.events)
     return [*session.plan.details.get("edits", ()), *(edit for one in state.rounds for edit in one.edits)]
 
 
-def _inheriting(plan: Plan, earlier: Session) -> Plan:
+def _inheriting(plan: Plan, earlier: Earlier) -> Plan:
     """Open challenges stay open, and a plan that was never written back keeps its file."""
-    findings = protocols.of(earlier.plan).verdict(earlier.plan, earlier.events).findings
+    findings = earlier.verdict.findings
     left = {item.id for item in findings if item.status == "open"}
     standing = [
         {
@@ -82,7 +80,7 @@ def _inheriting(plan: Plan, earlier: Session) -> Plan:
     return plan._replace(details={**earlier.plan.details, "edits": edits(earlier), "standing": standing})
 
 
-def cast(plan: Plan) -> Plan:
+def cast(plan: Plan, planning: Planning) -> Plan:
     request, sources = plan.request, plan.material.sources
     first = os.path.abspath(os.path.join(request.root if request.confined else "", *request.files[:1]))
     if plan.material.images or (request.files and os.path.isdir(first)) or (sources and sources[0].kind != "text"):
@@ -91,8 +89,8 @@ def cast(plan: Plan) -> Plan:
     details = {"file": first, "sha256": digest(first)} if editable and not first.lower().endswith(".docx") else {}
     author = Seat("author", "author", ("shell",) if request.read_repo or not sources else ())
     plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author), details=details)
-    if request.continues:
-        plan = _inheriting(plan, sessions.load(Path(request.continues)))
+    if planning.earlier:
+        plan = _inheriting(plan, planning.earlier)
     return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
-from council.protocols.council import dockets
+from council.protocols.council import dockets, seating
 from council.protocols.council.assignments import Assignment, assigned
 from council.protocols.council.jobs import chairman_job, checker_job, member_job, second_job, unseen
 from council.protocols.council.scaffold import forms
 from council.protocols.council.verdicts import to_check, verdict
-
-__all__ = ["forecast", "forms", "step", "verdict"]
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -38,3 +37,6 @@ def forecast(plan: Plan) -> list[Job]:
     jobs += [chairman_job(plan, one, docket) for one in assigned(plan, "chairman")]
     jobs += [checker_job(plan, one, docket.findings, "") for one in assigned(plan, "checker")]
     return [job._replace(unseen_tokens=unseen(plan, job.seat)) for job in jobs]
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)

@@ -8,16 +8,16 @@ from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import FLAG, SCORE, TEXT, array, closed, nullable, one_of
+from council.engine import prompting
+from council.engine.prompting import brief, budget, bullets, fence, line, one_line, role_brief
 from council.judging import ledger, scores
 from council.material import quotes
 from council.model import answers, roles
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import FINAL_STATES, Finding
-from council.protocols import prompting
 from council.protocols.council.assignments import Assignment, task_of
 from council.protocols.council.dockets import Candidate, Docket
 from council.protocols.council.rulings import locked, locked_repeats
-from council.protocols.prompting import brief, budget, bullets, fence, line, one_line, role_brief
 
 CONFIDENCE = one_of("high", "medium", "low")
 # A thread rereads its prompt with each later request, so past this size it gets only the quoted passages.

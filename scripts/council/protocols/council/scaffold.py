@@ -11,11 +11,11 @@ from functools import partial
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.engine.prompting import one_line
 from council.judging import markdown_forms as md
 from council.model import answers, roles
 from council.model.plan import Form, Plan, Seat
 from council.model.verdict import FINAL_STATES
-from council.protocols.prompting import one_line
 
 FOLDERS = {"member": "members", "reviewer": "reviews", "evidence": "evidence-runners"}
 EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}

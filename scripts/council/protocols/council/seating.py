@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.resources import say
+from council.engine.protocol import Earlier, Planning
 from council.engine.requests import imply_domain, refuse_flags, with_notes
 from council.judging.dockets import task_of
 from council.material import risk
@@ -18,7 +19,7 @@ SKILL_PANEL = ("ada", "grace", "florence")
 DEEP_REVIEWERS = ("rubric-reviewer", "bias-auditor", "gatekeeper")
 
 
-def prepare(request: Request) -> Request:
+def prepare(request: Request, earlier: Earlier | None) -> Request:
     refuse_flags(request, "a council", "max_rounds", "max_items")
     if request.skill_review:
         if request.type not in ("", "skill") or request.mode != "standard":
@@ -42,7 +43,7 @@ def prepare(request: Request) -> Request:
     return request
 
 
-def cast(plan: Plan) -> Plan:
+def cast(plan: Plan, planning: Planning) -> Plan:
     request = plan.request
     if plan.material.images and not request.frontend_review:
         raise CouncilError("Only Leonardo looks at images.", "Add --frontend-review, or leave the images out.")

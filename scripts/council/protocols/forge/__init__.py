@@ -5,16 +5,15 @@ A further round revises the proposal from their objections, and they score it ag
 
 from __future__ import annotations
 
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Verdict
-from council.protocols.forge import jobs, verdicts
+from council.protocols.forge import jobs, seating, verdicts
 from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.convergence import QUORUM
 from council.protocols.forge.rounds import SYNTHESISER, Round, present, score_seat, synthesis_seat
 from council.protocols.forge.scaffold import forms
-
-__all__ = ["forecast", "forms", "step", "verdict"]
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -67,3 +66,6 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 def forecast(plan: Plan) -> list[Job]:
     """The usual case. The plan's notes give the cost of a second round, which the default cap covers."""
     return jobs.expected(plan, 1)
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)

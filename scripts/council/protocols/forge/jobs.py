@@ -9,6 +9,7 @@ from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import SCORE, TEXT, array, closed, one_of
+from council.engine.prompting import bar, brief, budget, fence, finding_schema, job, one_line, role_brief
 from council.judging.anonymiser import Anonymiser
 from council.model import roles
 from council.model.plan import Job, Plan, Seat
@@ -16,7 +17,6 @@ from council.model.verdict import Finding
 from council.protocols.forge import rounds
 from council.protocols.forge.convergence import DIMENSIONS
 from council.protocols.forge.rounds import PROPOSAL, SYNTHESISER, Round
-from council.protocols.prompting import bar, brief, budget, fence, finding_schema, job, one_line, role_brief
 
 # The lengths asked for, in multiples of the budget's words for one field.
 IDEA_LENGTH = 3

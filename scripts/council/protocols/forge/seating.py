@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.engine import estimates, planner
+from council.engine import estimates
+from council.engine.protocol import Earlier, Planning
 from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.model import roles
 from council.model.plan import Cost, Estimate, Plan, Request, Seat
@@ -18,7 +19,7 @@ MAX_ROUNDS = 3
 PANEL_FLAGS = tuple(flag for flag in COUNCIL_FLAGS if flag not in ("mode", "source_evidence"))  # Mind takes those two.
 
 
-def prepare(request: Request) -> Request:
+def prepare(request: Request, earlier: Earlier | None) -> Request:
     refuse_flags(request, "Forge, which always seats its five creators", "mode", "source_evidence")
     return checked(request, "Forge", MAX_ROUNDS)
 
@@ -34,8 +35,8 @@ def checked(request: Request, what: str, max_rounds: int) -> Request:
     return request._replace(max_rounds=request.max_rounds or max_rounds)
 
 
-def cast(plan: Plan) -> Plan:
-    return priced(seated(plan))
+def cast(plan: Plan, planning: Planning) -> Plan:
+    return priced(seated(plan), planning)
 
 
 def seated(plan: Plan) -> Plan:
@@ -54,10 +55,9 @@ def seated(plan: Plan) -> Plan:
     )
 
 
-def priced(plan: Plan) -> Plan:
+def priced(plan: Plan, planning: Planning) -> Plan:
     """Freezes the cost of each thing that the user may be asked about, and states the worst case."""
-    routed = planner.routed(plan)
-    routed = routed._replace(estimate=estimates.make(routed))
+    routed = planning.estimated(plan)
     usual = routed.estimate.costs
     further = [estimates.cost(routed, job, plan.request.via) for job in jobs.expected(routed, 2)]
     costs = {

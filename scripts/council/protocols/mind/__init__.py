@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from council.base.resources import say
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.judging import rules
 from council.material import risk
 from council.model.events import Events
@@ -12,6 +13,7 @@ from council.protocols import council, forge
 from council.protocols.forge import jobs, scaffold, verdicts
 from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.rounds import PROPOSAL
+from council.protocols.mind import seating
 
 GATE = "council"
 GO_AHEAD = {"writing": "publish", "daily": "execute", "coding": "build"}
@@ -57,7 +59,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         offer = {"gate": GATE, **plan.details["costs"]["council"]}
         forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
         return verdicts.concluded(plan, events, forged)
-    judged = _joined(plan, events, forged, council.verdict(council_plan(plan, forged.deliverable), events))
+    judged = _joined(plan, events, forged, council.PROTOCOL.verdict(council_plan(plan, forged.deliverable), events))
     outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
     return judged._replace(notes=(*judged.notes, *risks), outcome=outcome)
 
@@ -103,4 +105,7 @@ def forecast(plan: Plan) -> list[Job]:
 
 
 def forms(plan: Plan) -> list[Form]:
-    return [*scaffold.forms(plan, "forge/"), *council.forms(council_plan(plan, ""))]
+    return [*scaffold.forms(plan, "forge/"), *council.PROTOCOL.forms(council_plan(plan, ""))]
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)

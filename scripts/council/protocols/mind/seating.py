@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from council.base.errors import CouncilError
 from council.base.resources import say
+from council.engine.protocol import Earlier, Planning
 from council.engine.requests import with_notes
 from council.model.plan import Plan, Request
 from council.protocols.council import seating
@@ -12,15 +13,15 @@ from council.protocols.forge import seating as forge
 MAX_ROUNDS = 2  # A third needs the user's word, and here that word calls the Council.
 
 
-def prepare(request: Request) -> Request:
+def prepare(request: Request, earlier: Earlier | None) -> Request:
     if request.mode == "fast":
         raise CouncilError("Mind always seats the full council.", "Use --mode standard or deep.")
     return forge.checked(request, "Mind", MAX_ROUNDS)
 
 
-def cast(plan: Plan) -> Plan:
+def cast(plan: Plan, planning: Planning) -> Plan:
     forging = forge.seated(plan)
-    judging = seating.cast(forging)
-    plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)))
+    judging = seating.cast(forging, planning)
+    plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)), planning)
     withheld = bool(plan.request.topic and plan.material.sources)
     return with_notes(plan, [say(plan.language, key) for key in ("mind.stages", *["mind.withheld"] * withheld)])

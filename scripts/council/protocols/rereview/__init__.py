@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from council.base.jsondata import decode
 from council.base.resources import say
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.judging import findings, ledger, rules
 from council.model import answers
 from council.model.answers import Raised, Ruling
@@ -18,11 +19,11 @@ from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Check, Finding, Verdict
 from council.protocols import council
+from council.protocols.rereview import seating
 from council.protocols.rereview.jobs import mark, reader_job, verifier_job
 from council.protocols.rereview.record import Carried
 
 NEW = "X"  # No seat of a council has this letter, so a new finding never takes an earlier id.
-forms = council.forms
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -79,7 +80,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     rulings = answers.rulings(events.answer("verifier"))
     earlier = [_verified(plan, carried, item, rulings) for item in carried.unsettled]
     full = bool(plan.of_kind("chairman"))
-    result = council.verdict(plan, events) if full else _read_afresh(plan, events, carried)
+    result = council.PROTOCOL.verdict(plan, events) if full else _read_afresh(plan, events, carried)
     # The blockers that code raises are among the earlier ones, or are raised again at the end.
     fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
     repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
@@ -151,3 +152,6 @@ def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]
         summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
         notes=(say(plan.language, "delta.scope", id=result.extra["delta_from"]), *result.notes),
     )
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, council.PROTOCOL.forms, seating.follows)

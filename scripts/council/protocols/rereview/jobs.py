@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from council.base import resources
 from council.base.schema import closed
+from council.engine import prompting
 from council.material import quotes
 from council.model.plan import Job, Plan, Seat, Source
 from council.model.verdict import Finding
-from council.protocols import prompting
 from council.protocols.rereview.record import Carried, Change
 
 PASSAGE_RADIUS = 600

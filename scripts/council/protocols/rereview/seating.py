@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from pathlib import Path
 
 from council import protocols
 from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.resources import say
-from council.engine import sessions
+from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
-from council.engine.sessions import Session
 from council.judging import ledger, rules
 from council.judging.dockets import task_of
 from council.material import risk
@@ -23,7 +20,6 @@ from council.protocols.council import seating
 from council.protocols.rereview import absences, carrying, revisions
 from council.protocols.rereview import record as delta_record
 from council.protocols.rereview.record import Carried
-from council.protocols.seating import PROTOCOL_TYPES
 
 COUNCILS = ("council", "delta")
 CARRIED = "P"  # Before the id of an earlier blocker, since a new council numbers its own from A1 again.
@@ -31,24 +27,19 @@ LARGE_REWRITE = 0.4
 INHERITED = ("topic", "constraints", "domain", "language", "type", "exclude", "encoding")
 
 
-def _earlier(request: Request) -> Session:
-    name, root = request.delta_from, request.session_root
-    path = (
-        sessions.last(request.root, root, COUNCILS, "council") if name.lower() == "last" else sessions.find(name, root)
-    )
-    session = sessions.load(path)
-    if session.plan.protocol not in COUNCILS:
-        raise CouncilError(f"Session {session.id} is not a council's.", "Run a council on the new version.")
-    if protocols.of(session.plan).step(session.plan, session.events).state != "done":
-        raise CouncilError(f"Session {session.id} is not finished.", "Finish it first, with `run --session`.")
-    return session
-
-
-def prepare(request: Request) -> Request:
+def follows(request: Request) -> Wanted:
     refuse_flags(request, "a re-review", *COUNCIL_FLAGS, "read_repo")
-    if request.type in PROTOCOL_TYPES:
+    if request.type in protocols.TYPES:
         raise CouncilError(f"--type {request.type} cannot go with --delta-from.", "Leave one of them out.")
-    session = _earlier(request)
+    return Wanted(request.delta_from, COUNCILS)
+
+
+def prepare(request: Request, session: Earlier | None) -> Request:
+    assert session
+    if session.plan.protocol not in COUNCILS:
+        raise CouncilError(f"Session {session.path.name} is not a council's.", "Run a council on the new version.")
+    if not session.done:
+        raise CouncilError(f"Session {session.path.name} is not finished.", "Finish it first, with `run --session`.")
     request, earlier = request._replace(delta_from=str(session.path)), session.plan.request
     unset = [field for field in INHERITED if getattr(request, field) == Request._field_defaults[field]]
     request = request._replace(**{field: getattr(earlier, field) for field in unset})
@@ -62,18 +53,19 @@ def prepare(request: Request) -> Request:
         )
     if request.diff == "":  # What was judged may have been committed since.
         request = request._replace(diff=session.plan.material.base_commit or earlier.diff or "")
-    return seating.prepare(request)
+    return seating.prepare(request, None)
 
 
-def cast(plan: Plan) -> Plan:
-    session = _earlier(plan.request)
-    earlier, name = session.plan, session.id
-    verdict = protocols.of(earlier).verdict(earlier, session.events)
+def cast(plan: Plan, planning: Planning) -> Plan:
+    session = planning.earlier
+    assert session
+    earlier, name = session.plan, session.path.name
+    verdict = session.verdict
     carried = carrying.carry(plan, earlier, _last_read(session), verdict.findings)
     _refuse_leaving_out(plan, earlier, carried)
     plan = with_notes(plan, rereview.unread_notes(plan, carried))
     if why := _needs_council(plan, session, verdict, carried):
-        return _full(plan, earlier, carried, say(plan.language, "delta.full", why=why))
+        return _full(plan, planning, earlier, carried, say(plan.language, "delta.full", why=why))
     record = delta_record.of(earlier)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         raise CouncilError(f"Nothing has changed since session {name}.", "Its verdict stands; `report` prints it.")
@@ -84,22 +76,9 @@ def cast(plan: Plan) -> Plan:
     return with_notes(plan, [note])
 
 
-def _history(session: Session) -> Iterator[Plan]:
-    """The plan of a session, then of those that it re-reviewed, as far back as they are still kept."""
-    path, plan, seen = session.path, session.plan, set()
-    while path not in seen:
-        yield plan
-        seen.add(path)
-        named = Path(plan.request.delta_from)
-        kept = [one for one in (named, path.parent / named.name) if named.name and (one / "plan.json").is_file()]
-        if not kept:
-            return
-        path, plan = kept[0], sessions.load(kept[0]).plan
-
-
-def _last_read(session: Session) -> list[Source]:
+def _last_read(session: Earlier) -> list[Source]:
     unread = delta_record.of(session.plan).unread
-    plans = list(_history(session)) if unread else []
+    plans = list(session.history()) if unread else []
     newest = {one.path: one for plan in reversed(plans) for one in plan.material.sources}
     return [*session.plan.material.sources, *(newest.get(path, Source(path, "")) for path in unread)]
 
@@ -123,11 +102,11 @@ def _refuse_leaving_out(plan: Plan, earlier: Plan, carried: Carried) -> None:
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")
 
 
-def _full(plan: Plan, earlier: Plan, carried: Carried, note: str) -> Plan:
+def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note: str) -> Plan:
     """A whole council, and beside it a verifier if blockers are still open."""
     kept = {field: getattr(earlier.request, field) for field in ("source_evidence", "frontend_review")}
     request = plan.request._replace(mode="deep" if earlier.request.mode == "deep" else "standard", **kept)
-    plan = seating.cast(with_notes(plan._replace(request=request, details={"notes": [note]}), [note]))
+    plan = seating.cast(with_notes(plan._replace(request=request, details={"notes": [note]}), [note]), planning)
     if not (carried.unsettled or carried.improvements or carried.unread):
         return plan._replace(protocol="council")
     carried = carried._replace(
@@ -152,10 +131,10 @@ def _set_apart(item: Finding) -> Finding:
     return item._replace(id=_carried_id(item.id), duplicates=twins)
 
 
-def _needs_council(plan: Plan, session: Session, verdict: Verdict, carried: Carried) -> str:
+def _needs_council(plan: Plan, session: Earlier, verdict: Verdict, carried: Carried) -> str:
     """Why two seats are not enough, if they are not. Change is measured from the last full council."""
     earlier = session.plan
-    judged = next((one for one in _history(session) if one.of_kind("chairman")), None)
+    judged = next((one for one in session.history() if one.of_kind("chairman")), None)
     if judged is None:
         return say(plan.language, "delta.why.lost")
     rejected = verdict.final_state == "rejected" or "most-reject" in verdict.objections

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from council.engine import caps
+from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
 from council.model.events import Events
 from council.model.plan import DONE, Form, Job, Plan, Step
 from council.model.verdict import Verdict
-from council.protocols.workflow import templates, verdicts
+from council.protocols.workflow import seating, templates, verdicts
 from council.protocols.workflow.jobs import verifier_job
 from council.protocols.workflow.phases import SHAPES, Stage
 from council.protocols.workflow.runs import Item, Run, Work
@@ -29,10 +30,6 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     template = templates.of(plan)
     run, waiting = _walk(plan, events, template)
     return verdicts.judge(plan, events, template, run, ended=not (waiting or run.pending))
-
-
-def forms(plan: Plan) -> list[Form]:
-    return []
 
 
 def _walk(plan: Plan, events: Events, template: Template) -> tuple[Run, list[Job]]:
@@ -75,3 +72,6 @@ def _fullest(template: Template, phase: Phase) -> Run:
         return Run()
     dearest = max(worked, key=lambda name: phase.takers(name)[0].shell)
     return Run(items=tuple(Item(number + 1, "", "", dearest) for number in range(template.max_items)))
+
+
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare)

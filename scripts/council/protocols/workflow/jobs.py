@@ -9,11 +9,11 @@ from council.base import resources
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
+from council.engine import prompting
+from council.engine.prompting import fence, one_line
 from council.judging import ledger
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
-from council.protocols import prompting
-from council.protocols.prompting import fence, one_line
 from council.protocols.workflow import templates
 from council.protocols.workflow.runs import Item, Run
 from council.protocols.workflow.templates import VERIFIER, Template, Worker

@@ -12,11 +12,11 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.base.schema import TEXT, array, closed, one_of
+from council.engine.prompting import bullets, fence, one_line
 from council.judging.dockets import read_findings
 from council.model.events import Events
 from council.model.plan import Job, Plan
 from council.model.verdict import Finding
-from council.protocols.prompting import bullets, fence, one_line
 from council.protocols.workflow.jobs import Desk, item_text
 from council.protocols.workflow.runs import Bout, Item, Proposal, Run, Work
 from council.protocols.workflow.templates import ENDS, FINDING_LETTERS, Phase, Template

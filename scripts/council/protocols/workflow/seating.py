@@ -9,26 +9,25 @@ from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.engine import estimates
+from council.engine.protocol import Earlier, Planning
 from council.engine.requests import flag, imply_domain, refuse_flags, with_notes
 from council.model.plan import Plan, Request, RouterDecision, Seat
 from council.protocols import workflow
 from council.protocols.workflow import templates
 from council.protocols.workflow.jobs import ROLES
 from council.protocols.workflow.templates import Phase, Template
-from council.settings import routing
 
 COUNCIL_FLAGS = ("type", "mode", "router", "panel", "delta_from", "skill_review")
 EVIDENCE_FLAGS = ("frontend_review", "source_evidence", "browser_server", "url")
 
 
-def prepare(request: Request) -> Request:
+def prepare(request: Request, earlier: Earlier | None) -> Request:
     refuse_flags(request, "a workflow", *COUNCIL_FLAGS, *EVIDENCE_FLAGS)
     template = _template(request)
     return imply_domain(request, template.domain, f"The workflow {template.name}")
 
 
-def cast(plan: Plan) -> Plan:
+def cast(plan: Plan, planning: Planning) -> Plan:
     template = _template(plan.request)
     _check_input(plan, template)
     caps = {key: getattr(template.budget, key) for key in ("workers", "at_once", "seconds")}
@@ -44,7 +43,10 @@ def cast(plan: Plan) -> Plan:
         router=RouterDecision("workflow"),
         details=details,
     )
-    tokens = plan.request.max_tokens or min(template.budget.tokens, _usual_cap(plan))
+    # A template can only lower the usual cap. The seed is fixed so that the same request always gets the same cap.
+    tokens = plan.request.max_tokens or min(
+        template.budget.tokens, planning.estimated(plan._replace(seed=0)).estimate.cap
+    )
     plan = plan._replace(request=plan.request._replace(max_tokens=tokens))
     template = template._replace(budget=template.budget._replace(tokens=tokens))
     most = len(workflow.forecast(plan))
@@ -78,13 +80,6 @@ def _template(request: Request) -> Template:
         max_items=request.max_items or template.max_items,
         max_rounds=request.max_rounds or template.max_rounds,
     )
-
-
-def _usual_cap(plan: Plan) -> int:
-    """What any session of this size would be capped at. A template can only lower that."""
-    routes = routing.resolve([seat.role for seat in plan.seats], plan.request.config_root, plan.request.model)
-    seats = tuple(seat._replace(route=routes[seat.role]) for seat in plan.seats)
-    return estimates.make(plan._replace(seats=seats, seed=0)).cap  # The same request must always get the same cap.
 
 
 def _check_input(plan: Plan, template: Template) -> None:

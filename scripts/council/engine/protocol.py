@@ -1,0 +1,65 @@
+"""What a protocol is: pure functions from a plan and its events to the next step. Resuming is calling them again."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from council.base.errors import CouncilError
+from council.model.events import Events
+from council.model.plan import Form, Job, Plan, Request, Step
+from council.model.verdict import Verdict
+
+
+class Wanted(NamedTuple):
+    """The stored session that a request goes on from."""
+
+    name: str  # A path, an id, or "last".
+    protocols: tuple[str, ...]  # Those that "last" may mean. The first names them in an error.
+    absent: CouncilError | None = None  # Raised where there is no last one, in place of the usual error.
+
+
+class Earlier(NamedTuple):
+    """That session, loaded by the engine."""
+
+    path: Path
+    plan: Plan
+    events: Events
+    verdict: Verdict
+    done: bool
+    history: Callable[[], Iterator[Plan]]  # Its plan, then those that it re-reviewed, as far as they are still kept.
+
+
+class Planning(NamedTuple):
+    """What the engine hands a protocol that is choosing its seats."""
+
+    earlier: Earlier | None
+    estimated: Callable[[Plan], Plan]  # The plan with routes and an estimate.
+
+
+class Protocol(NamedTuple):
+    # Adds the seats, and whatever else the plan must freeze: details, and notes for the estimate.
+    cast: Callable[[Plan, Planning], Plan]
+    # The jobs that can be answered now, a pause, or the end.
+    step: Callable[[Plan, Events], Step]
+    # Every job that the estimate must allow for, with its real prompt as far as that is known.
+    forecast: Callable[[Plan], Sequence[Job]]
+    # What is known so far. It is asked of unfinished sessions too.
+    verdict: Callable[[Plan, Events], Verdict]
+    # Refuses flags that make no sense together and fills in what others imply, before material is read.
+    prepare: Callable[[Request, Earlier | None], Request] = lambda request, earlier: request
+    # The Markdown files that a person may fill in.
+    forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
+    follows: Callable[[Request], Wanted | None] = lambda request: None
+
+
+class Registry(typing.Protocol):
+    """What a door hands the engine, which imports no protocol."""
+
+    TYPES: tuple[str, ...]
+
+    def chosen(self, request: Request) -> str: ...
+
+    def named(self, name: str) -> Protocol: ...
