@@ -11,7 +11,7 @@ from council.base import files, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import harmless
-from council.cells import cases, drawings, frontier, impact, patches, runtime
+from council.cells import cases, drawings, frontier, harness, impact, patches, runtime
 from council.cells.cases import Case
 from council.cells.runtime import View
 from council.cells.sidecar import Sidecar
@@ -87,7 +87,7 @@ def _project(args: argparse.Namespace) -> Reply:
     lines = [] if args.commit else ["This is a preview: nothing was written."]
     if args.compare:
         found = more["comparison"] = frontier.compare(seen.graph)
-        faults = ", ".join(f"{len(found[key])} {key}" for key in ("missing", "unexpected", "unlinked"))
+        faults = ", ".join(f"{len(found[key])} {key}" for key in frontier.FAULTS)
         lines.append(f"Frontier: {found['frontier_count']} facts. Cells: {faults}.")
     if args.plan or args.changed:
         more["plan"], advice = _advice(case, seen, args.changed)
@@ -184,19 +184,15 @@ def _rollback(args: argparse.Namespace) -> Reply:
 
 def _purge(args: argparse.Namespace) -> Reply:
     if args.confirm != args.session.name:
-        raise CouncilError(
-            "--confirm is not this session's id, so nothing was deleted.", "The id is its folder's name."
-        )
+        hint = "The id is its folder's name."
+        raise CouncilError("--confirm is not this session's id, so nothing was deleted.", hint)
     sidecar, days = Sidecar(args.session), None if args.all else args.retention_days
     deleted = _within(sidecar, sidecar.purge(days)) if sidecar.path.exists() else []
-    return _reply(
-        args.session, runtime.health(args.session), f"Deleted: {', '.join(deleted) or 'nothing'}", deleted=deleted
-    )
+    line = f"Deleted: {', '.join(deleted) or 'nothing'}"
+    return _reply(args.session, runtime.health(args.session), line, deleted=deleted)
 
 
 def _trial(args: argparse.Namespace) -> Reply:
-    from council.cells import harness
-
     if args.action == "replay":
         trial = partial(harness.replay, repetitions=args.repetitions, compare=bool(args.compare))
         result = {**harness.run(args.corpus, trial), "repetitions": args.repetitions}

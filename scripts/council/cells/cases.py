@@ -9,7 +9,7 @@ from typing import NamedTuple
 from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
-from council.cells.graph import digest
+from council.cells.graph import Kind, State, digest
 from council.engine import runner, sessions, upstream
 from council.judging import markdown_forms as md
 from council.material import risk
@@ -17,25 +17,25 @@ from council.model import roles
 from council.model.verdict import FINAL_STATES, Finding, Opinion, Verdict
 from council.protocols.council.scaffold import FOLDERS
 
-FINDING_STATES = {
+FINDING_STATES: dict[str, State] = {
     "open": "open",
     "accepted-risk": "accepted",
     "fixed": "resolved",
     "downgraded": "resolved",
     "dismissed": "rejected",
 }
-QUOTE_STATES = {True: "verified", False: "failed", None: "open"}
-OBSERVATION_STATES = {"confirmed": "verified", "refuted": "failed"}
-LISTS = {"risks": "risk", "safety": "risk", "constraints": "claim", "evidence": "evidence"}
+QUOTE_STATES: dict[bool | None, State] = {True: "verified", False: "failed", None: "open"}
+OBSERVATION_STATES: dict[str, State] = {"confirmed": "verified", "refuted": "failed"}
+LISTS: dict[str, Kind] = {"risks": "risk", "safety": "risk", "constraints": "claim", "evidence": "evidence"}
 
 
 class Remark(NamedTuple):
     """What a session holds beside its findings, opinions, dissent and verification steps."""
 
-    kind: str
+    kind: Kind
     text: str
     seat: str = ""  # Empty for what the verdict itself says.
-    state: str = "open"
+    state: State = "open"
     quote: str = ""  # The passage that an observation is about.
 
 
@@ -55,6 +55,10 @@ class Case(NamedTuple):
         return ": ".join(filter(None, (verdict.outcome or verdict.final_state, verdict.summary))) or "unstated"
 
 
+def kind_of(item: Finding) -> Kind:
+    return "blocker" if item.severity == "blocker" else "claim"
+
+
 def load(path: Path) -> Case:
     return _theirs(path) if upstream.is_upstream(path) else _ours(path)
 
@@ -69,7 +73,7 @@ def _ours(path: Path) -> Case:
     remarks += [Remark("counterfactual", text) for text in verdict.extra.get("overturn", ())]
     for seat, coverage in verdict.evidence.items():
         for seen in (session.events.answer(seat) or {}).get("observations", ()):
-            state = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")
+            state: State = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")
             remarks.append(Remark("evidence", f"{seen['saw']} {seen['source']}".strip(), seat, state, seen["quote"]))
     for creator in plan.of_kind("creator"):
         if idea := session.events.answer(creator.role):

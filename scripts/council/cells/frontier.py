@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from council.base.jsondata import Json
-from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case
+from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case, kind_of
 from council.cells.graph import Fact, Graph, decisions, grounds
+
+FAULTS = ("missing", "unexpected", "unlinked")
 
 
 def observe(case: Case) -> tuple[Fact, ...]:
@@ -20,14 +22,12 @@ def _facts(case: Case) -> Iterator[Fact]:
         yield Fact("claim", "open", one.recommendation or one.stance or "", f"opinion:{one.seat}")
     for lead in verdict.findings:
         for item in (lead, *lead.twins):
-            kind = "blocker" if item.severity == "blocker" else "claim"
-            yield Fact(kind, FINDING_STATES[item.status], item.claim or item.id, f"finding:{item.id}")
+            yield Fact(kind_of(item), FINDING_STATES[item.status], item.claim or item.id, f"finding:{item.id}")
             yield Fact("evidence", QUOTE_STATES[item.grounded], item.quote, f"quote:{item.path or ''}:{item.line or 0}")
             for check in item.checks:
                 yield Fact("claim", "open", f"{check.ruling}: {check.reason}", f"ruling:{item.id}:{check.seat}")
-    for kind, texts in (("dissent", verdict.dissent), ("verification", verdict.verification)):
-        for text in texts:
-            yield Fact(kind, "open", text, kind)
+    yield from (Fact("dissent", "open", text, "dissent") for text in verdict.dissent)
+    yield from (Fact("verification", "open", text, "verification") for text in verdict.verification)
     for remark in case.remarks:
         yield Fact(remark.kind, remark.state, remark.text, f"remark:{remark.seat}:{remark.state}")
 

@@ -5,28 +5,33 @@ import hmac
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 
-KINDS = ("decision", "blocker", "dissent", "risk", "verification", "option", "counterfactual", "claim", "evidence")
-STATES = ("open", "accepted", "rejected", "verified", "failed", "resolved", "superseded")
-RELATIONS = ("supports", "contradicts", "depends_on", "supersedes", "verifies", "derived_from")
-ACYCLIC = ("depends_on", "supersedes")
-LEANING = ("depends_on", "derived_from")  # Here the first cell rests on the second; elsewhere it bears on it.
+Kind = Literal[
+    "decision", "blocker", "dissent", "risk", "verification", "option", "counterfactual", "claim", "evidence"
+]
+State = Literal["open", "accepted", "rejected", "verified", "failed", "resolved", "superseded"]
+Relation = Literal["supports", "contradicts", "depends_on", "supersedes", "verifies", "derived_from"]
+Sensitivity = Literal["public", "internal", "confidential", "restricted"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ACYCLIC: tuple[Relation, ...] = ("depends_on", "supersedes")
+RESTING: tuple[Relation, ...] = ("depends_on", "derived_from")  # The first cell rests on the second, not the reverse.
 MAX_CELLS = 10_000
 MAX_EDGES = 25_000
 
 
 class Cell(NamedTuple):
     cid: str
-    kind: str
-    state: str
+    kind: Kind
+    state: State
     text: str
     source_refs: tuple[str, ...]  # Its place in the session or in a patch, and then "seat:ROLE" for each author.
     confidence: str = "unknown"
-    sensitivity: str = "internal"
+    sensitivity: Sensitivity = "internal"
     domains: tuple[str, ...] = ()
     risk_flags: tuple[str, ...] = ()
 
@@ -37,7 +42,7 @@ class Cell(NamedTuple):
 
 class Edge(NamedTuple):
     start: str
-    relation: str
+    relation: Relation
     end: str
 
     def as_json(self) -> Json:
@@ -47,11 +52,11 @@ class Edge(NamedTuple):
 class Fact(NamedTuple):
     """A line of the frontier."""
 
-    kind: str
-    state: str
+    kind: Kind
+    state: State
     text: str
     ref: str
-    event: str = "observed"  # Or "superseded".
+    event: Literal["observed", "superseded"] = "observed"
 
 
 class Graph(NamedTuple):
@@ -122,7 +127,7 @@ def decisions(graph: Graph) -> list[str]:
 
 
 def _bearings(graph: Graph) -> Iterable[tuple[str, str]]:
-    return ((end, start) if relation in LEANING else (start, end) for start, relation, end in graph.edges)
+    return ((end, start) if relation in RESTING else (start, end) for start, relation, end in graph.edges)
 
 
 def _reach(origins: Iterable[str], steps: Iterable[tuple[str, str]]) -> set[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
 import shutil
 import signal
@@ -75,9 +74,7 @@ def replay(session: Path, wanted: Json, repetitions: int, compare: bool) -> Json
         problems.append("the stored graph differs from the projection")
     if compare:
         comparison = frontier.compare(graph)
-        problems += [
-            f"{len(comparison[key])} {key}" for key in ("missing", "unexpected", "unlinked") if comparison[key]
-        ]
+        problems += [f"{len(comparison[key])} {key}" for key in frontier.FAULTS if comparison[key]]
     return {"problems": problems, "cell_count": len(graph.cells), "edge_count": len(graph.edges)}
 
 
@@ -113,6 +110,8 @@ def fault_test(session: Path, _wanted: Json) -> Json:
 
 def _kill_at_each_step(case: Case, action: Callable[[], object]) -> tuple[int, list[str]]:
     """Returns the number of kills and what went wrong, and leaves the action done."""
+    import multiprocessing
+
     sidecar, saved = Sidecar(case.path), case.path.with_name(f"{case.path.name}.saved")
     context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
     own, old = _own_files(case.path), runtime.view(case)

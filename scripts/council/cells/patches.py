@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from council.base import jsondata
+from typing import get_args
+
+from council.base import jsondata, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import array, closed, one_of
-from council.base.schema import check as fit
-from council.cells.graph import KINDS, RELATIONS, STATES, Cell, Edge, Fact, Graph, cell_id, check, cycle, digest
+from council.cells import graph as graphs
+from council.cells.graph import KINDS, Cell, Edge, Fact, Graph
 from council.model.verdict import CONFIDENCES
 
 MAX_BYTES = 1024 * 1024
@@ -17,16 +19,16 @@ MAX_TEXT = 8000
 _NAME = {"type": "string", "pattern": r"\S", "maxLength": 256}
 _NAMES = {**array(_NAME), "maxItems": 32}
 _OPTIONAL = {
-    "state": one_of(*(state for state in STATES if state != "superseded")),
+    "state": one_of(*(state for state in get_args(graphs.State) if state != "superseded")),
     "confidence": one_of(*CONFIDENCES, "unknown"),
-    "sensitivity": one_of("public", "internal", "confidential", "restricted"),
+    "sensitivity": one_of(*get_args(graphs.Sensitivity)),
     **dict.fromkeys(("domains", "risk_flags", "source_refs"), _NAMES),
 }
 _CELL = closed({"kind": one_of(*KINDS), "text": {**_NAME, "maxLength": MAX_TEXT}, **_OPTIONAL}, optional=_OPTIONAL)
 _FIELDS = {
     "add_cell": {"local_id": _NAME, "cell": _CELL},
     "supersede_cell": {"target": _NAME, "local_id": _NAME, "cell": _CELL},
-    "add_edge": {"relation": one_of(*RELATIONS), "from": _NAME, "to": _NAME},
+    "add_edge": {"relation": one_of(*get_args(graphs.Relation)), "from": _NAME, "to": _NAME},
 }
 _OPERATION = {"type": "object", "properties": {"op": one_of(*_FIELDS)}, "required": ["op"]}
 _PATCH = closed(
@@ -41,12 +43,12 @@ _PATCH = closed(
 
 def read(document: object, source: str) -> Json:
     """A checked patch, with its `patch_id` filled in."""
-    patch = fit(document, _PATCH, source)
+    patch = schema.check(document, _PATCH, source)
     patch["operations"] = [
-        fit(operation, closed({"op": _NAME, **_FIELDS[operation["op"]]}), source, f"operations[{number}]")
+        schema.check(operation, closed({"op": _NAME, **_FIELDS[operation["op"]]}), source, f"operations[{number}]")
         for number, operation in enumerate(patch["operations"])
     ]
-    return {"patch_id": digest(_content(patch))[:16], **patch}
+    return {"patch_id": graphs.digest(_content(patch))[:16], **patch}
 
 
 def is_applied(graph: Graph, patch: Json, source: str) -> bool:
@@ -70,7 +72,7 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
             if f"${name}" in local:
                 raise CouncilError(f'{place}.local_id "{name}" is used twice.', "Give each new cell its own.")
             ref = f"patch:{patch['patch_id']}:{name}"
-            cid = local[f"${name}"] = cell_id(salt, patch["patch_id"], name)
+            cid = local[f"${name}"] = graphs.cell_id(salt, patch["patch_id"], name)
             refs = [ref, patch["source_ref"], *given.get("source_refs", ())]
             cells[cid] = jsondata.decode(Cell, {**given, "cid": cid, "source_refs": refs})
             facts.append(Fact(given["kind"], given["state"], given["text"], ref))
@@ -97,10 +99,10 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
     for edge, place in drawn.items():
         if edge.start == edge.end:
             raise CouncilError(f"{place} joins a cell to itself.", "Name two cells.")
-    loop = set(cycle(edges))
+    loop = set(graphs.cycle(edges))
     for edge in reversed(drawn):
         if edge in loop:
             raise CouncilError(f"{drawn[edge]} closes a cycle of {edge.relation} edges.", "Leave one of them out.")
     patched = Graph(cells, edges, tuple(facts), (*graph.patches, patch), graph.source)
-    check(patched, source)
+    graphs.check(patched, source)
     return patched

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from council.cells import frontier
-from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case, Remark
-from council.cells.graph import Cell, Edge, Graph, cell_id, check, digest
+from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case, Remark, kind_of
+from council.cells.graph import Cell, Edge, Graph, Kind, Relation, State, cell_id, check, digest
 from council.judging.rules import AGREEING_STANCE
 from council.model.verdict import Finding, Opinion
 
-RULINGS = {
+RULINGS: dict[str, Relation] = {
     **dict.fromkeys(("blocking", "upheld", "open"), "supports"),
     **dict.fromkeys(("refuted", "dismissed", "minor", "downgraded", "fixed"), "contradicts"),
 }
@@ -55,7 +55,7 @@ class _Draft:
             self.decision: decision._replace(confidence=confidence, domains=(case.domain,), risk_flags=case.risk_flags)
         }
 
-    def add(self, kind: str, state: str, text: str, ref: str, *seats: str, confidence: str | None = None) -> str:
+    def add(self, kind: Kind, state: State, text: str, ref: str, *seats: str, confidence: str | None = None) -> str:
         if not text:
             return ""
         cid = cell_id(self.case.salt, kind, ref, text)
@@ -63,7 +63,7 @@ class _Draft:
         self.cells[cid] = Cell(cid, kind, state, text, (*refs,), confidence or "unknown", domains=(self.case.domain,))
         return cid
 
-    def link(self, start: str, relation: str, end: str) -> None:
+    def link(self, start: str, relation: Relation, end: str) -> None:
         if start and end and start != end:
             self.edges[Edge(start, relation, end)] = None
 
@@ -82,14 +82,13 @@ class _Draft:
             self.link(self.decision, "derived_from", cid)
 
     def finding(self, item: Finding) -> str:
-        kind = "blocker" if item.severity == "blocker" else "claim"
-        cid = self.add(kind, FINDING_STATES[item.status], item.claim or item.id, f"finding:{item.id}", *item.authors)
+        state = FINDING_STATES[item.status]
+        cid = self.add(kind_of(item), state, item.claim or item.id, f"finding:{item.id}", *item.authors)
         self.findings[item.id] = cid
         for seat in item.authors or ("",):
             self.rests_on(seat, cid)
-        quote = self.add(
-            "evidence", QUOTE_STATES[item.grounded], item.quote, f"quote:{item.path or ''}:{item.line or 0}"
-        )
+        place = f"quote:{item.path or ''}:{item.line or 0}"
+        quote = self.add("evidence", QUOTE_STATES[item.grounded], item.quote, place)
         if item.grounded is False:
             self.link(cid, "derived_from", quote)  # Words that are not in the material support nothing.
         elif quote:

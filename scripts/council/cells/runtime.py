@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
@@ -20,7 +20,7 @@ class View(NamedTuple):
     """The graph to show: HEAD's while that is healthy, and otherwise the one that a commit would store."""
 
     graph: Graph
-    status: str
+    status: Literal["healthy", "ignored", "quarantined", "recovered"]
     generation: str | None = None
     reason: str = ""
     dropped_patches: tuple[str, ...] = ()  # Why each no longer fits the session.
