@@ -12,7 +12,7 @@ from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import harmless
 from council.cli import Reply, add_gate, for_terminal, options
-from council.engine import flags, planner, requests
+from council.engine import flags, planner, requests, sessions
 from council.material import gathering
 from council.model.events import Consented
 from council.model.plan import Plan, Request

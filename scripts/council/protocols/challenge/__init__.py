@@ -10,9 +10,9 @@ from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
 from council.engine import prompting
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.model.events import Events
-from council.model.plan import DONE, Form, Job, Plan, Source, Step
+from council.model.plan import DONE, Job, Plan, Source, Step
 from council.protocols.challenge import debate, seating
 from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Debate, Round
 from council.protocols.challenge.verdicts import news, verdict

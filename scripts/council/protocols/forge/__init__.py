@@ -5,7 +5,7 @@ A further round revises the proposal from their objections, and they score it ag
 
 from __future__ import annotations
 
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Verdict

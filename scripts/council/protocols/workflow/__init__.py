@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from council.engine import caps
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.model.events import Events
-from council.model.plan import DONE, Form, Job, Plan, Step
+from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Verdict
 from council.protocols.workflow import seating, templates, verdicts
 from council.protocols.workflow.jobs import verifier_job
