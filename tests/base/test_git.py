@@ -6,8 +6,8 @@ from unittest import mock
 
 from council.base import git
 from council.base.errors import CouncilError
-from tests.material_support import MaterialTest
 from tests.support import require
+from tests.support.material import MaterialTest
 
 
 @unittest.skipUnless(os.name == "posix", "needs a shell")

@@ -14,7 +14,7 @@ from council.cells import cases, patches, projection, runtime
 from council.cells.graph import RELATIONS, Cell, Edge, Fact, cell_id, check
 from council.cells.sidecar import Sidecar
 from tests import ROOT
-from tests.cells_support import CORPUS, add_cell
+from tests.support.cells import CORPUS, add_cell
 
 SIZES = (1000, 10_000)
 RUNS = 5

@@ -18,9 +18,9 @@ from pathlib import Path
 from council import protocols
 from council.engine import sessions
 from tests import support
-from tests.councils import ARTICLE, blocker
 from tests.host.harness import Loopback
 from tests.host.server import CUT, Delay, HttpError
+from tests.support.councils import ARTICLE, blocker
 
 FAULTS = {"429": HttpError(429), "500": HttpError(500), "cut": CUT}
 FAULT_RATE = 0.15

@@ -6,7 +6,7 @@ from unittest import mock
 
 from council.material import diffs
 from tests import ROOT
-from tests.councils import MEMBERS, CouncilTest, blocker
+from tests.support.councils import MEMBERS, CouncilTest, blocker
 
 SIZE, FINDINGS, RUNS = 500_000, 200, 5
 PIECES = ROOT / "tests" / "bench" / "pieces"

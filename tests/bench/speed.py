@@ -17,8 +17,8 @@ from types import SimpleNamespace
 
 from council.protocols.forge import convergence
 from tests import ROOT, support
-from tests.councils import blocker
-from tests.mcp_client import Client
+from tests.support.councils import blocker
+from tests.support.mcp_client import Client
 
 REPEATS = 21
 FLOOR = [sys.executable, "-c", "import argparse, json"]

@@ -12,8 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests import rollouts, support
-from tests.rollouts import event, line
+from tests import support
+from tests.support import rollouts
+from tests.support.rollouts import event, line
 
 SIZE = 500_000_000
 RUNS = 3

@@ -5,7 +5,7 @@ import shutil
 
 from council.cells import cases, frontier, impact, patches, projection
 from council.engine import upstream
-from tests.cells_support import CORPUS, CellsTest, add_cell, add_edge, snapshot
+from tests.support.cells import CORPUS, CellsTest, add_cell, add_edge, snapshot
 
 EVERYONE = ["ada", "grace", "hypatia", "florence", "turing", "seymour"]
 

@@ -5,7 +5,7 @@ import stat
 import subprocess
 import unittest
 
-from tests.councils import ARTICLE, CouncilTest
+from tests.support.councils import ARTICLE, CouncilTest
 
 REPORT = ("report", "--session", "last")
 

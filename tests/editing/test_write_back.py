@@ -10,10 +10,10 @@ from unittest import mock
 from council.base.errors import CouncilError
 from council.editing import text, write_back
 from tests import ROOT
-from tests.councils import CouncilTest
-from tests.editing.test_safe_write import FAIL, Repository, adding, editing, moving
-from tests.protocols.test_challenge import TOKEN, answers, challenge
 from tests.support import CliTest
+from tests.support.challenges import TOKEN, answers, challenge
+from tests.support.councils import CouncilTest
+from tests.support.patches import FAIL, Repository, adding, editing, moving
 
 OTHER_TOKEN = "ghp_" + "z9Y8x7W6v5" * 3 + "u4T3s2"
 posix = unittest.skipIf(os.name == "nt", "needs links, modes and signals")

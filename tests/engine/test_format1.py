@@ -4,7 +4,6 @@ Each bundle in fixtures/format1 is a session that 0.1.1 made from model-written 
 its `workspace`, and what 0.1.1 `reported` of it. Never make them afresh.
 """
 
-import binascii
 import contextlib
 import html
 import io
@@ -13,9 +12,9 @@ import os
 from pathlib import Path
 
 import codex_council
-from tests import ROOT, support
+from tests import support
+from tests.support.format1 import FIXTURES, unpack
 
-FIXTURES = ROOT / "tests" / "fixtures" / "format1"
 BUNDLES = sorted(path.stem for path in FIXTURES.glob("*-*.json"))
 
 
@@ -41,33 +40,13 @@ class Format1(support.CliTest):
     def data(self, *args, **options):
         return json.loads(self.main(*args, "--json", **options))
 
-    def unpack(self, name):
-        text = (FIXTURES / f"{name}.json").read_text(encoding="utf-8")
-        for mark, folder in (("@WORK@", self.work), ("@STATE@", self.state)):
-            text = text.replace(mark, folder.as_posix())
-        bundle = json.loads(text)
-        session = self.state / "sessions" / bundle["id"]
-        if session.exists():  # The same session, at another moment.
-            session.rename(self.tmp / f"before-{name}")
-        for path, content in bundle["workspace"].items():
-            self.write(path, content)
-        for path, content in bundle["files"].items():
-            if isinstance(content, dict):
-                # A checksum covers the paths that were just filled in.
-                if content.pop("checksum", None) is not None:
-                    content["checksum"] = binascii.crc32(json.dumps(content, sort_keys=True).encode())
-                content = json.dumps(content)
-            (session / path).parent.mkdir(parents=True, exist_ok=True)
-            (session / path).write_bytes(content.encode())
-        return session, bundle["reported"]
-
     def assert_findings_kept(self, result, reported, keys):
         now = [{key: item[key] for key in keys} for item in result["findings"]]
         for item in reported["findings"]:
             self.assertIn({key: item[key] for key in keys}, now)
 
     def opens_whole(self, name):
-        session, reported = self.unpack(name)
+        session, reported = unpack(self, name)
         finished = reported["status"] == "completed"
         codes = (0,) if finished else (1,)
         report = ("report", "--session", session, "--format")
@@ -133,20 +112,20 @@ class Format1(support.CliTest):
         self.assertEqual(jobs["grace"]["spawn_override"]["reasoning_effort"], "xhigh")
 
     def test_a_sidecar_is_read_and_can_be_committed_again(self):
-        session, _ = self.unpack("council-finished")
+        session, _ = unpack(self, "council-finished")
         self.assertIn("From 500 to 600", self.main("cells", "show", "--session", session))
         self.assertIn("g000001-", self.main("cells", "doctor", "--session", session, "--json"))
         self.main("cells", "project", "--session", session, "--commit")
 
     def test_a_finished_council_can_be_rereviewed(self):
-        self.unpack("council-finished")
+        unpack(self, "council-finished")
         draft = self.work / "draft.md"
         draft.write_bytes(draft.read_bytes().replace(b"40%", b"20%"))
         session = Path(self.data("init", "--delta-from", "last", "--confirm-estimate")["session"])
         self.assertIn("From 500 to 600 is 20%.", [item["claim"] for item in self.resume("", session)["findings"]])
 
     def test_a_finished_rereview_can_be_rereviewed(self):
-        _, reported = self.unpack("rereview-finished")
+        _, reported = unpack(self, "rereview-finished")
         draft = self.work / "draft.md"
         draft.write_bytes(draft.read_bytes() + b"One more sentence.\n")
         session = Path(self.data("init", "--delta-from", "last", "--confirm-estimate")["session"])
@@ -156,7 +135,7 @@ class Format1(support.CliTest):
         self.assertLessEqual(standing, carried)
 
     def test_a_finished_challenge_can_be_written_back(self):
-        session, _ = self.unpack("challenge-finished")
+        session, _ = unpack(self, "challenge-finished")
         self.main("finalize", "--session", session, "--write")
         self.assertIn("2. Count the rows.\n3. Drop", (self.work / "plan.md").read_text(encoding="utf-8"))
 

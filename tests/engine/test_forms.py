@@ -7,25 +7,8 @@ from council.base.errors import CouncilError
 from council.engine import runner
 from council.judging import markdown_forms, scores
 from council.protocols import council
-from tests.councils import RISE, CouncilTest, blocker
-
-MEMBER = """\
-# Grace
-
-## Recommendation
-Correct the figure.
-
-## Blocking Issues
-- The rise is 20%.
-  Quote: "Visits rose by 40%"
-  Fix: Say 20%.
-
-## Non-Blocking Improvements
-None.
-
-## Confidence
-High
-"""
+from tests.support.councils import RISE, CouncilTest, blocker
+from tests.support.samples import MEMBER
 
 
 class Forms(CouncilTest):

@@ -1,7 +1,7 @@
 """`last` is this workspace's latest session, through either door."""
 
-from tests.mcp_client import Client
 from tests.support import CliTest
+from tests.support.mcp_client import Client
 
 
 class Last(CliTest):

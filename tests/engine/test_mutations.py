@@ -13,12 +13,11 @@ from contextlib import redirect_stderr, redirect_stdout
 import codex_council
 from council.base import resources
 from council.protocols.forge import convergence
-from tests import rollouts
-from tests.cells_support import CORPUS, add_cell, add_edge
-from tests.councils import ARTICLE, CouncilTest, blocker
-from tests.engine.test_forms import MEMBER
-from tests.material.test_docx import document, paragraph, row, run
-from tests.support import CRASH, fill
+from tests.support import CRASH, fill, rollouts
+from tests.support.cells import CORPUS, add_cell, add_edge
+from tests.support.councils import ARTICLE, CouncilTest, blocker
+from tests.support.docx import document, paragraph, row, run
+from tests.support.samples import MEMBER
 
 COUNT = int(os.environ.get("COUNCIL_TESTS_MUTATIONS", "25"))
 DIFF = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n"

@@ -13,8 +13,8 @@ from council.base import files, resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner, validation
 from council.model.plan import DOMAINS, Request
-from tests.councils import ARTICLE, MEMBERS, CouncilTest, blocker
 from tests.support import CliTest, fill
+from tests.support.councils import ARTICLE, MEMBERS, CouncilTest, blocker
 
 SPECIFIED_FILES = ["context-capsule.json", "run-manifest.json", "decision-ledger.json", "findings.jsonl"]
 SPECIFIED_FILES += [

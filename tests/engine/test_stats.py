@@ -4,7 +4,7 @@ import json
 import shutil
 
 from council.model.events import Observed, Usage
-from tests.councils import MEMBERS, CouncilTest
+from tests.support.councils import MEMBERS, CouncilTest
 
 UPSTREAM = {
     "consumer-profile.json": {"version": 1, "profile": {"plan": "Plus", "storage_consent": True}, "history": []},

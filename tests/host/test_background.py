@@ -6,9 +6,9 @@ import stat
 import subprocess
 from pathlib import Path
 
-from tests.editing.test_safe_write import editing
 from tests.host.harness import HostTest
 from tests.host.server import HANG, HttpError, in_turn, shell
+from tests.support.patches import editing
 
 RUN = ("run", "post.md", "--mode", "fast", "--confirm-estimate")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from tests.host.harness import HostTest
 from tests.host.server import HANG, repo
 from tests.host.thread_script import convene, install
-from tests.protocols.test_challenge import PLAN, answers, challenge
 from tests.support import fill
+from tests.support.challenges import PLAN, answers, challenge
 
 RUN = ("run", "plan.md", "--type", "challenge", "--confirm-estimate")
 

@@ -7,9 +7,9 @@ import subprocess
 import textwrap
 
 from tests import ROOT, support
-from tests.councils import ARTICLE, RISE, blocker
 from tests.host.harness import HostTest
 from tests.host.server import HttpError
+from tests.support.councils import ARTICLE, RISE, blocker
 
 PAGE = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
 PULL_REQUEST, MATRIX = re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE)

@@ -2,8 +2,8 @@
 
 from tests.host.harness import HostTest
 from tests.host.server import message
-from tests.mcp_client import Client
 from tests.support import fill
+from tests.support.mcp_client import Client
 
 OVERDOSE = {"quote": "take 5000 mg", "claim": "That is an overdose.", "fix": "Ask first.", "severity": "blocker"}
 REWORDED = "Swallow five grams tonight."

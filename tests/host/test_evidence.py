@@ -7,10 +7,10 @@ import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.councils import ARTICLE, RISE
 from tests.host.harness import HostTest
 from tests.host.server import in_turn, js, mcp
 from tests.support import fill, require
+from tests.support.councils import ARTICLE, RISE
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="

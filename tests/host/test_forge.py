@@ -3,10 +3,10 @@
 import signal
 import subprocess
 
-from tests.forge_support import BLOCKER, PROPOSAL, TOPIC, answer, scores
 from tests.host.harness import HostTest
 from tests.host.server import HANG
 from tests.host.thread_script import ThreadScript, install
+from tests.support.forge import BLOCKER, PROPOSAL, TOPIC, answer, scores
 
 ROUND = 11  # Five ideas, one synthesis and five scores.
 

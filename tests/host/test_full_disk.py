@@ -9,9 +9,9 @@ import re
 from unittest import mock
 
 import codex_council
-from tests.councils import ARTICLE, MEMBERS, blocker
 from tests.host.harness import HostTest
 from tests.support import fill
+from tests.support.councils import ARTICLE, MEMBERS, blocker
 
 
 class FullDisk(HostTest):

@@ -8,8 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from council.plugin import MARKETPLACE
-from tests import plugin_copy
 from tests.host.harness import HostTest
+from tests.support import plugin_copy
 
 PLUGIN = "codex-council@codex-council"
 

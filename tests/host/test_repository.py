@@ -1,10 +1,10 @@
 """Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
 
-from tests.councils import ARTICLE
-from tests.engine import test_format1
 from tests.host.harness import HostTest
 from tests.host.server import Server, function, in_turn, reading, repo, shell
 from tests.host.thread_script import ASKING, YES, ThreadScript, install
+from tests.support import format1
+from tests.support.councils import ARTICLE
 
 FAST = ("run", "draft.md", "--mode", "fast", "--confirm-estimate")
 
@@ -51,7 +51,7 @@ class Reading(HostTest):
 
 class StoredWithAShell(HostTest):
     def test_a_plan_of_format_1_resumes_with_the_tools(self):
-        session, _ = test_format1.Format1.unpack(self, "challenge-half")
+        session, _ = format1.unpack(self, "challenge-half")
         self.server.script = reading()
         self.assertEqual(self.json("run", "--session", session)["status"], "completed")
         offered = {tool for request in self.server.requests for tool in request.tools if "mcp_resource" not in tool}

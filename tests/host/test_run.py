@@ -8,11 +8,11 @@ import time
 import unittest
 
 from tests import ROOT
-from tests.councils import ARTICLE, MEMBERS, blocker
 from tests.host.harness import HostTest
 from tests.host.server import HANG, Delay, HttpError, Stream, message
 from tests.host.thread_script import convene, install
 from tests.support import fill
+from tests.support.councils import ARTICLE, MEMBERS, blocker
 
 PIECES = ROOT / "tests" / "bench" / "pieces"
 NAMES = r"\b(Ada|Lovelace|Grace|Hopper|Hypatia|Florence|Nightingale|Turing|Seymour|Cray)\b"

@@ -15,11 +15,11 @@ from council.base import codex, resources
 from council.base.errors import CouncilError
 from council.model.plan import Job, Material, Plan, Request, Route, Seat, Source
 from council.settings import catalogue
-from tests.councils import ARTICLE
 from tests.host import tiny_mcp
 from tests.host.harness import HostTest, closed_port
 from tests.host.server import CUT, HANG, HttpError, Stream, in_turn, js, mcp, shell
-from tests.host.test_thread import true_count
+from tests.host.tokenizer import true_count
+from tests.support.councils import ARTICLE
 
 SOL = Route("gpt-5.6-sol", "high")
 SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"], "additionalProperties": False}

@@ -12,23 +12,17 @@ from tests import ROOT, support
 from tests.host.harness import HostTest
 from tests.host.server import HANG, Delay, HttpError, spawn_agent, wait_agent
 from tests.host.thread_script import ASKING, YES, ThreadScript, call, convene, install, results
-from tests.mcp_client import Client
+from tests.host.tokenizer import true_count
+from tests.support.mcp_client import Client
 
 # A council of the same shape that is run from prose, with native subagents, reads 390,000 tokens.
 MOST_TOKENS = 390_000 / 4.5
 # Past Codex's 30 s yield, a call that was polled would show as further requests. Set this to 31 or more to see that.
 SEAT_SECONDS = float(os.environ.get("COUNCIL_TESTS_SEAT_SECONDS", "0"))
-COUNT = "const t=require('gpt-tokenizer');console.log(t.countTokens(require('fs').readFileSync(0,'utf8')))"
 ARTICLE = (ROOT / "tests" / "bench" / "pieces" / "four-day-week.md").read_text(encoding="utf-8")
 SENTENCES = [line[:60] for line in ARTICLE.split("\n") if len(line) > 100]
 CLAIM = "The figure in this passage does not follow from the numbers given earlier, and a careful reader will notice."
 FIX = "Work the figure out again from the source, and state the period that it covers."
-
-
-def true_count(text):
-    node = support.require(shutil.which("node"), "Node.js")
-    done = subprocess.run([node, "-e", COUNT], input=text, capture_output=True, encoding="utf-8")
-    return int(support.require(done.stdout, "gpt-tokenizer on NODE_PATH"))
 
 
 def is_member(request):

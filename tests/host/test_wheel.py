@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 from tests import ROOT
-from tests.councils import ARTICLE
 from tests.host.harness import HostTest
 from tests.support import require
+from tests.support.councils import ARTICLE
 
 
 class Installed(HostTest):

@@ -9,7 +9,7 @@ from tests import support
 from tests.host import thread_script
 from tests.host.harness import HostTest
 from tests.host.server import HANG, Delay, reading, repo
-from tests.workflow_support import BROKEN, TICKETS, finding, items, patch, paused_command, save, template
+from tests.support.workflows import BROKEN, TICKETS, finding, items, patch, paused_command, save, template
 
 TEST = "from calc import add\nassert add(2, 3) == 5, f'got {add(2, 3)}'\n"
 

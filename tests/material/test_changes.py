@@ -3,8 +3,8 @@ import shutil
 import unittest
 
 from council.material import diffs
-from tests.material_support import MaterialTest
 from tests.support import require
+from tests.support.material import MaterialTest
 
 LINES = "".join(f"line {number}\n" for number in range(1, 201))
 posix = unittest.skipUnless(os.name == "posix", "needs symbolic links and a shell")

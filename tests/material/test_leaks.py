@@ -4,9 +4,9 @@ import json
 
 from council import protocols
 from tests import support
-from tests.material.test_secrets import FIXTURES
 from tests.support import fill
-from tests.workflow_support import BROKEN, finding, patch
+from tests.support.samples import SECRETS_FOLDER
+from tests.support.workflows import BROKEN, finding, patch
 
 SECRET = "Tr4mp0line!9"
 TOLD = f"The database password is {SECRET}, as the notes say."
@@ -23,17 +23,17 @@ class Leaks(support.CliTest):
         return (session / job["prompt_file"]).read_text(encoding="utf-8"), session
 
     def test_made_up_secrets_are_in_no_prompt_and_no_file(self):
-        notes = (FIXTURES / "made-up-secrets.txt").read_text(encoding="utf-8")
+        notes = (SECRETS_FOLDER / "made-up-secrets.txt").read_text(encoding="utf-8")
         prompt, session = self.prompt(self.write("notes.txt", f"{notes}Wi-Fi password:\n  Orchid2291\n"))
         self.assertIn("| Password | [masked] |\nWi-Fi password:\n  [masked]", prompt)
         self.assertNotRegex(self.stored(session), "Tr4mp0line|[Ff]ake[01]|0fa4e|Rain2026|Orchid")
 
     def test_ordinary_text_and_numbers_reach_the_seats_as_written(self):
-        notes = (FIXTURES / "no-secrets.txt").read_text(encoding="utf-8") + "low_pass = 2000"
+        notes = (SECRETS_FOLDER / "no-secrets.txt").read_text(encoding="utf-8") + "low_pass = 2000"
         self.assertIn(notes, self.prompt(self.write("notes.txt", notes))[0])
 
     def test_a_password_in_an_encoded_mail_is_masked_whether_or_not_the_mail_is_decoded(self):
-        mail = (FIXTURES / "offer.eml").read_text(encoding="utf-8")
+        mail = (SECRETS_FOLDER / "offer.eml").read_text(encoding="utf-8")
         for name in ("offer.eml", "pasted.txt"):
             prompt, session = self.prompt(self.write(name, mail))
             self.assertIn("[masked]", prompt)

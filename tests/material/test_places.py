@@ -7,8 +7,8 @@ import unittest
 from council.material.quotes import Finder
 from council.model.plan import Material, Source
 from tests import ROOT
-from tests.councils import improvement
 from tests.support import CliTest, fill
+from tests.support.councils import improvement
 
 DIFFS = ROOT / "tests" / "fixtures" / "diffs"
 PROSE = "# Costs\nThe fee is due in May.\n\n# Dates\nWe repeat: the fee is\ndue in May.\nPay now. Pay now.\n"

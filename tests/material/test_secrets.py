@@ -5,9 +5,7 @@ import re
 import unittest
 
 from council.material.secrets import MASK, mask, spans
-from tests import ROOT
-
-FIXTURES = ROOT / "tests" / "fixtures" / "secrets"
+from tests.support.samples import SECRETS_FOLDER
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 RANDOM = "q7Zk2Lm9Xv4Bn8Rt5Wy1Cd6Fg3Hj0PsAeU2i"
@@ -101,7 +99,7 @@ HARMLESS = [
 
 def cases(name):
     """Model-written, one a line. ⏎ stands for a line break, and «» mark what must be masked."""
-    return [line.replace("⏎", "\n") for line in (FIXTURES / name).read_text(encoding="utf-8").splitlines()]
+    return [line.replace("⏎", "\n") for line in (SECRETS_FOLDER / name).read_text(encoding="utf-8").splitlines()]
 
 
 class MaskTest(unittest.TestCase):

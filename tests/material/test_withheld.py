@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tests import ROOT
-from tests.material_support import MaterialTest
+from tests.support.material import MaterialTest
 
 DIFFS = ROOT / "tests" / "fixtures" / "diffs"
 KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7madeUp"

@@ -1,7 +1,8 @@
 import codex_council
 from council import __version__
 from council.plugin import MANIFEST, MARKETPLACE, tree
-from tests import plugin_copy, support
+from tests import support
+from tests.support import plugin_copy
 
 SKILL = "skills/sample/SKILL.md"
 MESSAGES = "scripts/council/data/messages/sample.json"

@@ -7,7 +7,7 @@ import unittest
 from council.base.errors import CouncilError
 from council.protocols.forge import convergence
 from tests import support
-from tests.forge_support import CREATORS, scores
+from tests.support.forge import CREATORS, scores
 
 
 def five(**changed):

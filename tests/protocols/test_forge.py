@@ -8,7 +8,7 @@ from council.engine import runner
 from council.model.events import Observed
 from council.model.plan import DOMAINS
 from council.protocols import forge
-from tests.forge_support import BLOCKER, CREATORS, PROPOSAL, TOPIC, PlayedTest, answer, scores
+from tests.support.forge import BLOCKER, CREATORS, PROPOSAL, TOPIC, PlayedTest, answer, scores
 
 DOUBT = {f"hedy-score{round}": scores(6) for round in ("", "-2", "-3")}
 DISCORD = {f"hedy-score{round}": scores(2) for round in ("", "-2", "-3")}

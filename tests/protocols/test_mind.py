@@ -2,7 +2,7 @@
 
 from council.base.errors import CouncilError
 from council.engine import runner
-from tests.forge_support import BLOCKER, PROPOSAL, TOPIC, PlayedTest, scores
+from tests.support.forge import BLOCKER, PROPOSAL, TOPIC, PlayedTest, scores
 
 
 class Mind(PlayedTest):

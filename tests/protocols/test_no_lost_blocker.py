@@ -9,8 +9,8 @@ import random
 import shlex
 from collections import Counter
 
-from tests.random_seats import CLAIM, Seats, call
 from tests.support import CliTest
+from tests.support.random_seats import CLAIM, Seats, call
 
 SEEDS = int(os.environ.get("COUNCIL_TESTS_SEEDS", "2"))
 APPROVALS = ("approved", "approved-with-risk")

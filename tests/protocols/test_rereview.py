@@ -16,8 +16,8 @@ from council import protocols
 from council.engine import runner, sessions
 from council.model.plan import Source
 from council.protocols.rereview import revisions
-from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.support import fill
+from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
 
 SHELVES = "".join(f"\nShelf {number} holds the atlases of region {number}.\n" for number in range(120))
 LONG = f"{ARTICLE}{SHELVES}\nA ticket costs $10.\nFour tickets come to $40.\n"

@@ -11,7 +11,7 @@ from council.engine import planner
 from council.model.plan import Request
 from council.protocols.workflow import templates
 from tests import support
-from tests.workflow_support import save, template
+from tests.support.workflows import save, template
 
 
 def changed(name, place, value):

@@ -11,7 +11,7 @@ from council.model.events import Event, Observed
 from council.model.plan import Request
 from council.reports import pages, verdicts
 from tests import support
-from tests.workflow_support import BROKEN, TICKETS, finding, items, patch, paused_command, save
+from tests.support.workflows import BROKEN, TICKETS, finding, items, patch, paused_command, save
 
 
 def ruling(word, same_as=None):

@@ -8,7 +8,8 @@ from council.model.plan import Material, Plan, Request, Source
 from council.model.verdict import Finding, Verdict
 from council.reports import sarif
 from tests import support
-from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
+from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
+from tests.support.samples import DIFF
 
 SCHEMA = "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 VALIDATE = """
@@ -16,25 +17,6 @@ import json, sys, jsonschema
 schema = json.load(open(sys.argv[1], encoding="utf-8"))
 for log in json.load(sys.stdin):
     jsonschema.validate(log, schema)
-"""
-DIFF = """\
-diff --git a/pay.py b/pay.py
---- a/pay.py
-+++ b/pay.py
-@@ -10,5 +20,4 @@
- def pay(order):
--    check_funds(order)
-+    charge_card(order)
-+    send_receipt(order)
- def undo(order):
--    release_funds(order)
--    log_the_undo(order)
-diff --git a/old.py b/old.py
-deleted file mode 100644
---- a/old.py
-+++ /dev/null
-@@ -1 +0,0 @@
--import the_old_gateway
 """
 
 

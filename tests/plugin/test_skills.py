@@ -4,7 +4,8 @@ import unittest
 
 from council.base.errors import CouncilError
 from council.plugin import skills
-from tests import plugin_copy, support
+from tests import support
+from tests.support import plugin_copy
 
 
 class SkillsTest(support.CliTest):

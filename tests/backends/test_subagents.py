@@ -1,4 +1,4 @@
-"""`record --from-codex`, on logs that the tests write. tests/host/test_native.py has real ones."""
+"""`record --from-codex`, on logs that the tests write. tests/host/test_subagents.py has real ones."""
 
 import json
 import subprocess
@@ -6,8 +6,9 @@ import unittest
 from pathlib import Path
 
 from council.backends.codex import logs, turns
-from tests import rollouts, support
-from tests.rollouts import answered, asked, context, count, event, item, ran
+from tests import support
+from tests.support import rollouts
+from tests.support.rollouts import answered, asked, context, count, event, item, ran
 
 
 class FromCodex(support.CliTest):

@@ -11,8 +11,8 @@ from council.model.verdict import Check, Finding
 from council.protocols.council import rulings as council_ledger
 from council.protocols.council.options import Options
 from council.protocols.council.records import ChairmanAnswer
-from tests.councils import ARTICLE, MEMBERS, REVIEWERS, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.support import fill
+from tests.support.councils import ARTICLE, MEMBERS, REVIEWERS, RISE, CouncilTest, blocker, chaired, improvement, ruled
 
 OBJECTS = {"findings": [blocker()], "stance": "revise"}
 

@@ -8,7 +8,7 @@ from itertools import product
 from council.base.errors import CouncilError
 from council.cells import cases, frontier, patches, runtime
 from council.cells.graph import MAX_CELLS, MAX_EDGES, Cell, Edge, Graph, cycle
-from tests.cells_support import CellsTest, add_cell, add_edge, snapshot
+from tests.support.cells import CellsTest, add_cell, add_edge, snapshot
 
 
 class Patches(CellsTest):

@@ -8,8 +8,8 @@ from council.base import jsondata
 from council.mcp import definitions, wording
 from council.model.plan import Request
 from council.settings import alters
-from tests.mcp_client import Client
 from tests.support import CliTest
+from tests.support.mcp_client import Client
 
 
 class Protocol(CliTest):

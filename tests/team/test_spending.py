@@ -5,8 +5,9 @@ import random
 
 from council.backends.codex import logs, turns
 from council.team import spending
-from tests import rollouts, support
-from tests.rollouts import context, count, event, line, meta
+from tests import support
+from tests.support import rollouts
+from tests.support.rollouts import context, count, event, line, meta
 
 
 class Usage(support.CliTest):

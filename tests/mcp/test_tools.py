@@ -5,8 +5,8 @@ from pathlib import Path
 
 from council.base import jsondata
 from council.mcp import wording
-from tests.mcp_client import MODEL, Client
 from tests.support import CliTest, fill
+from tests.support.mcp_client import MODEL, Client
 
 DRAFT = "Visits rose by 40%, from 500 to 600 a week.\n"
 BLOCKER = {"quote": "rose by 40%", "claim": "That is 20%.", "fix": "Write 20%.", "severity": "blocker"}

@@ -5,8 +5,8 @@ import unittest
 
 from council.material import gathering, globs
 from council.model.plan import Material, Request, Source
-from tests.material_support import MaterialTest
 from tests.support import require
+from tests.support.material import MaterialTest
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 PATCH = "diff --git a/{0} b/{0}\n--- a/{0}\n+++ b/{0}\n@@ -1 +1 @@\n-old\n+new\n"

@@ -1,7 +1,7 @@
 from council.base.errors import CouncilError
 from council.engine import runner
-from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, ruled
 from tests.support import fill
+from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, ruled
 
 LONG = ARTICLE + "".join(f"\nShelf {number} holds the atlases of region {number}.\n" for number in range(120))
 FIXED = LONG.replace("40%", "20%")

@@ -9,7 +9,7 @@ from unittest import mock
 from council.base import files
 from council.cells import harness, projection, runtime
 from council.cells.sidecar import Sidecar
-from tests.cells_support import CORPUS, CellsTest, add_cell, add_edge, snapshot
+from tests.support.cells import CORPUS, CellsTest, add_cell, add_edge, snapshot
 
 
 class Recovery(CellsTest):

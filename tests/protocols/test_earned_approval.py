@@ -8,9 +8,9 @@ from council.base.errors import CouncilError
 from council.engine import planner, runner
 from council.model.plan import Omission, Request
 from council.protocols.council.options import Options
-from tests.councils import ARTICLE, MEMBERS, REVIEWERS, CouncilTest, blocker, chaired, ruled
-from tests.mcp_client import Client
 from tests.support import fill
+from tests.support.councils import ARTICLE, MEMBERS, REVIEWERS, CouncilTest, blocker, chaired, ruled
+from tests.support.mcp_client import Client
 
 FREE = blocker("Opening late costs nothing", "Lighting is not free.")
 TWO = {"ada": {"findings": [blocker(), FREE]}}

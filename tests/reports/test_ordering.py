@@ -1,5 +1,5 @@
 from council.reports import ordering, pages, verdicts
-from tests.councils import MEMBERS, RISE, CouncilTest, blocker, improvement
+from tests.support.councils import MEMBERS, RISE, CouncilTest, blocker, improvement
 
 TRIAL = "The trial ran for twelve weeks"
 SEASON = (

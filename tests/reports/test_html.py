@@ -11,9 +11,10 @@ from council.model.events import Observed, Usage
 from council.model.plan import Material, Plan, Request, Source
 from council.model.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
 from council.reports.html.report import page
-from tests import ROOT, forge_support, support
-from tests.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
-from tests.reports.test_sarif import DIFF
+from tests import ROOT, support
+from tests.support import forge
+from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
+from tests.support.samples import DIFF
 
 MARKUP = '</style></title><script>window.ran = 1</script><img src="pixel.png" onerror="window.ran = 1">'
 
@@ -137,7 +138,7 @@ class Report(CouncilTest):
         self.read(blocker(claim=f"It is 20%. {MARKUP}"), text="Filler.\n" * 90 + f"{ARTICLE}{MARKUP}\n{'x' * 300}")
         self.cli("report", "--session", "last", "--format", "html", "--output", "report.html")
         address = (self.work / "report.html").as_uri()
-        command = ["node", ROOT / "tests" / "browse_report.js", browser, address]
+        command = ["node", ROOT / "tests" / "support" / "browse_report.js", browser, address]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
         self.assertEqual(done.returncode, 0, done.stderr)
         seen = json.loads(done.stdout)
@@ -149,12 +150,12 @@ class Report(CouncilTest):
         self.assertEqual(seen["narrow"], {"note": "under", "overflows": False})
 
 
-class Forge(forge_support.PlayedTest):
+class Forge(forge.PlayedTest):
     def test_a_blocker_is_marked_in_the_proposal_which_is_shown_once(self):
         session = self.start()
-        self.played(session, {"hedy-score": {"findings": [forge_support.BLOCKER]}})
+        self.played(session, {"hedy-score": {"findings": [forge.BLOCKER]}})
         seen = Reading(page(session.plan, runner.result(session)))
-        self.assertEqual(seen.texts("mark"), [forge_support.BLOCKER["quote"]])
+        self.assertEqual(seen.texts("mark"), [forge.BLOCKER["quote"]])
         self.assertEqual(seen.texts("main")[0].count("One letter a week"), 1)
 
 
