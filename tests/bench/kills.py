@@ -17,6 +17,7 @@ from pathlib import Path
 
 from council import protocols
 from council.engine import sessions
+from council.model.events import Answered
 from tests import support
 from tests.host.harness import Loopback
 from tests.host.server import CUT, Delay, HttpError
@@ -63,8 +64,8 @@ def main(kills):
             path = shutil.copytree(original, Path(folder, str(counts["sessions"])))
             last, code = min(kills, counts["kills"] + KILLS_A_SESSION), None
             while code != 0:
-                answered = sessions.load(path, protocols).events.of("answer")
-                stored = {(path / "prompts" / f"{one.seat}.md").read_text(encoding="utf-8") for one in answered}
+                answered = sessions.load(path, protocols).events.of(Answered)
+                stored = {(path / "prompts" / f"{one.job}.md").read_text(encoding="utf-8") for one in answered}
                 before, process = len(codex.server.requests), start("run", "--session", path)
                 try:
                     output = process.communicate(timeout=moments.uniform(0.02, 1.5) if counts["kills"] < last else 300)[

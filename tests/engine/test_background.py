@@ -5,7 +5,7 @@ import shlex
 from council import protocols
 from council.base import files
 from council.engine import background, sessions
-from council.model.events import Event
+from council.model.events import Failed, Notified, Started
 from tests import support
 
 THREAD = "01900000-0000-7000-8000-000000000001"
@@ -47,13 +47,13 @@ class StatusTest(support.CliTest):
 
     def test_only_a_held_lock_means_running(self):
         seat = self.session.plan.seats[0].role
-        self.add(Event("start", seat, {"reserved": 1}, role=seat))
+        self.add(Started(seat, 1, seat))
         with files.lock(self.session.driver_lock):
             found = self.json("status", "--wait", 1)
             self.assertIn("already running", self.refused("run", "--session", "last", "--background", code=1))
         self.assertEqual((found["run_status"], found["seats"][0]["status"]), ("running", "running"))
         self.assertEqual(self.json("status")["run_status"], "interrupted")
-        self.add(Event("failure", seat, {"failure": "auth", "message": "Sign in."}, role=seat))
+        self.add(Failed(seat, "auth", "Sign in.", role=seat))
         self.assertEqual(self.json("status")["run_status"], "failed")
         self.assertIn("Sign in.", self.cli("status").stdout)
 
@@ -83,7 +83,7 @@ class StatusTest(support.CliTest):
 
     def test_a_delivery_is_claimed_only_for_this_notice_as_the_users_message(self):
         sent = {"thread_id": THREAD, "message": "Collect it.", "sent_at": "2027-01-02T10:00:00Z", "status": "queued"}
-        self.add(Event("delivery", data=sent))
+        self.add(Notified(**sent))
         log = self.home / "sessions" / f"rollout-2027-{THREAD}.jsonl"
         for second, role, text, status in (
             ("09:59:59.900", "user", "Collect it.", "queued"),

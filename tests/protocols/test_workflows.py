@@ -7,7 +7,7 @@ from council import protocols
 from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner
-from council.model.events import Event, Observed
+from council.model.events import Observed, PatchChecked
 from council.model.plan import Request
 from council.reports import pages, verdicts
 from tests import support
@@ -223,13 +223,13 @@ class Shapes(WorkflowTest):
     def check(self, seat, status):
         digest = hashlib.sha256((self.session.path / f"patches/{seat}.patch").read_bytes()).hexdigest()
         result = {"status": status, "command": "make test", "output": "6 != 5", "evidence": "e.json"}
-        self.add(Event("check", data={"patch_sha256": digest, **result}))
+        self.add(PatchChecked(digest, **result))
 
     def test_the_fix_loop_stops_at_its_cap_and_no_model_can_pass_it(self):
         self.start("safe-fix-loop", max_rounds=2)
         answers = {"fixer-1": patch("a * b"), "fixer-2": patch("a * b")}
         self.assertIn("--allowed calc.py", self.answer(answers).paused)
-        self.add(Event("check", data={"patch_sha256": "another patch", "status": "verified"}))
+        self.add(PatchChecked("another patch", "verified"))
         self.assertEqual(self.answer().extra["patches"][0]["status"], "proposed")
         self.check("fixer-1", "failed")
         self.assertIn("fixer-2.patch", self.answer(answers).paused)

@@ -14,6 +14,7 @@ from council.engine import runner, sessions, upstream
 from council.judging import markdown_forms as md
 from council.material import risk
 from council.model import roles
+from council.model.events import Finalized
 from council.model.verdict import FINAL_STATES, Finding, Opinion, Verdict
 from council.protocols.council.scaffold import FOLDERS
 
@@ -66,7 +67,7 @@ def load(path: Path) -> Case:
 def _ours(path: Path) -> Case:
     session = sessions.load(path, protocols)
     plan, verdict = session.plan, runner.result(session)
-    if verdict.status != "completed" or not session.events.last("finalized"):
+    if verdict.status != "completed" or not session.events.last(Finalized):
         hint = f"Finish it with `{resources.command('finalize', '--session', str(path))}`."
         raise CouncilError(f"{path.name} is not finished.", hint, FAILED)
     remarks = [Remark("option", text, state="accepted") for text in (verdict.choice, verdict.deliverable)]

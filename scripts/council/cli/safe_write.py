@@ -10,6 +10,7 @@ from council import protocols
 from council.base.errors import FAILED, INTERRUPTED, CouncilError
 from council.cli import Reply, add_session, positive, signals
 from council.material import secrets
+from council.model.events import PatchChecked
 
 if TYPE_CHECKING:
     from council.base.jsondata import Json
@@ -73,13 +74,11 @@ def _record(session: Session, result: Result, data: Json) -> str:
     """Returns the command that goes on from this result."""
     from council.base import resources
     from council.engine import runner
-    from council.model.events import Event
 
-    check = {key: data[key] for key in ("patch_sha256", "status", "command", "evidence")}
-    check["output"] = f"{result.output.rstrip()}\n{result.reason}".strip()
+    output = f"{result.output.rstrip()}\n{result.reason}".strip()
     try:
         with session.changing():
-            session.add(Event("check", data=check))
+            session.add(PatchChecked(data["patch_sha256"], result.status, data["command"], data["evidence"], output))
     except CouncilError as error:
         cause = f"The patch's status is {result.status} (see {data['evidence']}), but the session does not know."
         raise CouncilError(f"{cause} {error.cause}", error.hint, FAILED) from None

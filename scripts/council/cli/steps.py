@@ -101,4 +101,4 @@ def finalize_flags(parser: argparse.ArgumentParser) -> None:
 def finalize(args: argparse.Namespace) -> Reply:
     session = results.open_session(args)
     manifest = read_json_input(args.execution_manifest) if args.execution_manifest else None
-    return closed(session, runner.finalize(session, args.final_state or "", manifest), args)
+    return closed(session, runner.finalize(session, args.final_state, manifest), args)

@@ -12,8 +12,21 @@ from council.base.resources import quoted, say
 from council.engine import gate, invocations, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
-from council.model.events import Event, Events, Observed, add_up
+from council.model.events import (
+    Answered,
+    Consented,
+    Decided,
+    Events,
+    Failed,
+    Finalized,
+    Observed,
+    Proceeded,
+    RouteReported,
+    Skipped,
+    add_up,
+)
 from council.model.plan import SESSION, Job, Plan, Seat, Step
+from council.model.terms import FinalState
 from council.model.verdict import Attendance, Verdict
 from council.settings import rates
 
@@ -23,7 +36,7 @@ MAX_KEPT_REPLY = 100_000
 def start(plan: Plan, protocols: Registry, consented: bool) -> Session:
     def furnish(draft: Session) -> None:
         if consented:
-            draft.add(Event("consent", data={"cap": plan.estimate.cap}))
+            draft.add(Consented(plan.estimate.cap))
         views.write_plan(draft)
         views.write_state(draft, result(draft))
 
@@ -36,13 +49,13 @@ def start(plan: Plan, protocols: Registry, consented: bool) -> Session:
 def consent(session: Session, cap: int = 0) -> None:
     """Records that the user accepts the estimate, or sets another cap on the whole session."""
     with session.changing():
-        if not session.events.last("consent") or cap:
-            session.add(Event("consent", data={"cap": cap or session.plan.estimate.cap}))
+        if not session.events.last(Consented) or cap:
+            session.add(Consented(cap or session.plan.estimate.cap))
 
 
 def cap(session: Session) -> int:
-    given = session.events.last("consent")
-    return int(given.data["cap"]) if given else session.plan.estimate.cap
+    given = session.events.last(Consented)
+    return given.cap if given else session.plan.estimate.cap
 
 
 def step(session: Session) -> Step:
@@ -113,10 +126,9 @@ def record(session: Session, seat: str, reply: str, observed: Observed) -> None:
             answer = gate.read_reply(session, job, reply)
         except CouncilError as error:
             if paid:
-                details = {"failure": "invalid", "message": error.cause, "reply": reply[:MAX_KEPT_REPLY]}
-                session.add(Event("failure", seat, details, observed, role))
+                session.add(Failed(seat, "invalid", error.cause, reply[:MAX_KEPT_REPLY], observed, role))
             raise
-        session.add(Event("answer", job.id, answer, observed, job.seat.role))
+        session.add(Answered(job.id, answer, observed, job.seat.role))
 
 
 def _waiting_job(session: Session, seat: str) -> Job:
@@ -148,7 +160,7 @@ def skip(session: Session, seats: Sequence[str]) -> None:
         role_of |= {job.id: job.seat.role for job in waiting}
         for seat in seats:
             if not session.events.settled(seat):
-                session.add(Event("skip", seat, role=role_of[seat]))
+                session.add(Skipped(seat, role=role_of[seat]))
 
 
 def proceed(session: Session) -> None:
@@ -158,10 +170,12 @@ def proceed(session: Session) -> None:
         wanted = step(session)
         if not wanted.pause:
             raise CouncilError("This session is not waiting for your word.", wanted.reason or "Leave --continue out.")
-        session.add(Event("proceed", wanted.pause))
+        session.add(Proceeded(wanted.pause))
 
 
-def finalize(session: Session, final_state: str = "", manifest: Json | None = None, via: str = "") -> Verdict:
+def finalize(
+    session: Session, final_state: FinalState | None = None, manifest: Json | None = None, via: str = ""
+) -> Verdict:
     """Closes the session if its protocol is done, and rebuilds every view either way."""
     with session.changing():
         gate.take_forms(session)
@@ -171,7 +185,7 @@ def finalize(session: Session, final_state: str = "", manifest: Json | None = No
             if final_state:
                 _decide(session, final_state)
             if not session.events.finalized:
-                session.add(Event("finalized"))
+                session.add(Finalized())
                 invocations.note(session, "finalize", result(session).final_state)
                 with suppress(CouncilError):  # The next estimate names a damaged profile; a verdict does not need it.
                     remember(session)
@@ -190,7 +204,7 @@ def shadow_if_asked(session: Session, verdict: Verdict, commit: Callable[[Path],
 def remember(session: Session) -> bool:
     """Teaches the user's profile, if they keep one, how much the seats wrote against how much we guessed."""
     estimate = session.plan.estimate
-    used = {event.seat: event.observed.usage for event in session.events.of("answer") if event.observed.usage}
+    used = {event.job: event.observed.usage for event in session.events.of(Answered) if event.observed.usage}
     measured = [cost for cost in estimate.costs if cost.seat in used]
     if not measured:
         return False
@@ -201,14 +215,14 @@ def remember(session: Session) -> bool:
     return profile.remember(session.plan.request.config_root, session.id, guessed, usage)
 
 
-def _decide(session: Session, state: str) -> None:
+def _decide(session: Session, state: FinalState) -> None:
     from council.judging.rules import check_decision
 
-    undecided = Events(event for event in session.events.all if event.kind != "decision")
+    undecided = Events(event for event in session.events.log if event.kind != "decision")
     rules = session.protocol
     check_decision(session.plan, undecided, rules.verdict(session.plan, undecided), state)
-    decision = Event("decision", data={"final_state": state})
-    if rules.verdict(session.plan, Events([*undecided.all, decision])).final_state != state:
+    decision = Decided(state)
+    if rules.verdict(session.plan, Events([*undecided.log, decision])).final_state != state:
         raise CouncilError("This kind of session has an outcome of its own.", "Leave --final-state out.", FAILED)
     session.add(decision)
 
@@ -236,7 +250,7 @@ def result(session: Session, via: str = "") -> Verdict:
 def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
     """Every job asked so far or waiting now, and while jobs remain, each seat whose turn has not come."""
     holders = {seat.role: seat for seat in session.plan.seats}
-    asked = {event.seat: holders[event.role] for event in session.events.all if event.role in holders}
+    asked = {event.job: holders[event.role] for event in session.events.of_jobs if event.role in holders}
     asked |= {job.id: job.seat for job in wanted.jobs}
     if wanted.jobs:
         heard = {seat.role for seat in asked.values()}
@@ -250,11 +264,11 @@ def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
 
 def _attended(session: Session, job: str, seat: Seat) -> Attendance:
     events = session.events
-    ending = events.last("answer", job) or events.last("failure", job)
-    seen = events.last("route", job) or ending
+    ending = events.last(Answered, job) or events.last(Failed, job)
+    seen = events.last(RouteReported, job) or ending
     observed = seen.observed if seen else Observed()
     model = observed.model or seat.route.model
-    used = [event.observed for event in events.all if event.seat == job and event.observed.usage]
+    used = [event.observed for event in events.endings if event.job == job and event.observed.usage]
     prices = [rates.credits(one.model or model, one.usage) for one in used if one.usage]
     return Attendance(
         seat=job,
@@ -268,6 +282,6 @@ def _attended(session: Session, job: str, seat: Seat) -> Attendance:
         via=ending.observed.via if ending else "",
         usage=add_up(one.usage for one in used) if used else None,
         credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
-        problem=ending.data["message"] if ending and events.status(job) == "failed" else "",
+        problem=ending.message if isinstance(ending, Failed) and events.status(job) == "failed" else "",
         reads=ending.observed.reads if ending else (),
     )

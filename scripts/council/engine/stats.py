@@ -12,6 +12,7 @@ from council.base.jsondata import Json
 from council.engine import runner, sessions, upstream, validation
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
+from council.model.events import Answered, Failed, to_stored
 from council.reports import estimates
 
 RUNNERS = {"bob": "browser_evidence", "sam": "source_evidence"}
@@ -105,8 +106,8 @@ def raw_bundle(path: Path, protocols: Registry) -> Json:
         return {"answers": {**{seat.name: seat.sections for seat in found.seats}, "final": found.final}, "failures": []}
     events = sessions.load(path, protocols).events
     return {
-        "answers": {event.seat: event.data for event in events.of("answer")},
-        "failures": [{"seat": event.seat, **event.data} for event in events.of("failure")],
+        "answers": {event.job: event.data for event in events.of(Answered)},
+        "failures": [{"seat": event.job, **to_stored(event).data} for event in events.of(Failed)],
     }
 
 

@@ -75,6 +75,7 @@ class Skipped(NamedTuple):
 class RouteReported(NamedTuple):
     job: str
     observed: Observed  # The model that answered, according to an execution manifest.
+    role: str = ""
     at: str = ""
     kind: Literal["route"] = "route"
 

@@ -12,7 +12,7 @@ from council.backends.codex import logs
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.engine import sessions
-from council.model.events import Event, Usage, add_up
+from council.model.events import Ending, Usage, add_up
 from council.model.plan import INHERIT, Plan
 from council.settings import rates
 
@@ -47,7 +47,7 @@ def gather(days: int = 0, task_id: str = "", session_root: str = "") -> Spending
     for name, plan, event in _attempts(session_root, since, unread):
         if task_id and plan.request.thread_id not in threads and event.observed.thread_id not in threads:
             continue
-        agent = f"council:{event.role or event.seat}"
+        agent = f"council:{event.role or event.job}"
         if event.observed.thread_id in known:  # A subagent, or a seat under --keep-threads: its log has the count.
             seat_of[event.observed.thread_id] = (name, agent)
         elif event.observed.via == "exec" and event.observed.usage and event.at >= cutoff:
@@ -83,18 +83,18 @@ def _family(known: Mapping[str, logs.Log], task_id: str) -> set[str]:
     return family
 
 
-def _attempts(root: str, since: float, unread: list[str]) -> Iterable[tuple[str, Plan, Event]]:
+def _attempts(root: str, since: float, unread: list[str]) -> Iterable[tuple[str, Plan, Ending]]:
     for path in sessions.every(root):
         try:
             if (path / "events").is_dir() and (path / "events").stat().st_mtime >= since:
                 session = sessions.load(path, protocols)
-                asked = [event for event in session.events.all if event.observed.via in ("exec", "native")]
+                asked = [event for event in session.events.endings if event.observed.via in ("exec", "native")]
                 yield from ((session.id, session.plan, event) for event in asked)
         except (CouncilError, OSError):
             unread.append(str(path))
 
 
-def _route(plan: Plan, event: Event) -> tuple[str, str]:
+def _route(plan: Plan, event: Ending) -> tuple[str, str]:
     """What Codex said that it used, or else what we passed to it."""
     passed = next((seat.route.spawn_override for seat in plan.seats if seat.role == event.role), {})
     seen = event.observed
