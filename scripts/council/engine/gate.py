@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import re
 
-from council.base import jsondata, schema
+from council.base import schema
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
-from council.engine import views
 from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
 from council.judging import replies
-from council.model.events import Event, Events, Observed
+from council.model.events import Event, Events, Observed, ReviewsFilled
 from council.model.plan import Form, Job, Material, Source
 
 BY_HAND = Observed("form")
@@ -95,7 +94,7 @@ def take_forms(session: Session) -> bool:
     while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.id in filled]):
         for job in jobs:
             session.add(Event("answer", job.id, filled.pop(job.id), BY_HAND, job.seat.role))
-    _take_reviews(session)
+    _take_sheet(session)
     return len(session.events.all) > before
 
 
@@ -123,22 +122,15 @@ def _retake(session: Session, form: Form, changed: Event) -> None:
     session.add(changed)
 
 
-def _take_reviews(session: Session) -> None:
-    """reviews.json is the scores' source only where some reviewer is not a model, and a view otherwise."""
-    if views.reviewed_by_models(session) or session.read(views.REVIEWS) in ("", views.blank_reviews(session.plan)):
+def _take_sheet(session: Session) -> None:
+    sheet = session.protocol.sheet(session.plan)
+    if not sheet or sheet.show(session.events) or (text := session.read(sheet.path)) in ("", sheet.blank):
         return
-    from council.judging import dockets, reviews
-
-    source = str(session.path / views.REVIEWS)
-    document, stored = jsondata.parse(session.read(views.REVIEWS), source), session.events.last("reviews")
-    if (isinstance(document, dict) and document.get("reviews") == []) or (
-        stored and session.masked(stored.data)["document"] == session.masked({"document": document})["document"]
-    ):
-        return
-    named = set(reviews.read(document, source).candidates)
-    shown = any((session.path / "prompts" / f"{seat.role}.md").is_file() for seat in session.plan.of_kind("reviewer"))
-    labelled = shown and named <= set(dockets.labels(session.plan).values())
-    session.add(Event("reviews", data={"document": document, "labelled": labelled}))
+    prompted = [path.stem for path in (session.path / "prompts").glob("*.md")]
+    filled, stored = sheet.read(text, str(session.path / sheet.path), prompted), session.events.last(ReviewsFilled)
+    versions = [session.masked({"document": one.document}) for one in (filled, stored) if one]
+    if filled and (not stored or versions[0] != versions[1]):
+        session.add(filled)
 
 
 def take_manifest(session: Session, manifest: Json) -> None:

@@ -11,6 +11,7 @@ from council.base.resources import say
 from council.engine import estimates, requests, sessions
 from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
+from council.material.absences import Absences
 from council.model.plan import Material, Omission, Plan, Request
 from council.settings import alters, routing
 
@@ -32,7 +33,7 @@ def make(request: Request, protocols: Registry) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    planning = Planning(earlier, lambda seated: _estimated(seated, protocols))
+    planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences)
     return planning.estimated(_with_repository(protocol.cast(plan, planning)))
 
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
-from council.model.events import Events
+from council.model.events import Events, ReviewsFilled
 from council.model.plan import Form, Job, Plan, Request, Step
 from council.model.verdict import Verdict
+
+if typing.TYPE_CHECKING:
+    from council.material.absences import Absences
 
 
 class Wanted(NamedTuple):
@@ -30,6 +33,7 @@ class Earlier(NamedTuple):
     verdict: Verdict
     done: bool
     history: Callable[[], Iterator[Plan]]  # Its plan, then those that it re-reviewed, as far as they are still kept.
+    files: Callable[[str], tuple[str, ...]]  # Where the files that it named are now, given the workspace.
 
 
 class Planning(NamedTuple):
@@ -37,6 +41,16 @@ class Planning(NamedTuple):
 
     earlier: Earlier | None
     estimated: Callable[[Plan], Plan]  # The plan with routes and an estimate.
+    absences: Callable[[Plan, Plan], Absences]  # What became of the files of the second plan that the first lacks.
+
+
+class Sheet(NamedTuple):
+    """A file of scores in the session, which people may fill in."""
+
+    path: str
+    blank: str
+    read: Callable[[str, str, Collection[str]], ReviewsFilled | None]  # Given its text, its name and the prompted jobs.
+    show: Callable[[Events], str]  # The models' scores as that file; empty while a person may still give them.
 
 
 class Protocol(NamedTuple):
@@ -53,6 +67,7 @@ class Protocol(NamedTuple):
     # The Markdown files that a person may fill in.
     forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
     follows: Callable[[Request], Wanted | None] = lambda request: None
+    sheet: Callable[[Plan], Sheet | None] = lambda plan: None
 
 
 class Registry(typing.Protocol):

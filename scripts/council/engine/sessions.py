@@ -203,7 +203,13 @@ def earlier(wanted: Wanted, request: Request, protocols: Registry) -> Earlier:
     session = load(path, protocols)
     plan, events = session.plan, session.events
     done = session.protocol.step(plan, events).state == "done"
-    return Earlier(path, plan, events, session.protocol.verdict(plan, events), done, lambda: _history(path, plan))
+    verdict = session.protocol.verdict(plan, events)
+    return Earlier(path, plan, events, verdict, done, lambda: _history(path, plan), lambda root: _files(plan, root))
+
+
+def _files(plan: Plan, root: str) -> tuple[str, ...]:
+    paths = {name: os.path.join(root, name) for name in plan.request.files}
+    return tuple(paths[name] if os.path.exists(paths[name]) else os.path.abspath(name) for name in plan.request.files)
 
 
 def _history(path: Path, plan: Plan) -> Iterator[Plan]:

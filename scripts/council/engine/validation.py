@@ -12,7 +12,6 @@ from council.engine import runner, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.engine.upstream import Upstream
-from council.judging import reviews
 from council.model.verdict import Verdict
 
 REBUILD = "`finalize` rebuilds it."
@@ -55,19 +54,21 @@ def unfinished_upstream(found: Upstream) -> list[str]:
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:
     forms = [form.path for form in session.protocol.forms(session.plan)]
-    scored = [views.REVIEWS] if views.blank_reviews(session.plan) else []
-    for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *scored, *["verdict.md"] * closed):
+    if sheet := session.protocol.sheet(session.plan):
+        forms.append(sheet.path)
+    for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *["verdict.md"] * closed):
         if not (session.path / name).is_file():
             yield f"{name} is missing. {REBUILD}"
 
 
 def _unreadable(session: Session) -> Iterator[str]:
+    sheet = session.protocol.sheet(session.plan)
     for path in sorted([*session.path.glob("*.json"), *session.path.glob("*.jsonl")]):
         try:
             text = files.read_text(path)
             for entry in filter(None, text.split("\n")) if path.suffix == ".jsonl" else [text]:
-                document = jsondata.parse(entry, path.name)
-                if path.name == views.REVIEWS and not (isinstance(document, dict) and document.get("reviews") == []):
-                    reviews.read(document, path.name)
+                jsondata.parse(entry, path.name)
+            if sheet and path.name == sheet.path:
+                sheet.read(text, path.name, ())
         except CouncilError as error:
             yield str(error)

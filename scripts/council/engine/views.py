@@ -12,12 +12,10 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import prompting
 from council.engine.sessions import Session
-from council.judging import dockets, scores
-from council.model.plan import FORMAT, Job, Plan
+from council.model.plan import FORMAT, Job
 from council.model.verdict import Verdict
 from council.reports import estimates, pages, verdicts
 
-REVIEWS = "reviews.json"
 FINAL = "final.md"
 PLAN_FILES = (
     "brief.md",
@@ -198,38 +196,5 @@ def _fill_forms(session: Session, verdict: Verdict, report: str) -> None:
             fill(form.path, form.blank, form.blank)
     if report and FINAL not in (form.path for form in forms):
         fill(FINAL, "", report)
-    if blank := blank_reviews(session.plan):
-        fill(REVIEWS, blank, _reviews(session) if reviewed_by_models(session) else blank)
-
-
-def reviewed_by_models(session: Session) -> bool:
-    """Whether every reviewer is settled, and none by a form."""
-    events = session.events
-    endings = [
-        events.last("answer", one.role) or events.last("skip", one.role) for one in session.plan.of_kind("reviewer")
-    ]
-    return all(ending and ending.observed.via != "form" for ending in endings)
-
-
-def blank_reviews(plan: Plan) -> str:
-    """Empty where there are no opinions to score."""
-    members = len(plan.of_kind("member"))
-    if not members or not plan.of_kind("reviewer"):
-        return ""
-    dimensions = ", ".join(scores.rubric(plan.request.domain).weights)
-    return _document(
-        {
-            "domain": plan.request.domain,
-            "notes": f"A review is {{reviewer, scores: {{A: {{dimension: 1-10}}}}}}, over: {dimensions}.",
-            "candidates": [{"id": label} for label in dockets.MEMBER_LABELS[:members]],
-            "reviews": [],
-        }
-    )
-
-
-def _reviews(session: Session) -> str:
-    answers = {seat.role: session.events.answer(seat.role) for seat in session.plan.of_kind("reviewer")}
-    reviews = [{"reviewer": seat, "scores": answer["scores"]} for seat, answer in answers.items() if answer]
-    labels = sorted({label for answer in answers.values() if answer for label in answer["scores"]})
-    candidates = [{"id": label} for label in labels]
-    return _document({"domain": session.plan.request.domain, "candidates": candidates, "reviews": reviews})
+    if sheet := session.protocol.sheet(session.plan):
+        fill(sheet.path, sheet.blank, sheet.show(session.events) or sheet.blank)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from council.base import phrases, resources
+from council.base.resources import say
 from council.model.plan import Material
 
 REACH = 45  # In characters: about a verb, a few modifiers and their noun.
@@ -90,3 +91,7 @@ def _is_light(topic: str) -> bool:
             if (term := joint.join(units[start:end])) in known:
                 reached[end] = reached.get(end, False) or reached[start] or term in signs
     return reached.get(len(units), False)
+
+
+def named(found: Iterable[str], language: str) -> str:
+    return say(language, "report.comma").join(say(language, f"risk.{flag}") for flag in found)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
-from council.protocols.council import dockets, seating
+from council.protocols.council import dockets, seating, sheet
 from council.protocols.council.assignments import Assignment, assigned
 from council.protocols.council.jobs import chairman_job, checker_job, member_job, second_job, unseen
 from council.protocols.council.scaffold import forms
@@ -39,4 +39,4 @@ def forecast(plan: Plan) -> list[Job]:
     return [job._replace(unseen_tokens=unseen(plan, job.seat)) for job in jobs]
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms, sheet=sheet.of)

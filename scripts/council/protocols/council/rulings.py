@@ -55,11 +55,11 @@ def settle(
         if item.id not in upheld and closing[item.id].original and upheld.intersection(twins[item.id]):
             refusal = "duplicate"
         if _against_another_option(item, ruling, chairman.choice, options, locked(item, len(reviews))):
-            note = say(language, "verdict.other-option", option=item.option)
+            note = say(language, "council.other-option", option=item.option)
             item = ledger.rule(item, Check("chairman", "downgraded", ruling.reason if ruling else item.claim), note)
         elif ruling:
             check = Check("chairman", ruling.ruling, ruling.reason)
-            note = say(language, f"verdict.{refusal}") if refusal else ""
+            note = say(language, f"council.{refusal}") if refusal else ""
             item = item._replace(checks=(*item.checks, check), note=note) if refusal else ledger.rule(item, check)
         settled.append(item)
     return settled
@@ -102,13 +102,13 @@ def checked(plan: Plan, blockers: Sequence[Finding], chairman: ChairmanAnswer, r
 
     def after(item: Finding) -> Finding:
         if kept[item.id]:
-            return item._replace(note=say(plan.language, "verdict.still-there"))
+            return item._replace(note=say(plan.language, "council.still-there"))
         if ruling := rulings.get(item.id):
             return ledger.rule(item, Check(CHECKER, ruling.ruling, ruling.reason), ruling.reason)
         if plan.of_kind("checker"):
-            return item._replace(note=say(plan.language, "verdict.unchecked"))
+            return item._replace(note=say(plan.language, "council.unchecked"))
         # Only release 0.1 asked whether a deliverable answers a blocker with no checker. Its verdicts keep their word.
-        return ledger.rule(item, Check("chairman", "fixed", note := say(plan.language, "verdict.answered")), note)
+        return ledger.rule(item, Check("chairman", "fixed", note := say(plan.language, "council.answered")), note)
 
     return [after(item) if item.id in kept else item for item in blockers]
 

@@ -9,10 +9,10 @@ from council.base.errors import CouncilError
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning
 from council.engine.requests import imply_domain, refuse_flags, with_notes
-from council.judging.dockets import task_of
 from council.material import risk
 from council.model import roles
 from council.model.plan import Plan, Request, RouterDecision, Seat
+from council.protocols.council.assignments import task_of
 
 PANEL_SIZES = {"solo": 1, "triad": 3, "targeted": 4, "full": 6}
 SKILL_PANEL = ("ada", "grace", "florence")
@@ -48,7 +48,8 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     if plan.material.images and not request.frontend_review:
         raise CouncilError("Only Leonardo looks at images.", "Add --frontend-review, or leave the images out.")
     members, router = _panel(plan)
-    reviewers = ["domain-reviewer"] * (len(members) == PANEL_SIZES["full"]) + ["coverage-integrator"]
+    reviewers = ["domain-reviewer"] if len(members) == PANEL_SIZES["full"] else []
+    reviewers.append("coverage-integrator")
     reviewers += DEEP_REVIEWERS if request.mode == "deep" else ()
     shell = ("shell",) if request.read_repo else ()
     seats = [Seat(role, "member", shell) for role in members]
@@ -81,18 +82,14 @@ def _panel(plan: Plan) -> tuple[list[str], RouterDecision]:
     if size == len(everyone):
         return everyone, RouterDecision("full", False, found.flags)
     if found.flags:
-        why = say(plan.language, "estimate.forced-full", risks=_risks(plan, found.flags))
+        why = say(plan.language, "council.forced-full", risks=risk.named(found.flags, plan.language))
         return everyone, RouterDecision("full", True, found.flags, (why,))
     if routed and (not found.small or request.mode == "deep"):
-        return everyone, RouterDecision("full", True, (), (say(plan.language, "estimate.stays-full"), *reasons))
+        return everyone, RouterDecision("full", True, (), (say(plan.language, "council.stays-full"), *reasons))
     chosen = resources.table("domains")[request.domain]["priority"][:size]
     name = next((name for name, seats in PANEL_SIZES.items() if seats == size), "targeted")
-    reasons.insert(0, say(plan.language, "estimate.reduced", members=size))
+    reasons.insert(0, say(plan.language, "council.reduced", members=size))
     return [role for role in everyone if role in chosen], RouterDecision(name, False, (), tuple(reasons))
-
-
-def _risks(plan: Plan, flags: Iterable[str]) -> str:
-    return say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in flags)
 
 
 def _notes(plan: Plan) -> Iterable[str]:
@@ -100,8 +97,8 @@ def _notes(plan: Plan) -> Iterable[str]:
     if router.reasons:
         yield " ".join(router.reasons)
     if router.risk_flags and router.selected_panel in ("chairman", "skill-review"):
-        yield say(plan.language, "estimate.risky-but-small", risks=_risks(plan, router.risk_flags))
+        yield say(plan.language, "council.risky-but-small", risks=risk.named(router.risk_flags, plan.language))
     if request.domain == "coding" and not plan.material.sources and not request.read_repo:
-        yield say(plan.language, "estimate.suggest-read-repo")
+        yield say(plan.language, "council.suggest-read-repo")
     if request.frontend_review and not plan.seat("bob").tools:
-        yield say(plan.language, "estimate.no-browser")
+        yield say(plan.language, "council.no-browser")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from council.base.resources import say
+from council.engine import flags
 from council.judging import findings, ledger
 from council.judging.rules import AGREEING_STANCE, conclude, provisional
 from council.model import roles
@@ -16,6 +17,11 @@ from council.protocols.council import dockets, rulings
 from council.protocols.council.assignments import labels, task_of
 from council.protocols.council.dockets import Docket
 from council.protocols.council.records import Details
+
+KEPT_FOR_DEEP = (
+    *("type", "topic", "encoding", "browser_server", "url", "model", "constraints", "exclude"),
+    *("frontend_review", "source_evidence", "read_repo", "diff"),
+)
 
 
 def to_check(plan: Plan, events: Events, docket: Docket) -> list[Finding]:
@@ -80,7 +86,7 @@ def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
     for one in verdict.opinions:
         if agreeing and one.stance and one.stance != agreeing:
             why = one.recommendation.strip()
-            yield say(plan.language, f"verdict.stance.{one.stance}", who=_name(plan, one.seat), why=why)
+            yield say(plan.language, f"council.stance.{one.stance}", who=_name(plan, one.seat), why=why)
 
 
 def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
@@ -94,7 +100,7 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
                     f"{_name(plan, one.seat)} {say(plan.language, f'report.ruling.{one.ruling}')}" for one in checks
                 )
                 joined = say(plan.language, "report.semicolon").join(said)
-                yield say(plan.language, "verdict.split", id=item.id, rulings=joined)
+                yield say(plan.language, "council.split", id=item.id, rulings=joined)
                 break
 
 
@@ -106,18 +112,18 @@ def _side(ruling: str) -> str:
 def _notes(plan: Plan, docket: Docket) -> Iterable[str]:
     yield from plan.details_as(Details).notes
     if docket.chairman.deliverable.strip() and task_of(plan)["shape"] == "produce":
-        yield say(plan.language, "verdict.deliverable-unreviewed")
+        yield say(plan.language, "council.deliverable-unreviewed")
     for evidence in docket.evidence:
         if evidence.declared or evidence.coverage == "not-verified":
             key = "declared" if evidence.declared else f"unverified.{evidence.role}"
-            yield say(plan.language, f"verdict.{key}", who=_name(plan, evidence.role))
+            yield say(plan.language, f"council.{key}", who=_name(plan, evidence.role))
 
 
 def _sections(plan: Plan, docket: Docket) -> Iterable[Section]:
     if docket.chairman.overturn:
-        yield Section(say(plan.language, "verdict.overturn"), items=docket.chairman.overturn)
+        yield Section(say(plan.language, "council.overturn"), items=docket.chairman.overturn)
     for evidence in docket.evidence:
-        title = say(plan.language, f"verdict.evidence.{evidence.role}")
+        title = say(plan.language, f"council.evidence.{evidence.role}")
         yield Section(title, f"Coverage: {evidence.coverage}", evidence.observations)
 
 
@@ -135,17 +141,6 @@ def _deep_arguments(plan: Plan) -> list[str]:
     request = plan.request
     named = bool(request.files) or request.diff is not None
     piped = any(not named or source.path == UNNAMED for source in plan.material.sources)
-    words = ["run", *request.files, *["-"] * piped, "--mode", "deep", "--domain", request.domain]
-    usual = type(request)(type="general")
-    for field in ("type", "topic", "encoding", "browser_server", "url", "model"):
-        if getattr(request, field) != getattr(usual, field):
-            words += _option(field.replace("_", "-"), getattr(request, field))
-    words += [word for constraint in request.constraints for word in _option("constraint", constraint)]
-    words += [word for pattern in request.exclude for word in _option("exclude", pattern)]
-    for switch in ("frontend_review", "source_evidence", "read_repo"):
-        words += [f"--{switch.replace('_', '-')}"] * getattr(request, switch)
-    return words if request.diff is None else [*words, "--diff", *filter(None, [request.diff])]
-
-
-def _option(name: str, value: str) -> list[str]:
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+    files = (*request.files, "-") if piped else request.files
+    kept = flags.stated(request._replace(type="") if request.type == "general" else request, *KEPT_FOR_DEEP)
+    return ["run", *flags.command_line({"files": files, "mode": "deep", "domain": request.domain, **kept})]

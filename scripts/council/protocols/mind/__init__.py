@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from council.base.resources import say
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.judging import rules
 from council.material import risk
 from council.model.events import Events
@@ -52,8 +52,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if not finished or not forged.deliverable:
         return verdicts.concluded(plan, events, forged._replace(outcome="stop" if finished else None))
     flags = risk.flags([forged.deliverable])
-    named = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in flags)
-    risks = (say(plan.language, "mind.risks", risks=named),) if flags else ()
+    risks = (say(plan.language, "mind.risks", risks=risk.named(flags, plan.language)),) if flags else ()
     forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
     if forged.outcome != "converged" and not events.last("proceed", GATE):
         offer = {"gate": GATE, **plan.details["costs"]["council"]}
@@ -108,4 +107,4 @@ def forms(plan: Plan) -> list[Form]:
     return [*scaffold.forms(plan, "forge/"), *council.PROTOCOL.forms(council_plan(plan, ""))]
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms, sheet=council.PROTOCOL.sheet)

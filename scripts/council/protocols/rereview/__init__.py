@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 
 from council.base.jsondata import decode
 from council.base.resources import say
-from council.engine.protocol import Earlier, Planning, Protocol, Registry, Wanted
+from council.engine.protocol import Protocol
 from council.judging import findings, ledger, rules
 from council.model import answers
 from council.model.answers import Raised, Ruling
@@ -44,35 +43,7 @@ def _own_jobs(plan: Plan, events: Events) -> list[Job]:
         return []
     carried = plan.details_as(Carried)
     jobs = {"verifier": verifier_job, "reader": reader_job}
-    return [jobs[seat.kind](plan, seat, carried, to_rule_on(carried)) for seat in seats]
-
-
-def to_rule_on(carried: Carried) -> list[Finding]:
-    """Each claim that still stands and whose material is read."""
-    asked = [one for item in carried.unsettled for one in _askers(carried, item).values()]
-    return [one for one in {one.id: one for one in asked}.values() if one.id not in carried.unseen]
-
-
-def _askers(carried: Carried, item: Finding) -> dict[str, Finding]:
-    """For each standing claim of a merged blocker, the claim whose ruling is its own: the first in the same words."""
-    first: dict[tuple[object, ...], Finding] = {}
-    askers = {}
-    for one in ledger.claims(item):
-        if one.status in ledger.CLOSING:
-            continue
-        askers[one.id] = first.setdefault((one.claim, one.quote, one.path, one.span), one)
-        # A stored format 1 ruling on the whole group does not reach a passage that was left standing elsewhere.
-        if not carried.asks_each_claim and (not one.span or ledger.same_passage(item, one)):
-            askers[one.id] = item
-    return askers
-
-
-def unread_notes(plan: Plan, carried: Carried) -> Iterator[str]:
-    if carried.unread:
-        yield say(plan.language, "delta.unread", paths=say(plan.language, "report.comma").join(carried.unread))
-    yield from (
-        say(plan.language, "delta.unseen", id=item.id) for item in carried.unsettled if item.id in carried.unseen
-    )
+    return [jobs[seat.kind](plan, seat, carried, carried.to_rule_on()) for seat in seats]
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
@@ -93,7 +64,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     ]
     result = result._replace(
         findings=(*fresh, *earlier, *kept) if full else (*earlier, *kept, *fresh),
-        notes=(*result.notes, *unread_notes(plan, carried), *doubted),
+        notes=(*result.notes, *carried.unread_notes(plan.language), *doubted),
     )
     if step(plan, events).jobs:
         return rules.provisional(plan, events, result)
@@ -106,7 +77,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 
 def _verified(plan: Plan, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
     """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
-    askers = _askers(carried, item)
+    askers = carried.askers(item)
 
     def ruled(one: Finding) -> Finding:
         if one.id not in askers:
@@ -154,4 +125,13 @@ def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]
     )
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, council.PROTOCOL.forms, seating.follows)
+PROTOCOL = Protocol(
+    seating.cast,
+    step,
+    forecast,
+    verdict,
+    seating.prepare,
+    council.PROTOCOL.forms,
+    seating.follows,
+    council.PROTOCOL.sheet,
+)

@@ -8,24 +8,26 @@ from council.base import jsondata
 from council.judging import ledger, rules
 from council.judging.findings import finder
 from council.material import diffs
+from council.material.absences import Absences, omitted
 from council.material.secrets import MASK
 from council.model.plan import Plan, Source
 from council.model.verdict import Finding, Spot
-from council.protocols.rereview import absences, revisions
+from council.protocols.rereview import revisions
 from council.protocols.rereview.record import Carried, Change
 
 
-def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequence[Finding]) -> Carried:
+def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Finding]) -> Carried:
     """`last_read` has each earlier file as it was when a seat last saw it."""
+    plan, earlier = absences.plan, absences.earlier
     record, new = earlier.details_as(Carried), plan.material.sources
     renamed = _renamed(plan, earlier, last_read)
     old = [one._replace(path=renamed.get(one.path, one.path)) for one in last_read]
     present = {one.path for one in new}
-    unread = absences.unread(plan, earlier, old)
+    unread = absences.unread(old)
     committed = {one.path for one in plan.material.omissions if one.standing == "committed"}
     secret_files = [str(item.path) for item in findings if item.authors == (rules.CODE,) and item.status != "fixed"]
     secret_files = [path for path in secret_files if path not in committed and path not in present]
-    withdrawn = [path for path in secret_files if absences.is_withdrawn(plan, path)]
+    withdrawn = [path for path in secret_files if absences.is_withdrawn(path)]
     old = [one for one in old if one.path not in unread]
     masked_changed = _secrets_may_differ(plan, earlier)
     changes = revisions.changes(old, new, MASK if masked_changed else "")
@@ -46,7 +48,7 @@ def carry(plan: Plan, earlier: Plan, last_read: Sequence[Source], findings: Sequ
         if out_of_sight & {claim.path, *(spot.path for spot in claim.places)}:
             return True
         source = before.get(claim.path or "")
-        return source is not None and absences.is_out_of_view(plan, claim, source, claim.id in record.unseen)
+        return source is not None and absences.is_out_of_view(claim, source, claim.id in record.unseen)
 
     return Carried(
         changes=tuple(changes),
@@ -69,7 +71,7 @@ def _renamed(plan: Plan, earlier: Plan, last_read: Sequence[Source]) -> dict[str
     old, new = earlier.material.sources, plan.material.sources
     if len(old) != 1 or len(new) != 1 or "diff" in (old[0].kind, new[0].kind):
         return {}
-    if absences.omitted(plan, [old[0].path]) or any(one.path == new[0].path for one in last_read):
+    if omitted(plan, [old[0].path]) or any(one.path == new[0].path for one in last_read):
         return {}
     return {old[0].path: new[0].path}
 

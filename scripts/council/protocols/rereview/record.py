@@ -1,8 +1,10 @@
 """What a re-review's plan freezes of the session before it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from council.model.plan import Plan
+from council.base.resources import say
+from council.judging import ledger
 from council.model.verdict import Finding
 
 
@@ -29,6 +31,25 @@ class Carried(NamedTuple):
     needs_whole: bool = False  # Some claim has no passage to show the verifier.
     asks_each_claim: bool = False  # Format 1 asked the verifier about a merged blocker as a whole.
 
+    def to_rule_on(self) -> list[Finding]:
+        """Each claim that still stands and whose material is read."""
+        asked = [one for item in self.unsettled for one in self.askers(item).values()]
+        return [one for one in {one.id: one for one in asked}.values() if one.id not in self.unseen]
 
-def of(plan: Plan) -> Carried:
-    return plan.details_as(Carried)
+    def askers(self, item: Finding) -> dict[str, Finding]:
+        """Maps each standing claim of a merged blocker to the first in the same words, whose ruling it shares."""
+        first: dict[tuple[object, ...], Finding] = {}
+        askers = {}
+        for one in ledger.claims(item):
+            if one.status in ledger.CLOSING:
+                continue
+            askers[one.id] = first.setdefault((one.claim, one.quote, one.path, one.span), one)
+            # A stored format 1 ruling on the whole group does not reach a passage that was left standing elsewhere.
+            if not self.asks_each_claim and (not one.span or ledger.same_passage(item, one)):
+                askers[one.id] = item
+        return askers
+
+    def unread_notes(self, language: str) -> Iterator[str]:
+        if self.unread:
+            yield say(language, "delta.unread", paths=say(language, "report.comma").join(self.unread))
+        yield from (say(language, "delta.unseen", id=item.id) for item in self.unsettled if item.id in self.unseen)

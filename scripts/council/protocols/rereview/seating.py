@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from council import protocols
 from council.base import jsondata
 from council.base.errors import CouncilError
@@ -11,14 +9,15 @@ from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
 from council.judging import ledger, rules
-from council.judging.dockets import task_of
 from council.material import risk
+from council.material.absences import Absences
+from council.model import answers
 from council.model.plan import Plan, Request, Seat, Source
-from council.model.verdict import Finding, Verdict
-from council.protocols import rereview
+from council.model.verdict import Finding
 from council.protocols.council import seating
-from council.protocols.rereview import absences, carrying, revisions
-from council.protocols.rereview import record as delta_record
+from council.protocols.council.assignments import task_of
+from council.protocols.council.records import Details
+from council.protocols.rereview import carrying, revisions
 from council.protocols.rereview.record import Carried
 
 COUNCILS = ("council", "delta")
@@ -47,10 +46,7 @@ def prepare(request: Request, session: Earlier | None) -> Request:
         if not earlier.files and earlier.diff is None:
             raise CouncilError("The earlier session judged no file.", "Give the new version as material.")
         root = request.root if request.confined else earlier.root
-        files = [name if os.path.exists(os.path.join(root, name)) else os.path.abspath(name) for name in earlier.files]
-        request = request._replace(
-            files=tuple(os.path.join(root, name) for name in files), diff=earlier.diff, root=root
-        )
+        request = request._replace(files=session.files(root), diff=earlier.diff, root=root)
     if request.diff == "":  # What was judged may have been committed since.
         request = request._replace(diff=session.plan.material.base_commit or earlier.diff or "")
     return seating.prepare(request, None)
@@ -60,24 +56,24 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     session = planning.earlier
     assert session
     earlier, name = session.plan, session.path.name
-    verdict = session.verdict
-    carried = carrying.carry(plan, earlier, _last_read(session), verdict.findings)
-    _refuse_leaving_out(plan, earlier, carried)
-    plan = with_notes(plan, rereview.unread_notes(plan, carried))
-    if why := _needs_council(plan, session, verdict, carried):
+    absences = planning.absences(plan, earlier)
+    carried = carrying.carry(absences, _last_read(session), session.verdict.findings)
+    _refuse_leaving_out(absences, carried)
+    plan = with_notes(plan, carried.unread_notes(plan.language))
+    if why := _needs_council(plan, session, carried):
         return _full(plan, planning, earlier, carried, say(plan.language, "delta.full", why=why))
-    record = delta_record.of(earlier)
+    record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         raise CouncilError(f"Nothing has changed since session {name}.", "Its verdict stands; `report` prints it.")
-    raised = (session.events.answer("fresh-reader") or {}).get("findings", ())
+    raised = answers.raised(session.events.answer("fresh-reader"))
     carried = carried._replace(numbered=record.numbered + len(raised))
-    plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader")), details=jsondata.encode(carried))
+    plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader"))).with_details(carried)
     note = say(plan.language, "delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
     return with_notes(plan, [note])
 
 
 def _last_read(session: Earlier) -> list[Source]:
-    unread = delta_record.of(session.plan).unread
+    unread = session.plan.details_as(Carried).unread
     plans = list(session.history()) if unread else []
     newest = {one.path: one for plan in reversed(plans) for one in plan.material.sources}
     return [*session.plan.material.sources, *(newest.get(path, Source(path, "")) for path in unread)]
@@ -88,17 +84,14 @@ def _left_out(plan: Plan) -> set[tuple[str, str]]:
 
 
 def _verifier(carried: Carried) -> list[Seat]:
-    return [Seat("verifier", "verifier")] if rereview.to_rule_on(carried) else []
+    return [Seat("verifier", "verifier")] if carried.to_rule_on() else []
 
 
-def _refuse_leaving_out(plan: Plan, earlier: Plan, carried: Carried) -> None:
+def _refuse_leaving_out(absences: Absences, carried: Carried) -> None:
     """A blocked file that was merely not named is a slip, and is better said before anything is spent."""
-    named = {one.path for one in earlier.material.sources if one.kind == "text"}
     for item in (one for blocker in carried.unsettled for one in ledger.claims(blocker)):
-        path = item.path or ""
-        left = item.holds and path in carried.unread and path in named and not absences.omitted(plan, [path])
-        if left and os.path.isfile(os.path.join(earlier.request.root, path)):
-            cause = f"{path} has the open blocker {item.id}, and is not in the material."
+        if item.holds and item.path in carried.unread and absences.is_only_unnamed(item.path):
+            cause = f"{item.path} has the open blocker {item.id}, and is not in the material."
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")
 
 
@@ -106,7 +99,7 @@ def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note:
     """A whole council, and beside it a verifier if blockers are still open."""
     kept = {field: getattr(earlier.request, field) for field in ("source_evidence", "frontend_review")}
     request = plan.request._replace(mode="deep" if earlier.request.mode == "deep" else "standard", **kept)
-    plan = seating.cast(with_notes(plan._replace(request=request, details={"notes": [note]}), [note]), planning)
+    plan = seating.cast(with_notes(plan._replace(request=request).with_details(Details((note,))), [note]), planning)
     if not (carried.unsettled or carried.improvements or carried.unread):
         return plan._replace(protocol="council")
     carried = carried._replace(
@@ -117,8 +110,7 @@ def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note:
         unseen=tuple(map(_carried_id, carried.unseen)),
         unchanged=tuple(map(_carried_id, carried.unchanged)),
     )
-    details = {**plan.details, **jsondata.encode(carried)}
-    return plan._replace(seats=(*_verifier(carried), *plan.seats), details=details)
+    return plan._replace(seats=(*_verifier(carried), *plan.seats)).with_details(carried)
 
 
 def _carried_id(name: str) -> str:
@@ -131,9 +123,9 @@ def _set_apart(item: Finding) -> Finding:
     return item._replace(id=_carried_id(item.id), duplicates=twins)
 
 
-def _needs_council(plan: Plan, session: Earlier, verdict: Verdict, carried: Carried) -> str:
+def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     """Why two seats are not enough, if they are not. Change is measured from the last full council."""
-    earlier = session.plan
+    earlier, verdict = session.plan, session.verdict
     judged = next((one for one in session.history() if one.of_kind("chairman")), None)
     if judged is None:
         return say(plan.language, "delta.why.lost")
@@ -142,8 +134,7 @@ def _needs_council(plan: Plan, session: Earlier, verdict: Verdict, carried: Carr
     unexplained = verdict.final_state == "needs-revision" and not any(item.holds for item in verdict.findings)
     known = risk.flags(_texts(judged))
     if risks := [flag for flag in risk.flags(_texts(plan)) if flag not in known]:
-        names = say(plan.language, "report.comma").join(say(plan.language, f"risk.{flag}") for flag in risks)
-        return say(plan.language, "delta.why.risk", risks=names)
+        return say(plan.language, "delta.why.risk", risks=risk.named(risks, plan.language))
     asked = ("topic", "constraints", "domain", "type")
     unread = set(carried.unread)
     compared = [one for one in judged.material.sources if one.path not in unread]
