@@ -14,7 +14,7 @@ from council.model.events import Written
 from council.model.plan import Plan
 from council.model.verdict import Verdict
 from council.protocols.challenge import debate
-from council.protocols.challenge.seating import digest, edits
+from council.protocols.challenge.seating import digest
 
 
 def target(plan: Plan) -> Path:
@@ -55,7 +55,9 @@ def _revised(session: Session, original: bytes) -> bytes:
     agreed = debate.replay(session.plan, session.events).versions[-1]
 
     def change(plan: text.Text) -> text.Text:
-        plan = text.revised(plan, edits(session), accepted=True)
+        plan = text.revised(
+            plan, debate.edits(session.plan, debate.replay(session.plan, session.events)), accepted=True
+        )
         if secrets.mask(plan.shown)[0] != secrets.mask(agreed)[0]:
             raise CouncilError("It would not be the plan that was agreed on.")
         return plan

@@ -18,6 +18,17 @@ from council.editing import write_back
 MAX_BYTES = 2 * 2**20
 
 
+def attach_patch(root: str, repository: str, answer: Json) -> None:
+    """Runs at the gate, and is stored with the answer: the files will change, and a proposal must not."""
+    import hashlib
+
+    command = answer["verify"] = answer["verify"].strip()
+    if answer["edits"] and (not command or not command.isprintable() or command.startswith("-")):
+        raise CouncilError("verify must be one command, on one line.")
+    answer["patch"], answer["paths"] = to_patch(root, repository, answer["edits"])
+    answer["patch_sha256"] = hashlib.sha256(answer["patch"].encode("utf-8", "replace")).hexdigest()
+
+
 def to_patch(root: str, repository: str, edits: Sequence[Json]) -> tuple[str, list[str]]:
     """The patch, and the paths that it changes. Edits name files from `root`, and the patch from `repository`."""
     before: dict[str, str | None] = {}

@@ -1,37 +1,48 @@
-"""Caps on workers and on running time, for a plan whose details have "caps": {workers, at_once, seconds}.
+"""Caps on workers and on running time. Use is counted from the events, so it lasts across resumes."""
 
-Use is counted from the events, so it lasts across resumes. The driver adds a "clock" event, {seconds}, as it works.
-"""
-
-from __future__ import annotations
+from typing import NamedTuple, Optional
 
 from council.base.resources import say
 from council.model.events import Answered, Clocked, Events
 from council.model.plan import Plan, Step
 
 
+class Caps(NamedTuple):
+    workers: int
+    at_once: int
+    seconds: int
+
+
+class Details(NamedTuple):
+    caps: Optional[Caps] = None
+
+
 def at_once(plan: Plan, wanted: int) -> int:
-    return int(min(wanted, plan.details.get("caps", {}).get("at_once", wanted)))
+    caps = plan.details_as(Details).caps
+    return min(wanted, caps.at_once) if caps else wanted
 
 
-def seconds_left(plan: Plan, events: Events) -> float | None:
+def seconds_left(plan: Plan, events: Events) -> Optional[float]:
     """None where time has no cap."""
-    if "caps" not in plan.details:
+    if not (caps := plan.details_as(Details).caps):
         return None
-    return _allowed(plan, events, "seconds") - sum(event.seconds for event in events.of(Clocked))
+    return _allowed(events, "seconds", caps.seconds) - sum(event.seconds for event in events.of(Clocked))
 
 
 def applied(plan: Plan, events: Events, wanted: Step) -> Step:
-    """Keeps the jobs that the caps have room for, or pauses. The user's word allows as much again."""
-    room = _allowed(plan, events, "workers") - len(events.of(Answered))
-    for cap, left in (("seconds", seconds_left(plan, events) or 0), ("workers", room)):
+    """Keeps the jobs that the caps have room for, or pauses. Each `--continue` allows as much again."""
+    if not (caps := plan.details_as(Details).caps):
+        return wanted
+    room = _allowed(events, "workers", caps.workers) - len(events.of(Answered))
+    for name, cap, left in (
+        ("seconds", caps.seconds, seconds_left(plan, events) or 0),
+        ("workers", caps.workers, room),
+    ):
         if wanted.jobs and left <= 0:
-            reason = say(plan.language, f"workflow.cap.{cap}", used=_allowed(plan, events, cap))
-            more = say(plan.language, "workflow.cap.more", more=plan.details["caps"][cap])
-            return Step("paused", reason=f"{reason} {more}", pause=f"cap.{cap}")
+            reason = say(plan.language, f"caps.{name}", used=_allowed(events, name, cap))
+            return Step("paused", reason=f"{reason} {say(plan.language, 'caps.more', more=cap)}", pause=f"cap.{name}")
     return wanted._replace(jobs=wanted.jobs[:room])
 
 
-def _allowed(plan: Plan, events: Events, cap: str) -> int:
-    lifted = events.lifted(f"cap.{cap}")
-    return int(plan.details["caps"][cap]) * (1 + lifted)
+def _allowed(events: Events, name: str, cap: int) -> int:
+    return cap * (1 + events.lifted(f"cap.{name}"))

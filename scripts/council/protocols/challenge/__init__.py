@@ -11,6 +11,8 @@ from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
 from council.engine import prompting
 from council.engine.protocol import Protocol
+from council.model import answers
+from council.model.answers import Raised
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Source, Step
 from council.protocols.challenge import debate, seating
@@ -18,8 +20,6 @@ from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Deb
 from council.protocols.challenge.verdicts import news, verdict
 
 DRAFT_TOKENS = 1200
-# What the critic can make of the author's decision.
-RULINGS = {"accept": ("fixed", "open"), "reject": ("open", "dismissed", "fixed"), "": ("open", "dismissed", "fixed")}
 
 
 def step(plan: Plan, events: Events) -> Step:
@@ -36,13 +36,13 @@ def step(plan: Plan, events: Events) -> Step:
 def forecast(plan: Plan) -> list[Job]:
     """The worst case: every round is used."""
     drafted = not plan.material.sources
-    text = "" if drafted else plan.material.sources[0].text
+    text, draft = ("", DRAFT_TOKENS) if drafted else (plan.material.sources[0].text, 0)
     size = 2 * prompting.budget(plan)["answer_tokens"]
     jobs = [_draft_job(plan)] if drafted else []
     for number in range(1, plan.request.max_rounds + 1):
-        for ask, seat in ((_critic_job, "critic"), (_author_job, "author")):
+        for ask, seat, heard in ((_critic_job, "critic", number - 1), (_author_job, "author", number)):
             job = ask(plan, Debate((text,), (Round(number, (), False),), debate.inherited(plan), f"{seat}-{number}"))
-            jobs.append(job._replace(unseen_tokens=DRAFT_TOKENS * drafted + size * (number - (seat == "critic"))))
+            jobs.append(job._replace(unseen_tokens=draft + size * heard))
     return jobs
 
 
@@ -63,12 +63,12 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
     standing = {key: one for key, one in state.challenges.items() if one.stands}
 
     def check(answer: Json) -> None:
-        for key, ruling in answer["rulings"].items():
-            if not ruling["reason"].strip():
+        for key, ruling in answers.rulings(answer).items():
+            if not ruling.reason.strip():
                 raise CouncilError(f"rulings.{key}.reason is empty.", "Every ruling needs its reason.")
 
     history = "\n".join(line for key, one in state.challenges.items() for line in _entry(key, one))
-    rulings = {key: closed({"reason": TEXT, "ruling": one_of(*RULINGS[one.decision])}) for key, one in standing.items()}
+    rulings = {key: _ruling_schema(one) for key, one in standing.items()}
     fields = {"quote": TEXT, **prompting.LOCATORS, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
     findings = array(closed({**fields, "priority": one_of(*PRIORITIES)}))
     answer = closed({"rulings": closed(rulings), "findings": findings, "lgtm": FLAG})
@@ -86,14 +86,20 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
     return prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)._replace(check=check)
 
 
+def _ruling_schema(challenge: Challenge) -> Json:
+    """What the author has accepted cannot be dismissed."""
+    words = ("fixed", "open") if challenge.decision == "accept" else ("open", "dismissed", "fixed")
+    return closed({"reason": TEXT, "ruling": one_of(*words)})
+
+
 def _author_job(plan: Plan, state: Debate) -> Job:
     seat, asked = plan.seat("author"), state.rounds[-1].asked
 
     def check(answer: Json) -> None:
-        for key, response in answer["responses"].items():
-            if not response["reason"].strip():
+        for key, response in debate.responses(answer).items():
+            if not response.reason.strip():
                 raise CouncilError(f"responses.{key} has no reason.", "Say why you accept or reject it.")
-            if response["decision"] == "accept" and not answer["edits"]:
+            if response.decision == "accept" and not answer["edits"]:
                 raise CouncilError(f"{key} is accepted, but there are no edits.", "Revise the plan, or reject it.")
         _applies(state.versions[-1], answer["edits"])
 
@@ -127,14 +133,14 @@ def _entry(key: str, challenge: Challenge) -> Iterator[str]:
     yield f"- {key} {challenge.priority} {newest}"
     yield from (f"  Raised before as {claim}" for claim in earlier)
     if response := challenge.response:
-        yield prompting.one_line(f"> The author {response['decision']}ed: {response['reason']}")
+        yield prompting.one_line(f"> The author {response.decision}ed: {response.reason}")
     if ruling := challenge.ruling:
-        yield prompting.one_line(f"> The critic ruled it {ruling['ruling']}: {ruling['reason']}")
+        yield prompting.one_line(f"> The critic ruled it {ruling.ruling}: {ruling.reason}")
 
 
-def _claim(item: Json) -> str:
-    source = f" ({item['path']})" if item.get("line") and item["path"] else ""
-    return prompting.one_line(f'"{item["quote"]}"{source}: {item["claim"]} Fix: {item["fix"]}')
+def _claim(item: Raised) -> str:
+    source = f" ({item.path})" if item.line and item.path else ""
+    return prompting.one_line(f'"{item.quote}"{source}: {item.claim} Fix: {item.fix}')
 
 
 PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, follows=seating.follows)

@@ -1,73 +1,107 @@
 """A plan challenge so far: its versions, its rounds, and whether it has ended."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Optional, get_args
 
-from council.base.jsondata import Json
+from council.base.jsondata import Json, decode
 from council.editing import text
+from council.model import answers
+from council.model.answers import Raised, Ruling
 from council.model.events import Events
 from council.model.plan import Plan
 
 DRAFT = "author-draft"
-PRIORITIES = ("high", "medium", "low")
+Priority = Literal["high", "medium", "low"]
+PRIORITIES = get_args(Priority)
+Decision = Literal["accept", "reject"]
+Outcome = Literal["lgtm", "nothing-new", "deadlock", "round-cap"]
+
+
+class Response(NamedTuple):
+    reason: str
+    decision: Decision
+
+
+class Carried(NamedTuple):
+    findings: tuple[Json, ...]
+    response: Optional[Response]
+    contested: bool
+
+
+class Details(NamedTuple):
+    """What a challenge takes over from the one that it continues."""
+
+    standing: tuple[Carried, ...] = ()
+    edits: tuple[Json, ...] = ()  # Those that were never written to the plan's file.
 
 
 class Wording(NamedTuple):
     """One time that the critic raised a challenge."""
 
     round: int
-    finding: Json
+    priority: Priority
+    finding: Raised
+    stored: Json  # A later challenge carries it on in this form.
 
 
 class Challenge(NamedTuple):
     wordings: tuple[Wording, ...]  # The newest is last.
-    response: Json | None = None  # The author's latest: {decision, reason}.
-    ruling: Json | None = None  # The critic's, on that response: {ruling, reason}.
+    response: Optional[Response] = None  # The author's latest.
+    ruling: Optional[Ruling] = None  # The critic's, on that response.
     contested: bool = False  # The critic has seen the author's edit for it, and objects.
 
     @property
-    def priority(self) -> str:
+    def priority(self) -> Priority:
         """The highest that it was ever given, since a milder repeat is no ruling."""
-        return str(min((one.finding["priority"] for one in self.wordings), key=PRIORITIES.index))
+        return min((one.priority for one in self.wordings), key=PRIORITIES.index)
 
     @property
-    def decision(self) -> str:
-        return str(self.response["decision"]) if self.response else ""
+    def decision(self) -> Optional[Decision]:
+        return self.response.decision if self.response else None
 
     @property
     def stands(self) -> bool:
-        return not self.ruling or self.ruling["ruling"] == "open"
+        return not self.ruling or self.ruling.ruling == "open"
 
 
 class Round(NamedTuple):
     number: int
     asked: tuple[str, ...]  # The challenges that the author must answer. None, if the critic had nothing new.
     lgtm: bool
-    responses: Json | None = None  # The author's, by id, once given.
+    responses: Optional[dict[str, Response]] = None  # The author's, by id, once given.
     edits: tuple[Json, ...] = ()
 
-    def decided(self, decision: str) -> list[str]:
-        return [key for key, response in (self.responses or {}).items() if response["decision"] == decision]
+    def decided(self, decision: Decision) -> list[str]:
+        return [key for key, response in (self.responses or {}).items() if response.decision == decision]
 
 
 class Debate(NamedTuple):
     versions: tuple[str, ...]  # Round N judges version N. Empty until the plan is drafted.
     rounds: tuple[Round, ...]
     challenges: dict[str, Challenge]
-    waiting: str = ""  # The seat whose turn it is.
-    outcome: str | None = None
+    waiting: str = ""  # The job whose turn it is.
+    outcome: Optional[Outcome] = None
 
 
 def inherited(plan: Plan) -> dict[str, Challenge]:
     """What was still open in the challenge that this one continues."""
     return {
-        f"C{number}": Challenge(
-            tuple(Wording(1, item) for item in one["findings"]), one["response"], None, one["contested"]
-        )
-        for number, one in enumerate(plan.details.get("standing", ()), 1)
+        f"C{number}": Challenge(tuple(_wording(1, item) for item in one.findings), one.response, None, one.contested)
+        for number, one in enumerate(plan.details_as(Details).standing, 1)
     }
+
+
+def responses(reply: Json) -> dict[str, Response]:
+    return {key: decode(Response, one) for key, one in reply["responses"].items()}
+
+
+def edits(plan: Plan, state: Debate) -> tuple[Json, ...]:
+    """All that has been done to the plan since its file was read."""
+    return (*plan.details_as(Details).edits, *(edit for one in state.rounds for edit in one.edits))
+
+
+def _wording(number: int, item: Json) -> Wording:
+    return Wording(number, item["priority"], decode(Raised, {**item, "severity": "improvement"}), item)
 
 
 def replay(plan: Plan, events: Events) -> Debate:
@@ -87,14 +121,14 @@ def replay(plan: Plan, events: Events) -> Debate:
         if rounds[-1].asked:
             if not (reply := events.answer(f"author-{number}")):
                 return Debate((*versions,), (*rounds,), challenges, f"author-{number}")
-            for key, response in reply["responses"].items():
+            for key, response in responses(reply).items():
                 challenges[key] = challenges[key]._replace(response=response, ruling=None)
-            rounds[-1] = rounds[-1]._replace(responses=reply["responses"], edits=(*reply["edits"],))
+            rounds[-1] = rounds[-1]._replace(responses=responses(reply), edits=(*reply["edits"],))
             versions.append(text.revised(text.of(versions[-1]), reply["edits"], accepted=True).shown)
     return Debate((*versions,), (*rounds,), challenges, outcome=outcome)
 
 
-def _outcome(plan: Plan, rounds: Sequence[Round]) -> str | None:
+def _outcome(plan: Plan, rounds: Sequence[Round]) -> Optional[Outcome]:
     if rounds and not rounds[-1].asked:
         return "lgtm" if rounds[-1].lgtm else "nothing-new"
     if len(rounds) > 1 and not any(one.decided("accept") for one in rounds[-2:]):
@@ -106,21 +140,20 @@ def _hear_critic(number: int, critique: Json, challenges: dict[str, Challenge]) 
     """Brings `challenges` up to date. A challenge that stands outweighs an LGTM beside it."""
     earlier = dict(challenges)
     by_words = {_words(one.finding): key for key, challenge in earlier.items() for one in challenge.wordings}
-    rulings = critique["rulings"] if "rulings" in critique else _format_1_rulings(critique, earlier)
+    rulings = answers.rulings(critique) if "rulings" in critique else _format_1_rulings(critique, earlier)
     for key, ruling in rulings.items():
         challenges[key] = challenges[key]._replace(ruling=ruling)
-    # To insist on a rejected challenge is a dispute. To say that an edit falls short is news to the author.
+    # The author is asked again about an edit that falls short, but not about a challenge that they rejected.
     news = {key for key in rulings if challenges[key].stands and challenges[key].decision != "reject"}
     raised = set(news)
     for item in critique["findings"]:
-        named = (item["repeats"] or "").strip().upper()
-        key = named if named in earlier else by_words.get(_words(item), f"C{len(challenges) + 1}")
+        named, wording = (item["repeats"] or "").strip().upper(), _wording(number, item)
+        same = by_words.get(_words(wording.finding))
+        key = named if named in earlier else same or f"C{len(challenges) + 1}"
         old = challenges.get(key, Challenge(()))
-        challenges[key] = old._replace(
-            wordings=(*old.wordings, Wording(number, item)), ruling=old.ruling if old.stands else None
-        )
+        challenges[key] = old._replace(wordings=(*old.wordings, wording), ruling=old.ruling if old.stands else None)
         raised.add(key)
-        changed = key in earlier and (by_words.get(_words(item)) != key or challenges[key].priority != old.priority)
+        changed = key in earlier and (same != key or challenges[key].priority != old.priority)
         # In format 1 a round of repeats was the last, and such sessions stay finished.
         if key not in earlier or (changed and "rulings" in critique):
             news.add(key)
@@ -131,15 +164,14 @@ def _hear_critic(number: int, critique: Json, challenges: dict[str, Challenge]) 
     return Round(number, asked, critique["lgtm"] and not any(one.stands for one in challenges.values()))
 
 
-def _words(item: Json) -> str:
-    return " ".join(f"{item['quote']} {item['claim']}".casefold().split())
+def _words(item: Raised) -> str:
+    return " ".join(f"{item.quote} {item.claim}".casefold().split())
 
 
-def _format_1_rulings(critique: Json, challenges: dict[str, Challenge]) -> Json:
+def _format_1_rulings(critique: Json, challenges: dict[str, Challenge]) -> dict[str, Ruling]:
     """That format asked for no rulings. Its critic could only pass all challenges at once."""
     if critique["findings"] or not critique["lgtm"]:
         return {}
     return {
-        key: {"reason": "LGTM", "ruling": "fixed" if one.decision == "accept" else "dismissed"}
-        for key, one in challenges.items()
+        key: Ruling("fixed" if one.decision == "accept" else "dismissed", "LGTM") for key, one in challenges.items()
     }

@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
-from council.engine.sessions import Session
 from council.model.plan import Plan, Request, Seat
+from council.model.revised import Editable
 from council.protocols.challenge import debate
+from council.protocols.challenge.debate import Carried, Details
 
 DEFAULT_ROUNDS = 5
 MAX_ROUNDS = 20
@@ -50,34 +50,24 @@ def _continued(request: Request, earlier: Earlier) -> Request:
         )
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
     request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
-    file = earlier.plan.details.get("file", "")
-    if os.path.isfile(file) and (not edits(earlier) or digest(file) != earlier.plan.details["sha256"]):
+    file, sha256 = earlier.plan.details_as(Editable)
+    if os.path.isfile(file) and (not debate.edits(earlier.plan, state) or digest(file) != sha256):
         return request._replace(files=(file,))
     return request._replace(text=state.versions[-1] if state.versions else "")
 
 
-def edits(session: Session | Earlier) -> list[Json]:
-    """All that has been done to the plan since its file was read."""
-    state = debate.replay(session.plan, session.events)
-    return [*session.plan.details.get("edits", ()), *(edit for one in state.rounds for edit in one.edits)]
-
-
 def _inheriting(plan: Plan, earlier: Earlier) -> Plan:
     """Open challenges stay open, and a plan that was never written back keeps its file."""
-    findings = earlier.verdict.findings
-    left = {item.id for item in findings if item.status == "open"}
-    standing = [
-        {
-            "findings": [said.finding for said in one.wordings],
-            "response": one.response,
-            "contested": one.contested,
-        }
-        for key, one in debate.replay(earlier.plan, earlier.events).challenges.items()
+    left = {item.id for item in earlier.verdict.findings if item.status == "open"}
+    state, editable = debate.replay(earlier.plan, earlier.events), earlier.plan.details_as(Editable)
+    standing = tuple(
+        Carried(tuple(said.stored for said in one.wordings), one.response, one.contested)
+        for key, one in state.challenges.items()
         if key in left
-    ]
-    if plan.request.files or "file" not in earlier.plan.details:
-        return plan._replace(details={**plan.details, "standing": standing})
-    return plan._replace(details={**earlier.plan.details, "edits": edits(earlier), "standing": standing})
+    )
+    if plan.request.files or not editable.file:
+        return plan.with_details(Details(standing))
+    return plan.with_details(editable).with_details(Details(standing, debate.edits(earlier.plan, state)))
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
@@ -86,9 +76,10 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     if plan.material.images or (request.files and os.path.isdir(first)) or (sources and sources[0].kind != "text"):
         raise CouncilError("A challenge is about one written plan.", "Name its file first; other files are context.")
     editable = request.files and sources and os.path.isfile(first) and _same_file(first, request.root, sources[0].path)
-    details = {"file": first, "sha256": digest(first)} if editable and not first.lower().endswith(".docx") else {}
+    if editable and not first.lower().endswith(".docx"):
+        plan = plan.with_details(Editable(first, digest(first)))
     author = Seat("author", "author", ("shell",) if request.read_repo or not sources else ())
-    plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author), details=details)
+    plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author))
     if planning.earlier:
         plan = _inheriting(plan, planning.earlier)
     return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from council.base.resources import say
-from council.judging import dockets, ledger, rules
+from council.judging import ledger, rules
+from council.judging.findings import read as read_findings
 from council.model.events import Events
 from council.model.plan import Material, Plan, Source
 from council.model.verdict import Check, Finding, Section, Verdict
@@ -32,13 +33,13 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     state, language = debate.replay(plan, events), plan.language
     findings = rules.standing(plan, events, [_finding(plan, state, key) for key in state.challenges])
     changes = [
-        _entry(key, state.challenges[key], one.number, response["reason"])
+        _entry(key, state.challenges[key], one.number, response.reason)
         for one in state.rounds
         for key, response in (one.responses or {}).items()
-        if response["decision"] == "accept"
+        if response.decision == "accept"
     ]
     disputes = [
-        say(language, "challenge.dispute", entry=_entry(key, one, len(state.versions), one.response["reason"]))
+        say(language, "challenge.dispute", entry=_entry(key, one, len(state.versions), one.response.reason))
         for key, one in state.challenges.items()
         if one.stands and one.response and one.decision == "reject"
     ]
@@ -62,7 +63,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 
 def _entry(key: str, challenge: Challenge, number: int, reason: str) -> str:
     """The claim as it stood in that round, with the author's answer."""
-    claims = [one.finding["claim"] for one in challenge.wordings if one.round <= number]
+    claims = [one.finding.claim for one in challenge.wordings if one.round <= number]
     return f"{key}: {claims[-1]} → {reason}"
 
 
@@ -71,28 +72,30 @@ def _finding(plan: Plan, state: Debate, key: str) -> Finding:
     challenge = state.challenges[key]
     claims: dict[tuple[str, str], Finding] = {}
     for wording in reversed(challenge.wordings):
-        item = _located(plan, state, wording, "blocker" if challenge.priority == "high" else "improvement")
+        item = _located(plan, state, wording)
+        if challenge.priority == "high":
+            item = item._replace(severity="blocker")
         claims.setdefault((item.quote, item.claim), item._replace(id=key, note=_note(plan, challenge)))
     merged = ledger.regroup(list(claims.values()))
     if not challenge.ruling:
         return merged
-    check = Check("critic", challenge.ruling["ruling"], challenge.ruling["reason"])
+    check = Check("critic", challenge.ruling.ruling, challenge.ruling.reason)
     return ledger.rule_each(merged, lambda claim: check)
 
 
-def _located(plan: Plan, state: Debate, wording: Wording, severity: str) -> Finding:
+def _located(plan: Plan, state: Debate, wording: Wording) -> Finding:
     """Its quote is looked up in the version that the critic was reading."""
     number, sources = wording.round, plan.material.sources
     judged = sources[0] if number == 1 and sources else Source(version_file(number), state.versions[number - 1])
     seen = plan._replace(material=Material((judged, *sources[1:])))
-    return dockets.read_findings(seen, f"critic-{number}", "", [{**wording.finding, "severity": severity}])[0]
+    return read_findings(seen, f"critic-{number}", "", [wording.finding])[0]
 
 
 def _note(plan: Plan, challenge: Challenge) -> str:
     if not challenge.response:
         return say(plan.language, "challenge.unanswered") if challenge.stands else ""
     how = "rejected" if challenge.decision == "reject" else "unconfirmed" if challenge.stands else "accepted"
-    return say(plan.language, f"challenge.{how}", reason=challenge.response["reason"])
+    return say(plan.language, f"challenge.{how}", reason=challenge.response.reason)
 
 
 def _diff(plan: Plan, state: Debate) -> str:

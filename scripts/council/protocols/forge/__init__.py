@@ -21,24 +21,23 @@ def step(plan: Plan, events: Events) -> Step:
     if waiting := [seat for seat in creators if not events.settled(seat.role)]:
         return Step("jobs", tuple(jobs.idea_job(plan, seat) for seat in waiting))
     if not events.settled(SYNTHESISER):
-        ideas = {seat.role: idea for seat in creators if (idea := events.answer(seat.role))}
-        return Step("jobs", (jobs.synthesis_job(plan, ideas),))
+        return Step("jobs", (jobs.synthesis_job(plan, list(forge_rounds.ideas(plan, events).values())),))
     rounds = forge_rounds.read(plan, events)
     if not rounds or not rounds[-1].proposal:
         return DONE
     last = rounds[-1]
     if scoring := _scoring(plan, events, last):
-        if last.by_hand and not events.last("proceed", "scoring"):
+        if last.by_hand and not events.lifted("scoring"):
             return Step("done", pause="scoring")
         return Step("jobs", scoring)
     news, following = verdicts.news(plan, last), last.number + 1
     if last.result.converged or not _may_follow(plan, events, following):
         return Step("done", news=news)
-    gate = f"round-{following}"
-    if (following == 2 and last.result.strong_discord) or events.last("proceed", gate):
+    pause = f"round-{following}"
+    if (following == 2 and last.result.strong_discord) or events.lifted(pause):
         return Step("jobs", (jobs.revision_job(plan, last),), news=news)
     # Done, and not paused: stopping with an honest `nonconverged` is as good an end as going on.
-    return Step("done", pause=gate, news=news)
+    return Step("done", pause=pause, news=news)
 
 
 def _scoring(plan: Plan, events: Events, last: Round) -> tuple[Job, ...]:

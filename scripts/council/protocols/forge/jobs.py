@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from council.base import resources
@@ -16,6 +16,7 @@ from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
 from council.protocols.forge import rounds
 from council.protocols.forge.convergence import DIMENSIONS
+from council.protocols.forge.records import Idea
 from council.protocols.forge.rounds import PROPOSAL, SYNTHESISER, Round
 
 # The lengths asked for, in multiples of the budget's words for one field.
@@ -43,11 +44,10 @@ def idea_job(plan: Plan, seat: Seat) -> Job:
     return idea._replace(check=partial(_check_text, plan, "proposal"))
 
 
-def synthesis_job(plan: Plan, ideas: Mapping[str, Json]) -> Job:
+def synthesis_job(plan: Plan, ideas: list[Idea]) -> Job:
     """The first proposal. The ideas come unsigned, and which is first varies from session to session."""
-    clean, answers = _cleaner(plan), list(ideas.values())
-    first = plan.seed % len(answers) if answers else 0
-    entries = [_idea(number, idea, clean) for number, idea in enumerate(answers[first:] + answers[:first], 1)]
+    clean, first = _cleaner(plan), plan.seed % len(ideas) if ideas else 0
+    entries = [_idea(number, idea, clean) for number, idea in enumerate(ideas[first:] + ideas[:first], 1)]
     shown = fence("ideas", "\n".join(entries), plan.seed) if entries else ""
     return _writing_job(plan, 1, shown, resources.prompt("forge-synthesis"))
 
@@ -55,11 +55,11 @@ def synthesis_job(plan: Plan, ideas: Mapping[str, Json]) -> Job:
 def revision_job(plan: Plan, last: Round) -> Job:
     clean = _cleaner(plan)
     entries = [_entry(item, clean) for item in last.findings if item.status == "open"]
-    entries += [f"- dissent: {one_line(text)}" for text in last.synthesis.get("dissent", ())]
-    for answer in last.answers.values():
-        scores = ", ".join(f"{dimension} {answer[dimension]:g}" for dimension in DIMENSIONS)
-        entries.append(f"- {scores}: {one_line(clean(answer['reason']))}")
-        entries += [f"- dissent: {one_line(clean(text))}" for text in rounds.objections(answer)]
+    entries += [f"- dissent: {one_line(text)}" for text in last.synthesis.dissent]
+    for answer in last.scorings.values():
+        scores = ", ".join(f"{dimension} {score:g}" for dimension, score in answer.scores.items())
+        entries.append(f"- {scores}: {one_line(clean(answer.reason))}")
+        entries += [f"- dissent: {one_line(clean(text))}" for text in answer.objections]
     objections = fence("objections", "\n".join(entries), plan.seed)
     shown = f"{fence(PROPOSAL, last.proposal, plan.seed)}\n{objections}"
     return _writing_job(plan, last.number + 1, shown, resources.prompt("forge-revision"))
@@ -110,7 +110,7 @@ def expected(plan: Plan, number: int) -> list[Job]:
     creators, size = plan.of_kind("creator"), proposal_tokens(plan)
     scoring = [score_job(plan, seat, number, "")._replace(unseen_tokens=size) for seat in creators]
     if number == 1:
-        synthesis = synthesis_job(plan, {})._replace(unseen_tokens=len(creators) * _idea_tokens(plan))
+        synthesis = synthesis_job(plan, [])._replace(unseen_tokens=len(creators) * _idea_tokens(plan))
         return [*(idea_job(plan, seat) for seat in creators), synthesis, *scoring]
     revision = _writing_job(plan, number, "", resources.prompt("forge-revision"))
     return [revision._replace(unseen_tokens=size + sum(one.answer_tokens for one in scoring)), *scoring]
@@ -145,14 +145,10 @@ def _cleaner(plan: Plan) -> Callable[[str], str]:
     ).clean
 
 
-def _idea(number: int, idea: Json, clean: Callable[[str], str]) -> str:
-    def said(texts: Iterable[str]) -> str:
-        return one_line("; ".join(map(clean, texts)))
-
-    details = {"why": [idea["rationale"]], "needs": idea["constraints"], "risks": idea["risks"]}
-    details["verify"] = idea["verification"]
-    lines = [f"- {label}: {said(texts)}" for label, texts in details.items() if any(texts)]
-    return "\n".join([f"Idea {number}: {said([idea['proposal']])}", *lines])
+def _idea(number: int, idea: Idea, clean: Callable[[str], str]) -> str:
+    details = {"why": (idea.rationale,), "needs": idea.constraints, "risks": idea.risks, "verify": idea.verification}
+    lines = [f"- {label}: {one_line('; '.join(map(clean, texts)))}" for label, texts in details.items() if any(texts)]
+    return "\n".join([f"Idea {number}: {one_line(clean(idea.proposal))}", *lines])
 
 
 def _entry(item: Finding, clean: Callable[[str], str]) -> str:

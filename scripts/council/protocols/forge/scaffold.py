@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from council.base.jsondata import Json
+from council.base.jsondata import Json, decode
 from council.judging import markdown_forms as md
 from council.model import roles
 from council.model.plan import Form, Plan
+from council.protocols.forge.records import Idea, Synthesis
 from council.protocols.forge.rounds import SYNTHESISER
 
 Parts = Mapping[str, str]
@@ -84,18 +85,20 @@ def _synthesis(parts: Parts) -> Json:
 
 
 def _shown_idea(answer: Json) -> Parts:
+    idea = decode(Idea, answer)
     return {
-        "Creative Proposal": answer["proposal"],
-        "Rationale": answer["rationale"],
-        "Constraints": md.listed(answer["constraints"]),
-        "Risks": md.listed(answer["risks"]),
-        "Verification Needed": md.listed(answer["verification"]),
+        "Creative Proposal": idea.proposal,
+        "Rationale": idea.rationale,
+        "Constraints": md.listed(idea.constraints),
+        "Risks": md.listed(idea.risks),
+        "Verification Needed": md.listed(idea.verification),
     }
 
 
 def _shown_synthesis(answer: Json) -> Parts:
+    one = decode(Synthesis, answer)
     return {
-        "Unified Proposal": answer["deliverable"],
-        "Verification": md.listed(answer["verification"]),
-        "Next Prompt": answer["next_step"],
+        "Unified Proposal": one.deliverable,
+        "Verification": md.listed(one.verification),
+        "Next Prompt": one.next_step,
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
 from council.base.resources import say
 from council.engine import estimates
 from council.engine.protocol import Earlier, Planning
@@ -14,6 +13,7 @@ from council.model import roles
 from council.model.plan import Cost, Estimate, Plan, Request, Seat
 from council.protocols.forge import jobs, verdicts
 from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.records import Details, Price, Prices
 
 MAX_ROUNDS = 3
 PANEL_FLAGS = tuple(flag for flag in COUNCIL_FLAGS if flag not in ("mode", "source_evidence"))  # Mind takes those two.
@@ -60,26 +60,26 @@ def priced(plan: Plan, planning: Planning) -> Plan:
     routed = planning.estimated(plan)
     usual = routed.estimate.costs
     further = [estimates.cost(routed, job, plan.request.via) for job in jobs.expected(routed, 2)]
-    costs = {
-        "round": _total(further),
-        "scoring": _total([cost for cost in further if cost.kind == "creator"]),
-        "council": _total([cost for cost in usual if cost.kind not in ("creator", "synthesiser", "thread")]),
-    }
+    costs = Prices(
+        round=_total(further),
+        scoring=_total([cost for cost in further if cost.kind == "creator"]),
+        council=_total([cost for cost in usual if cost.kind not in ("creator", "synthesiser", "thread")]),
+    )
     rounds = plan.request.max_rounds
     worst = _total([*usual, *further] if rounds > 1 else usual)
     shown = {
         "max_rounds": rounds,
-        "worst_case_total_tokens": worst["tokens"],
-        "worst_case_credits": worst["credits"],
-        "further_round_tokens": costs["round"]["tokens"],
+        "worst_case_total_tokens": worst.tokens,
+        "worst_case_credits": worst.credits,
+        "further_round_tokens": costs.round.tokens,
     }
-    plan = plan._replace(details={"costs": costs, "shown": shown})
+    plan = plan.with_details(Details(costs, shown))
     if rounds == 1:
         return with_notes(plan, [say(plan.language, "forge.one-round")])
-    prices = {"round": verdicts.price(plan, costs["round"]), "worst": verdicts.price(plan, worst)}
+    prices = {"round": verdicts.price(plan, costs.round), "worst": verdicts.price(plan, worst)}
     return with_notes(plan, [say(plan.language, "forge.worst-case", **prices)])
 
 
-def _total(costs: Sequence[Cost]) -> Json:
+def _total(costs: Sequence[Cost]) -> Price:
     together = Estimate(tuple(costs))
-    return {"tokens": together.total, "credits": together.credits}
+    return Price(together.total, together.credits)

@@ -13,16 +13,15 @@ from council.model.plan import Plan
 from council.model.verdict import Finding, Section, Verdict
 from council.protocols.forge import convergence
 from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.records import Details, Price
 from council.protocols.forge.rounds import Round, name
 
 
 def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
     rounds = forge_rounds.read(plan, events)
     if not rounds:
-        ideas = [(seat.role, idea) for seat in plan.of_kind("creator") if (idea := events.answer(seat.role))]
-        lines = (
-            say(plan.language, "forge.dissent", who=name(plan, role), why=idea["proposal"]) for role, idea in ideas
-        )
+        ideas = forge_rounds.ideas(plan, events).items()
+        lines = (say(plan.language, "forge.dissent", who=name(plan, role), why=idea.proposal) for role, idea in ideas)
         return Verdict(
             findings=_findings(forge_rounds.unscored(plan, events)),
             notes=(say(plan.language, "forge.no-proposal"),) if finished else (),
@@ -32,11 +31,11 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
         )
     last = rounds[-1]
     return Verdict(
-        summary=last.synthesis["summary"],
+        summary=last.synthesis.summary,
         findings=_findings(last.findings),
         dissent=last.dissent,
-        verification=tuple(last.synthesis["verification"]),
-        next_step=last.synthesis["next_step"],
+        verification=last.synthesis.verification,
+        next_step=last.synthesis.next_step,
         deliverable=last.proposal,
         notes=tuple(_notes(plan, last)) if finished else (),
         sections=tuple(_sections(plan, rounds)),
@@ -61,21 +60,22 @@ def news(plan: Plan, one: Round) -> str:
     return say(plan.language, key, round=one.number, why=_unmet(plan, one))
 
 
-def with_offer(plan: Plan, events: Events, found: Verdict, gate: str) -> Verdict:
+def with_offer(plan: Plan, events: Events, found: Verdict, pause: str) -> Verdict:
     """Adds what the user's `--continue` would start, and its cost."""
-    what = "scoring" if gate == "scoring" else "round"
-    cost = plan.details["costs"][what]
+    costs = plan.details_as(Details).costs
+    what, cost = ("scoring", costs.scoring) if pause == "scoring" else ("round", costs.round)
+    offer = {"gate": pause, **cost._asdict()}
     sentences = [say(plan.language, f"forge.offer.{what}", cost=price(plan, cost))]
-    consent, needed = events.last(Consented), events.spent + cost["tokens"]
+    consent, needed = events.last(Consented), events.spent + cost.tokens
     if needed > (consent.cap if consent else plan.estimate.cap):
-        cost = {**cost, "max_tokens": needed + cost["tokens"]}  # The same margin that the first cap had.
-        sentences.append(say(plan.language, "forge.offer.cap", cap=cost["max_tokens"]))
-    offer = say(plan.language, "report.space").join(sentences)
-    return found._replace(notes=(*found.notes, offer), extra={**found.extra, "offer": {"gate": gate, **cost}})
+        offer["max_tokens"] = cap = needed + cost.tokens  # The same margin that the first cap had.
+        sentences.append(say(plan.language, "forge.offer.cap", cap=cap))
+    note = say(plan.language, "report.space").join(sentences)
+    return found._replace(notes=(*found.notes, note), extra={**found.extra, "offer": offer})
 
 
-def price(plan: Plan, cost: Json) -> str:
-    return say(plan.language, "forge.tokens" if cost["credits"] is None else "forge.credits", **cost)
+def price(plan: Plan, cost: Price) -> str:
+    return say(plan.language, "forge.tokens" if cost.credits is None else "forge.credits", **cost._asdict())
 
 
 def _findings(found: Sequence[Finding]) -> tuple[Finding, ...]:
@@ -117,14 +117,14 @@ def _notes(plan: Plan, last: Round) -> Iterator[str]:
 
 def _sections(plan: Plan, rounds: Sequence[Round]) -> Iterator[Section]:
     last, language = rounds[-1], plan.language
-    yield Section(say(language, "forge.set-aside"), items=tuple(last.synthesis["set_aside"]))
-    yield Section(say(language, "forge.declared"), last.synthesis.get("declared", ""))
+    yield Section(say(language, "forge.set-aside"), items=last.synthesis.set_aside)
+    yield Section(say(language, "forge.declared"), last.synthesis.declared)
     lines = [news(plan, one) for one in rounds[:-1]]
     for role, ballot in last.ballots.items():
         scores = (f"{_dimension(plan, key)} {ballot.scores[key]:g}" for key in convergence.QUALITY.weights)
         line = say(
             language,
-            "forge.ballot" if role in last.answers else "forge.old-ballot",
+            "forge.ballot" if role in last.scorings else "forge.old-ballot",
             who=name(plan, role),
             alignment=ballot.scores["alignment"],
             total=convergence.QUALITY.total(ballot.scores),

@@ -12,10 +12,11 @@ from council.model.verdict import Section, Verdict
 from council.protocols import council, forge
 from council.protocols.forge import jobs, scaffold, verdicts
 from council.protocols.forge import rounds as forge_rounds
+from council.protocols.forge.records import Details
 from council.protocols.forge.rounds import PROPOSAL
 from council.protocols.mind import seating
 
-GATE = "council"
+PAUSE = "council"
 GO_AHEAD = {"writing": "publish", "daily": "execute", "coding": "build"}
 
 
@@ -27,10 +28,13 @@ def step(plan: Plan, events: Events) -> Step:
     if not rounds or not rounds[-1].proposal:
         return DONE
     last = rounds[-1]
-    if not last.result.converged and not events.last("proceed", GATE):
-        sentences = [say(plan.language, "mind.paused", cost=verdicts.price(plan, plan.details["costs"]["council"]))]
-        sentences += [say(plan.language, "mind.paused-blockers")] * any(item.holds for item in last.findings)
-        return Step("paused", reason=say(plan.language, "report.space").join(sentences), pause=GATE, news=forging.news)
+    if not last.result.converged and not events.lifted(PAUSE):
+        sentences = [
+            say(plan.language, "mind.paused", cost=verdicts.price(plan, plan.details_as(Details).costs.council))
+        ]
+        if any(item.holds for item in last.findings):
+            sentences.append(say(plan.language, "mind.paused-blockers"))
+        return Step("paused", reason=say(plan.language, "report.space").join(sentences), pause=PAUSE, news=forging.news)
     return council.step(council_plan(plan, last.proposal), events)._replace(news=forging.news)
 
 
@@ -54,8 +58,8 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     flags = risk.flags([forged.deliverable])
     risks = (say(plan.language, "mind.risks", risks=risk.named(flags, plan.language)),) if flags else ()
     forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
-    if forged.outcome != "converged" and not events.last("proceed", GATE):
-        offer = {"gate": GATE, **plan.details["costs"]["council"]}
+    if forged.outcome != "converged" and not events.lifted(PAUSE):
+        offer = {"gate": PAUSE, **plan.details_as(Details).costs.council._asdict()}
         forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
         return verdicts.concluded(plan, events, forged)
     judged = _joined(plan, events, forged, council.PROTOCOL.verdict(council_plan(plan, forged.deliverable), events))
@@ -66,7 +70,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Verdict:
     """The Council's verdict, with the proposal and what Forge left unsettled.
 
-    The Council never saw a creator's blocker, so it cannot close one: only the user's word does.
+    The Council never saw a creator's blocker, so it cannot close one: only the user can.
     """
     note = say(plan.language, "mind.unseen")
     raised = [
@@ -77,7 +81,7 @@ def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Ver
         judged = rules.provisional(plan, events, judged)
     else:
         judged = rules.conclude(plan, events, judged, reviewed=True)
-    went_on = [say(plan.language, "mind.went-on")] * (forged.outcome != "converged")
+    went_on = [say(plan.language, "mind.went-on")] if forged.outcome != "converged" else []
     return judged._replace(
         confidence="medium" if went_on and judged.confidence == "high" else judged.confidence,
         notes=tuple(dict.fromkeys((*judged.notes, *went_on))),

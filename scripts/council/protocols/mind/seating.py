@@ -10,7 +10,7 @@ from council.model.plan import Plan, Request
 from council.protocols.council import seating
 from council.protocols.forge import seating as forge
 
-MAX_ROUNDS = 2  # A third needs the user's word, and here that word calls the Council.
+MAX_ROUNDS = 2  # After two rounds, `--continue` sends the proposal to the Council.
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
@@ -23,5 +23,5 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     forging = forge.seated(plan)
     judging = seating.cast(forging, planning)
     plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)), planning)
-    withheld = bool(plan.request.topic and plan.material.sources)
-    return with_notes(plan, [say(plan.language, key) for key in ("mind.stages", *["mind.withheld"] * withheld)])
+    notes = ("mind.stages", "mind.withheld") if plan.request.topic and plan.material.sources else ("mind.stages",)
+    return with_notes(plan, [say(plan.language, key) for key in notes])

@@ -11,14 +11,14 @@ from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.engine import prompting
 from council.engine.prompting import fence, one_line
-from council.judging import ledger
+from council.model import answers
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
 from council.protocols.workflow import templates
-from council.protocols.workflow.runs import Item, Run
+from council.protocols.workflow.runs import Item, Response, Run
 from council.protocols.workflow.templates import VERIFIER, Template, Worker
 
-ROLES = {
+ROLES: dict[str, str] = {
     **dict.fromkeys(templates.SHAPES, "workflow-worker"),
     "pairwise": "workflow-judge",
     VERIFIER: "workflow-verifier",
@@ -28,8 +28,8 @@ STATUSES = ("pass", "advisory", "needs-waiver", "blocked")
 LONG_ANSWERS = {"notes": 2, "synthesis": 3, "revise": 5, "classify": 4, "each": 2, "candidates": 3, "patch": 4}
 
 
-class Desk:
-    """Makes the jobs of one shape, for workers who are all shown the same earlier work."""
+class JobMaker:
+    """All jobs of one phase are shown the same earlier work."""
 
     def __init__(self, plan: Plan, template: Template, shape: str, shown: Run) -> None:
         self.plan = plan
@@ -59,7 +59,8 @@ class Desk:
         rules = [resources.prompt(f"workflow-{self.shape}", **values)]
         if "findings" in answer:
             rules.append(resources.prompt("workflow-findings", bar=prompting.bar(plan), most=budget["improvements"]))
-            rules += [resources.prompt("workflow-taste")] * self.template.taste
+            if self.template.taste:
+                rules.append(resources.prompt("workflow-taste"))
             rules += filter(None, (prompting.shell_line(plan, seat), budget["depth"]))
         elif seat.reads:
             rules.append(resources.prompt("workflow-shell", root=plan.request.root))
@@ -72,28 +73,30 @@ class Desk:
 
 
 def verifier_job(plan: Plan, template: Template, run: Run) -> Job:
-    desk = Desk(plan, template, VERIFIER, run)
+    maker = JobMaker(plan, template, VERIFIER, run)
     ids = [item.id for item in run.findings if item.severity == "blocker"]
-    mends = run.mended or bool(run.responses)
-    words = one_of("upheld", "downgraded", "dismissed", *["fixed"] * mends)
+    words, rulings = ["upheld", "downgraded", "dismissed"], [resources.prompt("workflow-rulings")]
+    if run.mended or run.responses:
+        words.append("fixed")
+        rulings.append(resources.prompt("workflow-fixed"))
+    ruling = closed({"reason": TEXT, "same_as": nullable(TEXT), "ruling": one_of(*words)})
     answer = {
-        "rulings": closed(dict.fromkeys(ids, closed({"reason": TEXT, "same_as": nullable(TEXT), "ruling": words}))),
-        "findings": desk.findings(),
+        "rulings": closed(dict.fromkeys(ids, ruling)),
+        "findings": maker.findings(),
         "summary": TEXT,
         "verification": array(TEXT),
         "next_step": TEXT,
         "status": one_of(*STATUSES),
     }
-    rulings = [resources.prompt("workflow-rulings"), *[resources.prompt("workflow-fixed")] * mends]
-    job = desk.job(template.verifier, answer, rulings=" ".join(rulings) if ids else "rulings: empty.")
+    job = maker.job(template.verifier, answer, rulings=" ".join(rulings) if ids else "rulings: empty.")
     return job._replace(answer_tokens=2 * job.answer_tokens, check=partial(_check_rulings, ids))
 
 
 def _check_rulings(ids: Sequence[str], answer: Json) -> None:
-    for blocker, ruling in answer["rulings"].items():
-        if not ruling["reason"].strip():
+    for blocker, ruling in answers.rulings(answer).items():
+        if not ruling.reason.strip():
             raise CouncilError(f"rulings.{blocker}.reason is empty.", "Every ruling needs its reason.")
-        if (other := ledger.same_as(ruling)) and other not in ids:
+        if ruling.original and ruling.original not in ids:
             raise CouncilError(f"rulings.{blocker}.same_as names no blocker.", suggest("", [*ids, "null"]))
 
 
@@ -110,17 +113,16 @@ def _indented(title: str, text: str) -> str:
     return "\n    ".join((title, *text.strip().splitlines()))
 
 
-def _finding_text(item: Finding, responses: Json) -> str:
+def _finding_text(item: Finding, response: Response | None) -> str:
     found = f"found at {item.path}:{item.line}" if item.path else "found in the request"
     quote = f' "{item.quote}" [{found if item.grounded else "QUOTE NOT FOUND"}]' if item.quote else ""
-    response = responses.get(item.id)
-    answered = f" The reviser {response['action']} it: {response['reason']}" if response else ""
+    answered = f" The reviser {response.action} it: {response.reason}" if response else ""
     return one_line(f"{item.id} {item.severity}{quote}: {item.claim} Fix: {item.fix}{answered}")
 
 
 def _record(run: Run) -> Iterator[str]:
     yield from (_indented(f"From {note.seat}:", note.text) for note in run.notes)
-    yield from (_finding_text(item, run.responses) for item in run.findings)
+    yield from (_finding_text(item, run.responses.get(item.id)) for item in run.findings)
     for item in run.items:
         yield item_text(item) + (f"\n  Ended {item.end}: {one_line(item.reason)}" if item.end else "")
     yield from (_indented(f"Candidate {candidate.seat}:", candidate.text) for candidate in run.candidates)
@@ -133,7 +135,7 @@ def _record(run: Run) -> Iterator[str]:
         yield _indented(f"Patch of {proposal.seat}:", f"{proposal.explanation}\n{proposal.shown}")
         if check := proposal.check:
             tree = "applied" if proposal.status == "verified" else "not applied now"
-            title = f"safe-write says {proposal.status} ({tree}), with the command: {one_line(check['command'] or '')}"
-            yield _indented(title, check["output"] or "")
+            title = f"safe-write says {proposal.status} ({tree}), with the command: {one_line(check.command)}"
+            yield _indented(title, check.output)
     if run.deliverable and not run.winner:
         yield _indented("The deliverable:", run.deliverable)

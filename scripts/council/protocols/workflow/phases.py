@@ -9,17 +9,20 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
+from council.base.jsondata import Json, decode
 from council.base.resources import say
 from council.base.schema import TEXT, array, closed, one_of
+from council.editing import proposals
 from council.engine.prompting import bullets, fence, one_line
-from council.judging.dockets import read_findings
-from council.model.events import Events
+from council.judging.findings import read as read_findings
+from council.material.quotes import Finder
+from council.model import answers
+from council.model.events import Answered, Events, PatchChecked
 from council.model.plan import Job, Plan
 from council.model.verdict import Finding
-from council.protocols.workflow.jobs import Desk, item_text
-from council.protocols.workflow.runs import Bout, Item, Proposal, Run, Work
-from council.protocols.workflow.templates import ENDS, FINDING_LETTERS, Phase, Template
+from council.protocols.workflow.jobs import JobMaker, item_text
+from council.protocols.workflow.runs import Bout, Item, Proposal, Response, Run, Work
+from council.protocols.workflow.templates import ENDS, FINDING_LETTERS, Details, Phase, Shape, Template
 
 Outcome = tuple[Run, list[Job]]
 
@@ -30,8 +33,8 @@ class Stage(NamedTuple):
     template: Template
     phase: Phase
 
-    def desk(self, shown: Run) -> Desk:
-        return Desk(self.plan, self.template, self.phase.shape, shown)
+    def maker(self, shown: Run) -> JobMaker:
+        return JobMaker(self.plan, self.template, self.phase.shape, shown)
 
     def said(self, key: str) -> tuple[Work, ...]:
         """That text from each of the phase's workers who gave one."""
@@ -44,58 +47,61 @@ class Stage(NamedTuple):
 
 def raised(plan: Plan, events: Events, seat: str, letter: str) -> list[Finding]:
     """A seat's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
-    given = (events.answer(seat) or {}).get("findings", [])
+    answer = events.answer(seat) or {}
     return [
         item._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=item.claim))
         if entry.get("taste")
         else item
-        for item, entry in zip(read_findings(plan, seat, letter, given), given)
+        for item, entry in zip(read_findings(plan, seat, letter, answers.raised(answer)), answer.get("findings", ()))
     ]
 
 
 def _notes(stage: Stage, run: Run) -> Outcome:
-    desk = stage.desk(run)
-    jobs = [desk.job(worker, {"report": TEXT}) for worker in stage.phase.workers]
+    maker = stage.maker(run)
+    jobs = [maker.job(worker, {"report": TEXT}) for worker in stage.phase.workers]
     return run._replace(notes=run.notes + stage.said("report")), jobs
 
 
 def _review(stage: Stage, run: Run) -> Outcome:
-    desk, workers = stage.desk(run), stage.phase.workers
-    jobs = [desk.job(worker, {"findings": desk.findings(), "coverage": TEXT}) for worker in workers]
+    maker, workers = stage.maker(run), stage.phase.workers
+    jobs = [maker.job(worker, {"findings": maker.findings(), "coverage": TEXT}) for worker in workers]
     letters = dict(zip(stage.template.reviewers, FINDING_LETTERS))
     found = [item for one in workers for item in raised(stage.plan, stage.events, one.name, letters[one.name])]
     return run._replace(notes=run.notes + stage.said("coverage"), findings=(*run.findings, *found)), jobs
 
 
 def _synthesis(stage: Stage, run: Run) -> Outcome:
-    job = stage.desk(run).job(stage.phase.workers[0], {"deliverable": TEXT})
-    return run._replace(**(stage.events.answer(job.id) or {})), [job]
+    job = stage.maker(run).job(stage.phase.workers[0], {"deliverable": TEXT})
+    answer = stage.events.answer(job.id)
+    return run._replace(deliverable=answer["deliverable"]) if answer else run, [job]
 
 
 def _revise(stage: Stage, run: Run) -> Outcome:
     response = closed({"reason": TEXT, "action": one_of("applied", "declined")})
     answer = {"deliverable": TEXT, "responses": closed({item.id: response for item in run.findings})}
-    job = stage.desk(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
+    job = stage.maker(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
     if given := stage.events.answer(job.id):
-        run = run._replace(**given, revision=given["deliverable"])
+        run = run._replace(deliverable=given["deliverable"], revision=given["deliverable"], responses=_responses(given))
     return run, [job]
 
 
+def _responses(answer: Json) -> dict[str, Response]:
+    return {finding: decode(Response, one) for finding, one in answer["responses"].items()}
+
+
 def _check_responses(answer: Json) -> None:
-    for finding, response in answer["responses"].items():
-        if not response["reason"].strip():
+    for finding, response in _responses(answer).items():
+        if not response.reason.strip():
             raise CouncilError(f"responses.{finding}.reason is empty.", "Say what you changed, or why not.")
-        if response["action"] == "applied" and not answer["deliverable"].strip():
+        if response.action == "applied" and not answer["deliverable"].strip():
             raise CouncilError(f"{finding} is called applied, but deliverable is empty.", "Give the revised text.")
 
 
 def _classify(stage: Stage, run: Run) -> Outcome:
-    from council.material.quotes import Finder
-
     classes, request = {one.name: one for one in stage.template.classes}, stage.plan.request
     entry = closed({"quote": TEXT, "title": TEXT, "reason": TEXT, "class": one_of(*classes)})
     meanings = bullets(f"{one.name}: {one.meaning}" for one in classes.values())
-    job = stage.desk(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
+    job = stage.maker(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
     listed: dict[tuple[str, str], Json] = {}
     for one in (stage.events.answer(job.id) or {}).get("items", ()):
         key = (one_line(one["title"]), one_line(one["quote"]))
@@ -114,14 +120,14 @@ def _classify(stage: Stage, run: Run) -> Outcome:
 
 
 def _each(stage: Stage, run: Run) -> Outcome:
-    desk, items, jobs = stage.desk(Run(notes=run.notes)), [], []
+    maker, items, jobs = stage.maker(Run(notes=run.notes)), [], []
     for item in run.items:
         if item.end in ("", "done"):
             seat, worker = f"{stage.phase.name}-{item.number}", stage.phase.takers(item.item_class)[0]
             given = [fence("your item", item_text(item), stage.plan.seed)]
-            jobs.append(desk.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, seat, given))
+            jobs.append(maker.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, seat, given))
             if answer := stage.events.answer(seat):
-                result = [Work(stage.phase.name, answer["result"])] * bool(answer["result"].strip())
+                result = [Work(stage.phase.name, answer["result"])] if answer["result"].strip() else []
                 item = item._replace(end=answer["end"], reason=answer["reason"], results=(*item.results, *result))
             elif stage.events.settled(seat):
                 item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=seat))
@@ -132,21 +138,21 @@ def _each(stage: Stage, run: Run) -> Outcome:
 
 
 def _candidates(stage: Stage, run: Run) -> Outcome:
-    desk = stage.desk(run)
-    jobs = [desk.job(worker, {"candidate": TEXT}) for worker in stage.phase.workers]
+    maker = stage.maker(run)
+    jobs = [maker.job(worker, {"candidate": TEXT}) for worker in stage.phase.workers]
     return run._replace(candidates=stage.said("candidate")), jobs
 
 
 def _pairwise(stage: Stage, run: Run) -> Outcome:
     """Judges favour a position, so each pair is judged in both orders, and no judge learns who wrote what."""
-    desk, judge, seed = stage.desk(Run(notes=run.notes)), stage.phase.workers[0], stage.plan.seed
+    maker, judge, seed = stage.maker(Run(notes=run.notes)), stage.phase.workers[0], stage.plan.seed
     texts, jobs = dict(run.candidates), []
     votes: dict[tuple[str, str], str] = {}
     reasons: dict[tuple[str, str], Work] = {}
     for (one, first), (other, second) in permutations(enumerate(texts, 1), 2):
         seat = f"{judge.name}-{one}-{other}"
         given = [fence("first candidate", texts[first], seed), fence("second candidate", texts[second], seed)]
-        jobs.append(desk.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, seat, given))
+        jobs.append(maker.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, seat, given))
         if answer := stage.events.answer(seat):
             votes[first, second] = {"first": first, "second": second}.get(answer["better"], "")
             reasons[first, second] = Work(first, answer["reason"])
@@ -175,10 +181,11 @@ def _patch(stage: Stage, run: Run) -> Outcome:
     edit = closed({"path": TEXT, "old": TEXT, "new": TEXT})
     shape = {"explanation": TEXT, "edits": array(edit), "verify": TEXT}
     checks = _checks(stage.events)
+    attach = partial(proposals.attach_patch, stage.plan.request.root, stage.plan.details_as(Details).repository)
     for number in range(1, stage.template.max_rounds + 1):
         seat = f"{worker.name}-{number}"
-        job = stage.desk(run).job(worker, shape, seat, round=number, rounds=stage.template.max_rounds)
-        jobs.append(job._replace(check=partial(_attach_patch, stage.plan)))
+        job = stage.maker(run).job(worker, shape, seat, round=number, rounds=stage.template.max_rounds)
+        jobs.append(job._replace(check=attach))
         if not (answer := stage.events.answer(seat)):
             break
         proposal = Proposal(
@@ -190,36 +197,21 @@ def _patch(stage: Stage, run: Run) -> Outcome:
     return run, jobs
 
 
-def _attach_patch(plan: Plan, answer: Json) -> None:
-    """Runs at the gate, and is stored with the answer: the files will change, and a proposal must not."""
-    import hashlib
-
-    from council.editing import proposals
-
-    command = answer["verify"] = answer["verify"].strip()
-    if answer["edits"] and (not command or not command.isprintable() or command.startswith("-")):
-        raise CouncilError("verify must be one command, on one line.")
-    answer["patch"], answer["paths"] = proposals.to_patch(
-        plan.request.root, plan.details["repository"], answer["edits"]
-    )
-    answer["patch_sha256"] = hashlib.sha256(answer["patch"].encode("utf-8", "replace")).hexdigest()
-
-
-def _checks(events: Events) -> dict[str, Json]:
+def _checks(events: Events) -> dict[str, PatchChecked]:
     """Each proposal's latest result. One counts only for the very bytes that were proposed, and a pass is final."""
     proposer: dict[str, str] = {}
-    checks: dict[str, Json] = {}
-    for event in events.all:
-        digest = event.data.get("patch_sha256", "")
-        if event.kind == "answer" and digest:
-            proposer[digest] = event.seat
-        seat = proposer.get(digest)
-        if event.kind == "check" and seat and checks.get(seat, {}).get("status") != "verified":
-            checks[seat] = event.data
+    checks: dict[str, PatchChecked] = {}
+    for event in events.log:
+        if isinstance(event, Answered) and "patch_sha256" in event.data:
+            proposer[event.data["patch_sha256"]] = event.job
+        elif isinstance(event, PatchChecked) and event.patch_sha256 in proposer:
+            job = proposer[event.patch_sha256]
+            if job not in checks or checks[job].status != "verified":
+                checks[job] = event
     return checks
 
 
-SHAPES: dict[str, Callable[[Stage, Run], Outcome]] = {
+SHAPES: dict[Shape, Callable[[Stage, Run], Outcome]] = {
     "notes": _notes,
     "review": _review,
     "synthesis": _synthesis,

@@ -1,12 +1,11 @@
 """What a workflow's phases have produced so far. Each phase reads a Run, and adds to it."""
 
-from __future__ import annotations
+from typing import Literal, NamedTuple, Optional
 
-from typing import NamedTuple
-
-from council.base.jsondata import Json
 from council.material import secrets
+from council.model.events import PatchChecked
 from council.model.verdict import Finding
+from council.protocols.workflow.templates import End
 
 
 class Work(NamedTuple):
@@ -21,8 +20,8 @@ class Item(NamedTuple):
     title: str
     quote: str
     item_class: str
-    grounded: bool | None = None
-    end: str = ""  # "done", "escalated" or "deferred"; empty while it is being worked on.
+    grounded: Optional[bool] = None
+    end: End = ""
     reason: str = ""
     results: tuple[Work, ...] = ()
 
@@ -44,7 +43,7 @@ class Proposal(NamedTuple):
     patch: str
     paths: tuple[str, ...]
     command: str
-    check: Json | None = None
+    check: Optional[PatchChecked] = None
 
     @property
     def file(self) -> str:
@@ -59,7 +58,21 @@ class Proposal(NamedTuple):
     def status(self) -> str:
         if not self.patch:
             return "declined"
-        return str(self.check["status"]) if self.check else "proposed"
+        return self.check.status if self.check else "proposed"
+
+
+class Response(NamedTuple):
+    reason: str
+    action: Literal["applied", "declined"]
+
+
+class Conclusion(NamedTuple):
+    """The verifier's answer, apart from its findings and rulings."""
+
+    status: Literal["pass", "advisory", "needs-waiver", "blocked"]
+    summary: str = ""
+    verification: tuple[str, ...] = ()
+    next_step: str = ""
 
 
 class Run(NamedTuple):
@@ -72,7 +85,7 @@ class Run(NamedTuple):
     proposals: tuple[Proposal, ...] = ()
     deliverable: str = ""
     revision: str = ""  # The reviser's text, which a later synthesis replaces as the deliverable.
-    responses: Json = {}  # noqa: RUF012 - never changed in place. A finding's id: {reason, action}.
+    responses: dict[str, Response] = {}  # noqa: RUF012 - never changed in place. By finding.
 
     @property
     def mended(self) -> bool:
@@ -83,10 +96,10 @@ class Run(NamedTuple):
         if self.mended:
             return True
         quote = " ".join(item.quote.split())
-        applied = self.responses.get(item.id, {}).get("action") == "applied"
+        applied = item.id in self.responses and self.responses[item.id].action == "applied"
         return applied and not (quote and quote in " ".join(self.revision.split()))
 
     @property
-    def pending(self) -> Proposal | None:
+    def pending(self) -> Optional[Proposal]:
         """The patch that waits for the user."""
         return next((proposal for proposal in self.proposals if proposal.status == "proposed"), None)

@@ -9,13 +9,14 @@ from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
+from council.engine import caps
 from council.engine.protocol import Earlier, Planning
 from council.engine.requests import flag, imply_domain, refuse_flags, with_notes
 from council.model.plan import Plan, Request, RouterDecision, Seat
 from council.protocols import workflow
 from council.protocols.workflow import templates
 from council.protocols.workflow.jobs import ROLES
-from council.protocols.workflow.templates import Phase, Template
+from council.protocols.workflow.templates import VERIFIER, Details, Template
 
 COUNCIL_FLAGS = ("type", "mode", "router", "panel", "delta_from", "skill_review")
 EVIDENCE_FLAGS = ("frontend_review", "source_evidence", "browser_server", "url")
@@ -30,23 +31,19 @@ def prepare(request: Request, earlier: Earlier | None) -> Request:
 def cast(plan: Plan, planning: Planning) -> Plan:
     template = _template(plan.request)
     _check_input(plan, template)
-    caps = {key: getattr(template.budget, key) for key in ("workers", "at_once", "seconds")}
-    details = {"template": jsondata.encode(template), "caps": caps}
-    if template.shaped("patch"):
-        details["repository"] = _repository(plan.request.root)
+    budget = template.budget
+    details = Details(template, _repository(plan.request.root) if template.shaped("patch") else "")
+    plan = plan.with_details(details).with_details(
+        caps.Details(caps.Caps(budget.workers, budget.at_once, budget.seconds))
+    )
+    workers = [(ROLES[phase.shape], worker) for phase in template.phases for worker in phase.workers]
     reads: dict[str, bool] = {}
-    for phase in (*template.phases, Phase(templates.VERIFIER, templates.VERIFIER, (template.verifier,))):
-        role = ROLES[phase.shape]
-        reads[role] = reads.get(role, False) or any(worker.shell for worker in phase.workers)
-    plan = plan._replace(
-        seats=tuple(Seat(role, role.removeprefix("workflow-"), ("shell",) * shell) for role, shell in reads.items()),
-        router=RouterDecision("workflow"),
-        details=details,
-    )
+    for role, worker in (*workers, (ROLES[VERIFIER], template.verifier)):
+        reads[role] = reads.get(role, False) or worker.shell
+    seats = (Seat(role, role.removeprefix("workflow-"), ("shell",) if shell else ()) for role, shell in reads.items())
+    plan = plan._replace(seats=tuple(seats), router=RouterDecision("workflow"))
     # A template can only lower the usual cap. The seed is fixed so that the same request always gets the same cap.
-    tokens = plan.request.max_tokens or min(
-        template.budget.tokens, planning.estimated(plan._replace(seed=0)).estimate.cap
-    )
+    tokens = plan.request.max_tokens or min(budget.tokens, planning.estimated(plan._replace(seed=0)).estimate.cap)
     plan = plan._replace(request=plan.request._replace(max_tokens=tokens))
     template = template._replace(budget=template.budget._replace(tokens=tokens))
     most = len(workflow.forecast(plan))
@@ -54,7 +51,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     notes = [*describe(template, plan.language), say(plan.language, "workflow.plan.worst", workers=most)]
     if most > template.budget.workers:
         notes.append(say(plan.language, "workflow.plan.cap-too-low"))
-    return with_notes(plan._replace(details={**details, "shown": {"run_plan": shown}}), notes)
+    return with_notes(plan.with_details(details._replace(shown={"run_plan": shown})), notes)
 
 
 def _template(request: Request) -> Template:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Optional
+from typing import Any, Literal, NamedTuple, Optional
 
 from council.base import files, jsondata, resources, schema
 from council.base.errors import CouncilError, suggest
@@ -13,9 +13,11 @@ from council.model.plan import DOMAINS, Plan
 MAX_BYTES = 256 * 1024
 LIMITS = {"max_items": 200, "max_rounds": 10}
 VERIFIER = "verifier"
+End = Literal["", "done", "escalated", "deferred"]  # Empty while an item is being worked on.
 ENDS = ("done", "escalated", "deferred")
+Shape = Literal["notes", "review", "synthesis", "revise", "classify", "each", "candidates", "pairwise", "patch"]
 # Each shape of phase, with the fewest and the most workers that it takes.
-SHAPES = {
+SHAPES: dict[Shape, tuple[int, int]] = {
     "notes": (1, 10),
     "review": (1, 10),
     "synthesis": (1, 1),
@@ -42,12 +44,12 @@ class Worker(NamedTuple):
 class ItemClass(NamedTuple):
     name: str
     meaning: str
-    end: str = ""  # How its items end without any worker.
+    end: End = ""  # How its items end without any worker.
 
 
 class Phase(NamedTuple):
     name: str
-    shape: str
+    shape: Shape
     workers: tuple[Worker, ...]
 
     def takers(self, item_class: str) -> list[Worker]:
@@ -71,14 +73,14 @@ class Template(NamedTuple):
     verifier: Worker
     exclusions: tuple[str, ...] = ()
     domain: str = ""
-    needs: str = "input"  # A topic or material. Or "material", or "nothing".
+    needs: Literal["input", "material", "nothing"] = "input"  # "input" is a topic or material.
     images: bool = False
     taste: bool = False  # Each finding says whether it is only taste.
     classes: tuple[ItemClass, ...] = ()
     max_items: int = 0
     max_rounds: int = 0
 
-    def shaped(self, shape: str) -> Optional[Phase]:
+    def shaped(self, shape: Shape) -> Optional[Phase]:
         return next((phase for phase in self.phases if phase.shape == shape), None)
 
     @property
@@ -86,9 +88,15 @@ class Template(NamedTuple):
         return [worker.name for phase in self.phases if phase.shape == "review" for worker in phase.workers]
 
 
+class Details(NamedTuple):
+    template: Template
+    repository: str = ""  # Its root, if the workflow proposes patches.
+    shown: Json = {}  # noqa: RUF012 - further keys of the estimate's JSON.
+
+
 def of(plan: Plan) -> Template:
     """The copy that was frozen with the plan."""
-    return jsondata.decode(Template, plan.details["template"])
+    return plan.details_as(Details).template
 
 
 def load(name: str, root: str = ".", confined: bool = False) -> Json:

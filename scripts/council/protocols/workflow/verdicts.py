@@ -1,21 +1,20 @@
-"""A workflow's result: what its verifier said, held to what the record allows, and what a person waived.
-
-Its own event is "receipt", which is shown, and decides nothing.
-"""
+"""A workflow's result: what its verifier said, held to what the record allows, and what a person waived."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from council.base import resources
-from council.base.jsondata import Json
+from council.base.jsondata import Json, decode
 from council.judging import ledger, rules
+from council.model import answers
+from council.model.answers import Ruling
 from council.model.events import Events, ReceiptAdded, Waived, to_stored
 from council.model.plan import SESSION, Plan
 from council.model.verdict import Check, Finding, Section, Verdict
 from council.protocols.workflow.phases import raised
-from council.protocols.workflow.runs import Item, Proposal, Run
-from council.protocols.workflow.templates import VERIFIER, Template
+from council.protocols.workflow.runs import Conclusion, Item, Proposal, Run
+from council.protocols.workflow.templates import VERIFIER, Details, Template
 
 
 def _say(plan: Plan, key: str, /, **values: object) -> str:
@@ -24,7 +23,7 @@ def _say(plan: Plan, key: str, /, **values: object) -> str:
 
 def ask_to_write(plan: Plan, proposal: Proposal) -> str:
     allowed = [f"./{path}" if path.startswith("-") else path for path in proposal.paths]
-    words = ["safe-write", "--root", plan.details["repository"], "--patch", f"{SESSION}/{proposal.file}"]
+    words = ["safe-write", "--root", plan.details_as(Details).repository, "--patch", f"{SESSION}/{proposal.file}"]
     words += ["--allowed", *allowed, "--verify", proposal.command, "--session", SESSION]
     return f"{_say(plan, 'pause.patch')}\n{resources.command(*words, '--approval', 'approve-write')}"
 
@@ -37,43 +36,48 @@ def ask_to_waive(plan: Plan, holding: Sequence[Finding]) -> str:
 
 def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bool = True) -> tuple[Finding, ...]:
     """Each fault once, with the verifier's ruling and any waiver, those that hold the run first."""
-    answer = (events.answer(VERIFIER) if ended else None) or {}
-    rulings = answer.get("rulings", {})
+    rulings = answers.rulings(events.answer(VERIFIER) if ended else None)
     found = [
         _ruled(plan, run, item, rulings.get(item.id)) for item in (*run.findings, *raised(plan, events, VERIFIER, "V"))
     ]
-    links = [(blocker, other) for blocker, ruling in rulings.items() if (other := ledger.same_as(ruling))]
+    links = [(blocker, ruling.original) for blocker, ruling in rulings.items() if ruling.original]
     blockers = ledger.merge([item for item in found if item.severity == "blocker"], links)
     if ended:
-        blockers += _shortfalls(plan, template, run, answer, any(item.holds for item in blockers))
+        blockers += _shortfalls(plan, template, run, _conclusion(events), any(item.holds for item in blockers))
     improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
     return rules.standing(plan, events, blockers + ledger.by_weight(improvements, blockers))
 
 
-def _ruled(plan: Plan, run: Run, item: Finding, ruling: Json | None) -> Finding:
+def _conclusion(events: Events) -> Conclusion | None:
+    answer = events.answer(VERIFIER)
+    return decode(Conclusion, answer) if answer else None
+
+
+def _ruled(plan: Plan, run: Run, item: Finding, ruling: Ruling | None) -> Finding:
     if not ruling:
         return item
-    if ruling["ruling"] == "fixed" and not run.may_have_fixed(item):
-        return ledger.rule(item, Check(VERIFIER, "upheld", ruling["reason"]), _say(plan, "not-fixed"))
-    return ledger.rule(item, Check(VERIFIER, ruling["ruling"], ruling["reason"]))
+    if ruling.ruling == "fixed" and not run.may_have_fixed(item):
+        return ledger.rule(item, Check(VERIFIER, "upheld", ruling.reason), _say(plan, "not-fixed"))
+    return ledger.rule(item, Check(VERIFIER, ruling.ruling, ruling.reason))
 
 
-def _shortfalls(plan: Plan, template: Template, run: Run, answer: Json, held: bool) -> Iterator[Finding]:
+def _shortfalls(plan: Plan, template: Template, run: Run, answer: Conclusion | None, held: bool) -> Iterator[Finding]:
     """Blockers that code raises, and that no model can close."""
     unmended = bool(template.shaped("patch")) and not run.mended
     if unmended:
         yield Finding("X1", "blocker", _say(plan, "unmended"), authors=(template.name,))
     if not answer:
         yield Finding("X2", "blocker", _say(plan, "unverified"), authors=(template.name,))
-    elif answer["status"] in ("needs-waiver", "blocked") and not (held or unmended):
-        yield Finding("X3", "blocker", _say(plan, "not-passed", why=answer["summary"]), authors=(VERIFIER,))
+    elif answer.status in ("needs-waiver", "blocked") and not (held or unmended):
+        yield Finding("X3", "blocker", _say(plan, "not-passed", why=answer.summary), authors=(VERIFIER,))
 
 
 def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool) -> Verdict:
-    answer = (events.answer(VERIFIER) if ended else None) or {}
+    given = _conclusion(events) if ended else None
+    answer = given or Conclusion("blocked")
     found = findings(plan, events, template, run, ended)
     held = any(item.holds for item in found)
-    status = _verifier_status(answer, found) if ended else None
+    status = _verifier_status(answer.status, found) if ended else None
     outcome = _outcome(template, run, found, status) if ended and not held else None
     receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of(ReceiptAdded)]
     envelope = {
@@ -84,13 +88,13 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
     }
     result = Verdict(
         final_state="approved" if outcome in ("passed", "advisory", "waived") else None,
-        summary=answer.get("summary", ""),
+        summary=answer.summary,
         findings=found,
-        verification=tuple(answer.get("verification", ())),
-        next_step=answer.get("next_step", ""),
+        verification=answer.verification,
+        next_step=answer.next_step,
         deliverable=run.deliverable,
         choice=run.winner,
-        notes=tuple(_notes(plan, template, run, answer.get("status"), status)),
+        notes=tuple(_notes(plan, template, run, given.status if given else None, status)),
         sections=(*_work(plan, run), *_patches(plan, run), *(_receipt(plan, one) for one in receipts)),
         outcome=outcome,
         rounds=len(run.proposals) if template.max_rounds else None,
@@ -110,9 +114,8 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
     return result._replace(outcome="partial") if result.objections and outcome in ("passed", "advisory") else result
 
 
-def _verifier_status(answer: Json, found: Sequence[Finding]) -> str:
+def _verifier_status(said: str, found: Sequence[Finding]) -> str:
     """No pass stands over an open blocker. A waiver lets the run end, and does not make it a pass."""
-    said = str(answer.get("status", "blocked"))
     standing = [item.id for item in found if item.holds or item.status == "accepted-risk"]
     if said == "blocked" or "X1" in standing:
         return "blocked"
@@ -135,7 +138,7 @@ def _notes(plan: Plan, template: Template, run: Run, said: str | None, status: s
     if status and template.classes:
         ends = [item.end for item in run.items]
         yield _say(plan, "items", **{end: ends.count(end) for end in ("done", "escalated", "deferred")})
-    if any(response["action"] == "applied" for response in run.responses.values()):
+    if any(response.action == "applied" for response in run.responses.values()):
         yield _say(plan, "revised")
 
 
@@ -157,9 +160,7 @@ def _work(plan: Plan, run: Run) -> Iterator[Section]:
             labelled = len(item.results) > 1
             texts = [f"[{one.seat}]\n{one.text}" if labelled else one.text for one in item.results]
             yield Section(_heading(plan, item), code="\n\n".join(texts))
-    responses = [
-        _say(plan, f"response.{one['action']}", id=key, why=one["reason"]) for key, one in run.responses.items()
-    ]
+    responses = [_say(plan, f"response.{one.action}", id=key, why=one.reason) for key, one in run.responses.items()]
     yield Section(_say(plan, "section.responses"), items=tuple(responses))
     bouts = [
         _say(plan, "bout.won" if bout.winner else "bout.drawn", **bout._asdict())
@@ -181,7 +182,7 @@ def _heading(plan: Plan, item: Item) -> str:
 def _patches(plan: Plan, run: Run) -> Iterator[Section]:
     for number, proposal in enumerate(run.proposals, 1):
         title = _say(plan, f"patch.{proposal.status}", number=number)
-        checked = [_say(plan, "patch.check", **proposal.check)] if proposal.check else []
+        checked = [_say(plan, "patch.check", **proposal.check._asdict())] if proposal.check else []
         yield Section(title, proposal.explanation, tuple(checked), proposal.shown)
 
 
