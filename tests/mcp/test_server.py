@@ -5,6 +5,8 @@ import sys
 import unittest
 
 from council.base import jsondata
+from council.base.messages import Message
+from council.engine import flags
 from council.mcp import definitions, wording
 from council.model.plan import Request
 from council.settings import alters
@@ -93,7 +95,7 @@ class Protocol(CliTest):
 class Definitions(unittest.TestCase):
     def test_estimate_takes_every_field_of_a_request_but_the_places_and_the_caller(self):
         offered = set(definitions.every()["estimate"]["inputSchema"]["properties"])
-        withheld = {"root", "confined", "config_root", "session_root", "via", "thread_id", "continues"}
+        withheld = {"root", "confined", "config_root", "session_root", "via", "thread_id", "continues", "switched_off"}
         self.assertEqual(set(Request._fields) - offered, withheld)
 
     def test_alters_takes_every_field_of_an_alter(self):
@@ -110,11 +112,12 @@ class Wording(unittest.TestCase):
             self.assertLess(max(map(wording.weight, pages)), wording.PAGE_BYTES + 10)
 
     def test_messages_name_arguments_and_not_flags(self):
-        cases = {
-            "Raise it with --max-tokens.": "Raise it with `max_tokens`.",
-            "用 --max-tokens 提高": "用 `max_tokens` 提高",
-            "Add `--continue`.": "Add `continue`.",
-            "There is no file a--mode.md or --odd.": "There is no file a--mode.md or --odd.",
-            "Use `models reset --role ada`.": "Use `models reset --role ada`.",
-        }
-        self.assertEqual({message: wording.without_flags(message) for message in cases}, cases)
+        cases = [
+            (Message("Raise it with {--max-tokens}."), "Raise it with `max_tokens`."),
+            (Message("用 {--constraint} 提高"), "用 `constraints` 提高"),
+            (Message("No {what} {name}.", what=flags.named("mode"), name="{--url} --url"), "No `mode` {--url} --url."),
+            ("There is no file --mode.", "There is no file --mode."),
+        ]
+        for message, expected in cases:
+            self.assertEqual(wording.for_thread(message), expected)
+        self.assertEqual(cases[0][0], "Raise it with --max-tokens.")

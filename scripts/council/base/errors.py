@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from council.base.messages import Message
+
 FAILED = 1
 BAD_INPUT = 2
 GATE = 3
@@ -31,7 +33,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> CouncilError:
-    return CouncilError(f'There is no {what} "{name}".', suggest(name, known))
+    return CouncilError(Message('There is no {what} "{name}".', what=what, name=name), suggest(name, known))
 
 
 def from_os(error: OSError) -> CouncilError:

@@ -31,8 +31,3 @@ class _Fields(dict[str, object]):
 def worded(text: str, spell: Callable[[str], str]) -> str:
     """The text with each flag as a door spells it. Values, such as a user's own words, stay as they are."""
     return text.template.format_map(_Fields(text.values, spell)) if isinstance(text, Message) else text
-
-
-def joined(separator: str, *texts: str) -> Message:
-    parts = {f"part{number}": text for number, text in enumerate(texts)}
-    return Message(separator.join(f"{{{name}}}" for name in parts), **parts)

@@ -15,8 +15,8 @@ from council.base.jsondata import Json
 from council.base.terminal import columns
 from council.cli import Reply, add_session, add_session_root, options, positive
 from council.engine import background, flags, sessions, steering
-from council.engine import status as envelope
 from council.engine.sessions import Session
+from council.engine.status import envelope
 
 WORKER_VARIABLE = "CODEX_COUNCIL_DETACHED"
 PATIENCE_SECONDS = 60
@@ -34,7 +34,7 @@ def status(args: argparse.Namespace) -> Reply:
     deadline = time.monotonic() + args.wait
     while time.monotonic() < deadline and background.is_running(session):
         time.sleep(TICK)
-    return _reply(session, envelope.of(session))
+    return _reply(session, envelope(session))
 
 
 def cancel_flags(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +53,7 @@ def cancel(args: argparse.Namespace) -> Reply:
         with places.writing(session.path):  # Each time, since a driver that is just starting clears the flag.
             session.cancel_flag.touch(0o600)
         time.sleep(TICK)
-    reply = _reply(session, {**envelope.of(session), "was_running": was_running})
+    reply = _reply(session, {**envelope(session), "was_running": was_running})
     if was_running:
         return reply
     return reply._replace(text=f"{resources.say(session.plan.language, 'background.not-running')}\n{reply.text}")
@@ -69,7 +69,7 @@ def detach(session: Session, args: argparse.Namespace) -> Reply:
         raise CouncilError(f"Session {session.id} is already running.", "See `status`, or use `cancel`.", FAILED)
     codex.require()
     _start_worker(session, args)
-    found = envelope.of(session)
+    found = envelope(session)
     failed = found["error"] or found["run_status"] not in ("running", "completed")
     return _reply(session, found)._replace(exit_code=FAILED if failed else 0)
 

@@ -54,9 +54,8 @@ def named(name: str) -> Message:
 
 
 def stated(request: Request, *names: str) -> dict[str, object]:
-    """Those of these fields that differ from their defaults or were switched off."""
-    changed = [name for name in names if getattr(request, name) != Request._field_defaults[name]]
-    return {name: getattr(request, name) for name in names if name in changed or name in request.switched_off}
+    """Those of these fields that differ from their defaults."""
+    return {name: getattr(request, name) for name in names if getattr(request, name) != Request._field_defaults[name]}
 
 
 def command_line(values: Mapping[str, object]) -> list[str]:

@@ -1,8 +1,9 @@
-"""The return envelope: how far any session has come, and what to do next. Reads only."""
+"""How far any session has come, and what to do next, for both doors. Reads only."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
@@ -13,18 +14,34 @@ from council.model.verdict import Attendance, Verdict
 
 FORMAT = 1
 WAIT_SECONDS = 600
+Stage = Literal["running", "completed", "answered", "paused", "cancelled", "failed", "interrupted", "waiting"]
 
 
-def of(session: Session) -> Json:
+class Status(NamedTuple):
+    stage: Stage
+    verdict: Verdict
+    seats: list[Json]
+    error: str  # What ended the last background run.
+
+
+def read(session: Session, via: str = "") -> Status:
+    """`via` is how the waiting jobs will be answered, where that is not as planned."""
     # In this order: a run that ends in between is then still "running", and never stopped with answers missing.
     running = background.is_running(session)
     session.reload()
-    verdict = runner.result(session)
-    closed = verdict.status == "completed" and session.events.finalized
+    verdict = runner.result(session, via)
     attempts = {event.job: event for event in session.events.log if isinstance(event, (Started, Answered, Failed))}
     seats = [_seat(session, seat, attempts.get(seat.seat), running) for seat in verdict.seats]
-    error = "" if running else background.error(session)
-    status = "running" if running else _stopped_as(session, verdict, {seat["status"] for seat in seats}, error)
+    if running:
+        return Status("running", verdict, seats, "")
+    error = background.error(session)
+    return Status(_stopped_as(session, verdict, {seat["status"] for seat in seats}, error), verdict, seats, error)
+
+
+def envelope(session: Session) -> Json:
+    """The status as the terminal prints it, with the command that goes on."""
+    status, verdict, seats, error = read(session)
+    closed = verdict.status == "completed" and session.events.finalized
     command = resources.command(*_next_words(session, status))
     return {
         "format": FORMAT,
@@ -75,7 +92,7 @@ def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, 
     }
 
 
-def _stopped_as(session: Session, verdict: Verdict, seats: set[str], error: str) -> str:
+def _stopped_as(session: Session, verdict: Verdict, seats: set[str], error: str) -> Stage:
     if verdict.status == "completed":
         return "completed" if session.events.finalized else "answered"
     if verdict.paused:
@@ -87,18 +104,18 @@ def _stopped_as(session: Session, verdict: Verdict, seats: set[str], error: str)
     return "interrupted" if "stopped" in seats else "waiting"
 
 
-def _next_words(session: Session, status: str) -> list[str]:
+def _next_words(session: Session, status: Stage) -> list[str]:
     named = ["--session", str(session.path)]
     if status == "running":
         return ["status", *named, "--wait", str(WAIT_SECONDS)]
-    if status == "paused":
-        return ["run", *named, *["--continue"] * bool(runner.step(session).pause)]
+    if status == "paused" and runner.step(session).pause:
+        return ["run", *named, "--continue"]
     if status == "waiting" and session.plan.request.via != "terminal":
         return ["next", *named]
     return [{"completed": "report", "answered": "finalize"}.get(status, "run"), *named]
 
 
-def _next_step(session: Session, verdict: Verdict, status: str, command: str) -> str:
+def _next_step(session: Session, verdict: Verdict, status: Stage, command: str) -> str:
     kind = status if status in ("running", "completed", "answered") else "resume"
     first = {"paused": verdict.paused, "completed": verdict.next_step}.get(status, "")
     return f"{first}\n{resources.say(session.plan.language, f'background.next.{kind}', command=command)}".strip()

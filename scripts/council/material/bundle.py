@@ -9,6 +9,7 @@ from pathlib import Path
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.material import decoding, diffs, globs, kinds, readers
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
 from council.model.plan import Omission, Request, Source
@@ -17,7 +18,7 @@ from council.model.terms import Reason
 MAX_FILES = 20_000
 _FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
 _LIMIT = f"the limit of {MAX_CHARACTERS:,} characters"
-_NARROW = "Give fewer files, or leave some out with --exclude."
+_NARROW = Message("Give fewer files, or leave some out with {--exclude}.")
 
 
 class Bundle:

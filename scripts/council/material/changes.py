@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.material import changed_file, decoding, diffs, ignores, kinds
 from council.material.bundle import Bundle
 from council.model.terms import Reason
@@ -48,7 +49,9 @@ def _folder(bundle: Bundle) -> Path:
     """The top of the repository or, when confined, the part of it that is the workspace."""
     found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")
     if "not a git repository" in found.error or (found.code == 0 and not found.text):
-        raise CouncilError(f"{bundle.root} is not in a git repository.", "Run --diff in one, or name the files.")
+        raise CouncilError(
+            f"{bundle.root} is not in a git repository.", Message("Run {--diff} in one, or name the files.")
+        )
     if found.code:
         raise git.failure("rev-parse", found)
     top = Path(os.path.realpath(found.text))
@@ -110,7 +113,7 @@ def _resolve(folder: Path, ref: str) -> str:
 def _commit(folder: Path, ref: str) -> str:
     if not ref.startswith(("-", "^")) and ref.isprintable() and (commit := _resolve(folder, f"{ref}^{{commit}}")):
         return commit
-    hint = "Give --diff a branch, a tag, a commit or a range, fetched already. Files go before --diff."
+    hint = Message("Give {--diff} a branch, a tag, a commit or a range, fetched already. Files go before {--diff}.")
     raise CouncilError(f'There is no commit "{diffs.printable(ref)}" in this repository.', hint)
 
 
@@ -160,7 +163,7 @@ def _patches(bundle: Bundle, comparison: _Comparison, wanted: list[tuple[str, ..
         for change in changes:
             bundle.weigh(bundle.name(comparison.folder / change.path), len(change.hunks))
         bundle.check_size()
-        raise CouncilError("The diff is too large.", "Leave some files out with --exclude.")
+        raise CouncilError("The diff is too large.", Message("Leave some files out with {--exclude}."))
     size = sum(len(change.hunks) for change in changes)
     for lines, limit in _CONTEXTS:
         if size < limit:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.model.terms import Reason
 
 MAX_CHARACTERS = 900_000
@@ -31,7 +32,7 @@ def codec(encoding: str) -> str:
         "a".encode(encoding)
         name = codecs.lookup(encoding).name
     except (LookupError, ValueError):
-        hint = "Give --encoding a name such as utf-8, gbk, big5 or utf-16."
+        hint = Message("Give {--encoding} a name such as utf-8, gbk, big5 or utf-16.")
         raise CouncilError(f'There is no text encoding "{encoding}".', hint) from None
     return "gb18030" if name in ("gbk", "gb2312") else name  # It contains both, and files mix the names up.
 
@@ -44,7 +45,7 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     try:
         text = data.decode(codec(encoding))
     except UnicodeError:
-        hint = "Name its encoding with --encoding, such as gbk, utf-16 or cp1252, or save it as UTF-8."
+        hint = Message("Name its encoding with {--encoding}, such as gbk, utf-16 or cp1252, or save it as UTF-8.")
         raise Unusable("encoding", f"{name} is not {encoding.upper()} text.", hint) from None
     if "\0" in text:
         raise _binary(name)
@@ -52,7 +53,9 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     if not codec(encoding).startswith(("utf-8", "iso2022")) and b"\0" not in data:
         as_utf8 = data.decode("utf-8", "ignore")
         if as_utf8 != text and as_utf8.encode() == data:
-            raise Unusable("encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", "Leave out --encoding.")
+            raise Unusable(
+                "encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", Message("Leave out {--encoding}.")
+            )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -65,7 +68,9 @@ def refuse_binary(start: bytes, name: str, encoding: str) -> None:
         raise needs_converting(name, ".pdf")
     if not is_wide(encoding):
         if start.startswith(WIDE_MARKS):
-            raise Unusable("encoding", f"{name} is UTF-16 text.", "Add --encoding utf-16, or save it as UTF-8.")
+            raise Unusable(
+                "encoding", f"{name} is UTF-16 text.", Message("Add {--encoding} utf-16, or save it as UTF-8.")
+            )
         if b"\0" in start:
             raise _binary(name)
 
@@ -76,7 +81,7 @@ def needs_converting(name: str, suffix: str) -> Unusable:
 
 
 def _binary(name: str) -> Unusable:
-    hint = "Give text, a .docx or an image. For text in UTF-16, add --encoding utf-16."
+    hint = Message("Give text, a .docx or an image. For text in UTF-16, add {--encoding} utf-16.")
     return Unusable("binary", f"{name} is binary, not text.", hint)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.material import changed_file, changes, decoding, diffs, folders, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
@@ -30,8 +31,12 @@ def gather(request: Request) -> Material:
         bundle.check_size()
         if not bundle.sources and not bundle.omissions:
             if request.diff:
-                raise CouncilError(f"There are no changes in --diff {request.diff}.", "Name an earlier commit.")
-            raise CouncilError("There are no uncommitted changes.", "Name a base, as in --diff main or --diff HEAD~1.")
+                raise CouncilError(
+                    Message("There are no changes in {--diff} {diff}.", diff=request.diff), "Name an earlier commit."
+                )
+            raise CouncilError(
+                "There are no uncommitted changes.", Message("Name a base, as in {--diff} main or {--diff} HEAD~1.")
+            )
     _add_named(bundle, request.files)
     if request.text:
         text = request.text.removeprefix("\ufeff").replace("\r\n", "\n")
@@ -117,7 +122,7 @@ def _near_miss(path: Path) -> str:
     names = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
     if near := difflib.get_close_matches(path.name[:100], names[:2000], n=1, cutoff=0.75):
         return f'Did you mean "{diffs.printable(near[0])}"?'
-    return "Check the path. To ask a question, use --topic."
+    return Message("Check the path. To ask a question, use {--topic}.")
 
 
 def _add_image(bundle: Bundle, path: Path, name: str) -> None:

@@ -18,12 +18,12 @@ from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
-from council.engine import planner, requests, runner, steering
+from council.engine import flags, planner, requests, runner, steering
 from council.engine.sessions import Session
 from council.mcp import definitions, reporting
 from council.mcp.calls import TURN, Call
-from council.mcp.wording import advice, fitted, without_flags
-from council.model.plan import Plan, Request
+from council.mcp.wording import advice, fitted, for_thread
+from council.model.plan import Plan
 from council.reports import estimates
 
 ACCEPT_KEYS = ("cost", "tokens", "request", "id")
@@ -48,20 +48,24 @@ def estimate(call: Call) -> Json:
     sources = [source.path for source in plan.material.sources]
     # The notes say in words what a protocol's larger details hold.
     figures = {key: value for key, value in plan.details.get("shown", {}).items() if not isinstance(value, dict)}
+    if len(sources) > MAX_NAMED:
+        sources[MAX_NAMED:] = [f"+{len(sources) - MAX_NAMED}"]
     shown, too_long = fitted(
         {
             **estimates.totals(plan.estimate),
             "thread_tokens": sum(c.input_tokens + c.output_tokens for c in plan.estimate.costs if c.kind == "thread"),
             **{key: full[key] for key in ("protocol", "domain", "type", "mode")},
             "seats": _seats_by_route(plan),
-            "material": [*sources[:MAX_NAMED], *[f"+{len(sources) - MAX_NAMED}"] * (len(sources) > MAX_NAMED)],
+            "material": sources,
             "cost": estimates.summary(plan),
-            "notes": [without_flags(note) for note in full["notes"]],
+            "notes": [for_thread(note) for note in full["notes"]],
             **figures,
             "accept": accept,
         }
     )
-    steps = advice("ask", "expanded" * full["expanded_confirmation_required"], "exec" * call.from_codex)
+    steps = advice(
+        "ask", "expanded" if full["expanded_confirmation_required"] else "", "exec" if call.from_codex else ""
+    )
     return {**shown, **({"too_long_to_show": too_long} if too_long else {}), "next": steps}
 
 
@@ -116,10 +120,9 @@ def _altered() -> CouncilError:
 def _plan(call: Call, arguments: Json) -> Plan:
     root = call.workspace()
     request = requests.read(arguments)
-    for field in () if root else NEED_WORKSPACE:
-        if getattr(request, field) != Request._field_defaults[field]:
-            cause = f"This client names no workspace, so `{field}` cannot be used."
-            raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
+    if not root and (needy := flags.stated(request, *NEED_WORKSPACE)):
+        cause = f"This client names no workspace, so `{next(iter(needy))}` cannot be used."
+        raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
         request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
@@ -145,7 +148,8 @@ def _cost(plan: Plan) -> str:
     priced = sum(cost.credits or 0 for cost in estimate.costs)
     credits = say(language, "mcp.credits" if estimate.credits is None else "mcp.all-credits", credits=priced)
     words = [say(language, "mcp.cost", total=estimate.total, credits=credits if priced else "", cap=estimate.cap)]
-    words += [say(language, "mcp.expanded")] * (plan.request.token_budget == "expanded")
+    if plan.request.token_budget == "expanded":
+        words.append(say(language, "mcp.expanded"))
     words += [say(language, f"mcp.tool.{tool}") for tool in sorted({t for seat in plan.seats for t in seat.tools})]
     return "".join(words)
 

@@ -11,6 +11,7 @@ from council.backends.codex import providers
 from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine import runner, scheduler, steering
 from council.engine.sessions import Session
 from council.mcp import consent, reporting, results
@@ -105,7 +106,9 @@ def _drive(session: Session, call: Call) -> None:
     try:
         scheduler.drive(session, options, Progress(None, session.plan.language), call.stop)
     except CouncilError as error:
-        raise CouncilError(error.cause, f"{error.hint} {_resume(session)}", error.exit_code) from None
+        raise CouncilError(
+            error.cause, Message("{hint} {resume}", hint=error.hint, resume=_resume(session)), error.exit_code
+        ) from None
     if not all(scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         _heed_stop(session, call)
 

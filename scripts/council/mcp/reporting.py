@@ -9,11 +9,12 @@ from council import protocols
 from council.base import jsondata, places
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
-from council.engine import background, runner, scheduler, sessions
+from council.engine import runner, scheduler, sessions
 from council.engine.sessions import Session
+from council.engine.status import read as read_status
 from council.mcp import results
 from council.mcp.calls import Call
-from council.mcp.wording import advice, paged, without_flags
+from council.mcp.wording import advice, for_thread, paged
 from council.reports import pages, verdicts
 
 
@@ -37,20 +38,21 @@ def open_session(call: Call, name: str) -> Session:
 
 def status(call: Call) -> Json:
     session = open_session(call, call.arguments.get("session", "last"))
-    found, running = runner.result(session, "tools"), background.is_running(session)
+    stage, found, _, _ = read_status(session, "tools")
     by_status: dict[str, list[str]] = {}
     for seat in found.seats:
         by_status.setdefault(seat.status, []).append(seat.seat)
     return {
         "session": found.session,
         "status": found.status,
-        "running": running,
+        "run_status": stage,
+        "running": stage == "running",
         "final_state": found.final_state,
         **by_status,
-        **({"paused": without_flags(found.paused)} if found.paused else {}),
+        **({"paused": for_thread(found.paused)} if found.paused else {}),
         "spent": session.events.spent,
         "max_tokens": runner.cap(session),
-        "next": advice("running" if running else "read" if found.status == "completed" else results.next_step(found)),
+        "next": advice(results.next_step(stage)),
     }
 
 

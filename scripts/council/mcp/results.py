@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from council.backends import subagents
 from council.base import jsondata
 from council.base.jsondata import Json
+from council.engine import status
 from council.engine.sessions import Session
 from council.judging.ledger import by_passage
-from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, paged, weight, without_flags
+from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
 from council.model.plan import Job
 from council.model.verdict import Finding, Verdict
 from council.reports import ordering
@@ -25,7 +26,8 @@ def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
     """The jobs for the thread's subagents, and the first of its own: `record` brings the next."""
     spawned = [subagents.describe(session, job) for job in waiting if not job.for_caller]
     own = [_own_job(job) for job in waiting if job.for_caller][:1]
-    steps = advice("spawn" * bool(spawned), "answer" * bool(own), "prompt-pages" * any("pages" in job for job in own))
+    needed = {"spawn": spawned, "answer": own, "prompt-pages": [job for job in own if "pages" in job]}
+    steps = advice(*(name for name, some in needed.items() if some))
     return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
 
 
@@ -46,9 +48,9 @@ def verdict(session: Session, found: Verdict) -> Json:
     sections = [one for one in found.sections if one.text or one.items or one.code]
     report = session.path / "verdict.md"
     where_present = {
-        "missing": [without_flags(line) for line in words.missing()],
-        "caveats": [without_flags(line) for line in words.caveats()],
-        "paused": without_flags(found.paused),
+        "missing": [for_thread(line) for line in words.missing()],
+        "caveats": [for_thread(line) for line in words.caveats()],
+        "paused": for_thread(found.paused),
         "envelope": found.extra.get("envelope"),
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
         "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
@@ -67,17 +69,16 @@ def verdict(session: Session, found: Verdict) -> Json:
             "cost": words.say("space").join(words.cost()),
         }
     )
-    steps = advice("long" * bool(too_long), next_step(found))
+    then = "tell" if found.status == "completed" else next_step(status.read(session, "tools").stage)
+    steps = advice("long" if too_long else "", then)
     return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
 
 
-def next_step(found: Verdict) -> str:
+def next_step(stage: status.Stage) -> str:
     """The name of the advice that fits."""
-    if found.status == "completed":
-        return "tell"
-    if found.paused:
-        return "paused"
-    return "failed" if any(seat.status == "failed" for seat in found.seats) else "resume"
+    if stage in ("completed", "answered"):
+        return "read"
+    return stage if stage in ("running", "paused", "failed") else "resume"
 
 
 def _finding(words: Wording, item: Finding) -> Json:

@@ -11,7 +11,7 @@ from council.material import secrets
 from council.mcp import consent, convening, definitions, reporting, settings
 from council.mcp.calls import LAUNCHER, Call
 from council.mcp.server import text_result
-from council.mcp.wording import without_flags
+from council.mcp.wording import for_thread
 
 TOOLS = {
     "estimate": consent.estimate,
@@ -30,7 +30,7 @@ def answer(call: Call) -> Json:
         return _text(TOOLS[call.tool](call._replace(arguments=_checked(call))), failed=False)
     except (CouncilError, OSError) as raised:
         error = errors.from_os(raised) if isinstance(raised, OSError) else raised
-        cause, hint = (without_flags(secrets.mask(text)[0][:4000]) for text in (error.cause, error.hint))
+        cause, hint = (secrets.mask(for_thread(text))[0][:4000] for text in (error.cause, error.hint))
         return _text({"ok": False, "error": cause, "hint": hint}, failed=True)
 
 

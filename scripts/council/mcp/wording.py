@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
-from council.base import jsondata, resources
+from council.base import jsondata, messages, resources
 from council.base.jsondata import Json
-from council.model.plan import Request
+from council.engine import flags
 
 # In bytes, after both rounds of escaping. Codex drops the middle of a result of about 36,000.
 RESULT_BYTES = 32_000
 PAGE_BYTES = 24_000
 PIECE = 1000
-_ARGUMENTS = {
-    **{name: name for name in (*Request._fields, "skip", "continue", "timeout", "role", "all", "reasoning", "seat")},
-    **{name: name for name in ("domain_focus", "strictness", "tone", "risk_posture", "evidence_preference")},
-    "instruction": "instruction",
-    "constraint": "constraints",
-    "extra_check": "extra_checks",
-}
 
 
 def advice(*names: str) -> str:
@@ -26,19 +17,10 @@ def advice(*names: str) -> str:
     return " ".join(resources.table("tools")["next"][name] for name in names if name)
 
 
-def without_flags(message: str) -> str:
-    """The engine's messages name the command line's flags."""
-
-    def argument(flag: re.Match[str]) -> str:
-        name = _ARGUMENTS.get((flag[1] or flag[2] or "").replace("-", "_"))
-        return f"`{name}`" if name else flag[0]
-
-    # A whole command line stays as it is, in backticks or on a line of its own.
-    return re.sub(
-        r"`--([a-z-]{1,30})`|`[^`]{1,200}`|\n(?:python3?|codex-council) .*|(?<![a-z/-])--([a-z-]{1,30})",
-        argument,
-        message,
-    )
+def for_thread(message: str) -> str:
+    """A message with the tools' arguments where a terminal would show flags."""
+    names = {flag.option: flag.name for flag in flags.every().values()}
+    return messages.worded(message, lambda option: f"`{names.get(option, option[2:].replace('-', '_'))}`")
 
 
 def weight(value: object) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from council.base import schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model import roles
 from council.settings import alter_guard, storage
 from council.settings.routing import choose_roles
@@ -103,7 +104,9 @@ def _not_tunable(role: roles.Role) -> str:
 def _checked(fields: Json) -> Json:
     """The fields that a user gave, cleaned, within their limits and past the guard."""
     if not fields:
-        raise CouncilError("There is nothing to change.", "Give a field, such as --tone or --domain-focus.")
+        raise CouncilError(
+            "There is nothing to change.", Message("Give a field, such as {--tone} or {--domain-focus}.")
+        )
     change = _cleaned(schema.check(fields, _FIELDS, "The alter"))
     if len(change.get("extra_checks", ())) > MAX_CHECKS:
         raise CouncilError(f"An alter holds at most {MAX_CHECKS} extra checks.", "Keep the ones that matter most.")

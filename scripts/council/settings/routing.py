@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model import roles
 from council.model.plan import INHERIT, Route
 from council.settings import models, rates, storage
@@ -61,7 +62,7 @@ def set_route(role: str = "", model: str = "", reasoning: str = "", every: bool 
     """Stores the fields that are given, for one role or for all. If one role cannot take them, none does."""
     chosen = choose_roles(role, every)
     if not model and not reasoning:
-        raise CouncilError("There is nothing to set.", "Give --model, --reasoning or both.")
+        raise CouncilError("There is nothing to set.", Message("Give {--model}, {--reasoning} or both."))
     available = models.installed()
     change = {"model": available.find(model)} if model else {}
     if reasoning:
@@ -90,7 +91,7 @@ def reset(role: str = "", every: bool = False, config_root: str = "") -> Json:
 def choose_roles(role: str, every: bool) -> list[roles.Role]:
     """The roles that `--role` or `--all` names."""
     if bool(role) == every:
-        raise CouncilError("Name one role, or all of them.", "Give either --role ROLE or --all.")
+        raise CouncilError("Name one role, or all of them.", Message("Give either {--role} ROLE or {--all}."))
     return list(roles.every().values()) if every else [roles.find(role)]
 
 
