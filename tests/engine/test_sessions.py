@@ -208,6 +208,9 @@ class Planning(CouncilTest):
                     validation.check(session.path, protocols),
                     [cost.seat for cost in plan.estimate.costs],
                 )
+                if resources.table("tasks")[task]["shape"] == "produce" and len(estimated) > 1:
+                    # It is priced, but asked only if the Chairman says that the deliverable answers a blocker.
+                    self.assertEqual(estimated.pop(), "deliverable-checker")
                 self.assertEqual((checked["problems"], [seat["seat"] for seat in checked["seats"]]), ([], estimated))
                 self.assertEqual(len(list(session.path.glob("[mre]*/*.md"))) + 1, len(estimated))
         self.assertEqual(valid, 574)
@@ -216,7 +219,7 @@ class Planning(CouncilTest):
         asked = set()
         for request in [{"type": task} for task in resources.table("tasks")] + [{"token_budget": "balanced"}]:
             self.judge(**request)
-            asked.add(tuple(self.jobs[seat].parts[-3 if seat == "ada" else 2] for seat in ("ada", "chairman")))
+            asked.add(tuple(self.jobs[seat].parts[-3] for seat in ("ada", "chairman")))
         self.assertEqual((len(asked), len({one for one, _ in asked}), len({other for _, other in asked})), (19,) * 3)
 
     def test_only_plainly_small_work_gets_fewer_members(self):

@@ -38,7 +38,8 @@ class ProfileTest(support.CliTest):
 
     def test_declared_limits_are_set_against_the_estimate(self):
         self.cli(*"profile --five-hour-limit-tokens 1000 --weekly-limit-tokens 9000000 --credit-budget 500".split())
-        five_hours, week, credits = self.estimate()["notes"]
+        provider, five_hours, week, credits = self.estimate()["notes"]
+        self.assertIn("provider", provider)
         self.assertIn("exceed", five_hours)
         self.assertIn("9,000,000", week)
         self.assertNotIn("exceed", week + credits)
