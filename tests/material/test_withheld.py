@@ -87,6 +87,25 @@ class WithheldTest(MaterialTest):
         self.assertEqual(result["final_state"], "needs-revision")
         self.assertEqual({one["path"] for one in result["findings"]}, {".env", "id_rsa", "a.py"})
 
+    def test_a_private_key_in_any_file_blocks_the_change_that_commits_it_and_no_other(self):
+        self.commit({"notes.md": "Keys.\n", "deploy.yml": "name: deploy\n"})
+        indented = "".join(f"  {line}\n" for line in KEY.splitlines())
+        self.commit({"deploy.yml": f"name: deploy\nkey: |\n{indented}", "account.json": json.dumps({"key": KEY})})
+        self.write("../added.diff", self.git("diff", "HEAD~1"))
+        self.commit({"deploy.yml": "name: deploy\n", "notes.md": f"A key starts with {KEY.splitlines()[0]}.\n"})
+        blockers = {(path, "blocker", "open") for path in ("account.json", "deploy.yml")}
+        for args, expected, state in (
+            (("--diff", "HEAD~2..HEAD~1"), blockers, "needs-revision"),
+            ((self.tmp / "added.diff",), blockers, "needs-revision"),
+            (("--diff", "HEAD~1..HEAD"), set(), "approved"),
+        ):
+            with self.subTest(args):
+                self.assertNotIn(KEY_BODY, self.shown(*args)[0])
+                self.play(self.session)
+                result = self.json("finalize", "--session", self.session)
+                found = {(one["path"], one["severity"], one["status"]) for one in result["findings"]}
+                self.assertEqual((found, result["final_state"]), (expected, state))
+
     def test_a_merge_leaves_its_secret_file_out(self):
         prompt, omitted = self.shown(DIFFS / "merge.diff")
         self.assertEqual(omitted, {".env": "committed"})

@@ -164,6 +164,19 @@ class ByHand(PlayedTest):
         self.assertEqual((decided["final_state"], decided["outcome"]), ("needs-revision", "nonconverged"))
         self.assertTrue(self.json("validate-session", "--session", session)["ok"])
 
+    def test_a_blocker_in_a_form_survives_a_skipped_synthesiser(self):
+        session = self.init("--type", "forge", "--topic", TOPIC)
+        first, *others = sorted((session / "members").iterdir())
+        for form in (first, *others):
+            blocking = "## Blocking Issues\n\n- It exposes private data.\n" if form == first else ""
+            form.write_text(f"## Creative Proposal\n\nLetters.\n\n{blocking}", encoding="utf-8")
+        self.cli("next", "--session", session, "--skip", "synthesiser")
+        result = self.json("finalize", "--session", session)
+        self.assertEqual((result["status"], result["outcome"]), ("completed", "nonconverged"))
+        found = [(one["claim"], one["severity"], one["status"]) for one in result["findings"]]
+        self.assertEqual(found, [("It exposes private data.", "blocker", "open")])
+        self.assertIn("It exposes private data.", self.cli("report", "--session", session).stdout)
+
     def test_the_creators_can_then_score_it(self):
         session = self.filled("None.")
         self.cli("finalize", "--session", session)

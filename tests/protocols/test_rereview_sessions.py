@@ -42,6 +42,19 @@ class Rereview(CouncilTest):
             self.assertEqual([(item.id, item.status) for item in verdict.findings], [(self.id, "open")])
             self.assertEqual(verdict[:2], ("needs-revision", "blocked"))
 
+    def test_an_ambiguous_blocker_is_carried_over_with_the_places_that_are_left(self):
+        twice = f"{LONG}\n{RISE} at Southgate too.\n"
+        moved = f"A new first line.\n{twice}"
+        last = len(twice.splitlines())
+        script = {"grace": {"findings": [blocker()]}, "reviewer": ruled("blocking"), "chairman": chaired("upheld")}
+        (first,) = self.judge(script, text=twice).findings
+        self.assertEqual((first.ambiguous, [spot.line for spot in first.places]), (True, [3, last]))
+        for text, lines in ((moved, [4, last + 1]), (moved.replace("40%", "20%", 1), [last + 1])):
+            verdict = self.again(text, {"verifier": chaired("open")})
+            (item,) = verdict.findings
+            self.assertEqual((item.id, item.status, verdict.final_state), (first.id, "open", "needs-revision"))
+            self.assertEqual((item.ambiguous, [spot.line for spot in item.places]), (len(lines) > 1, lines))
+
     def test_a_skipped_verifier_fixes_nothing(self):
         session = self.start(FIXED, delta_from="last")
         runner.skip(session, ["verifier"])
