@@ -35,6 +35,7 @@ def measure(name, text, typed):
         for number, quote in enumerate(quotes)
     ]
     council = CouncilTest()
+    council.real_processes = True
     council.setUp()
     try:
         script = {seat: {"findings": findings[number :: len(MEMBERS)]} for number, seat in enumerate(MEMBERS)}
