@@ -257,9 +257,9 @@ class LedgerProperties(unittest.TestCase):
             )
             settled = council_ledger.settle(raised, checked, chair, Options(()), "en")
             groups = council_ledger.merged(settled, checked, chair)
-            self.assertEqual(sorted(one.id for group in groups for one in (group, *group.twins)), ids)
+            self.assertEqual(sorted(one.id for group in groups for one in (group, *group.duplicates)), ids)
             for group in groups:
-                self.assertEqual(sorted(group.authors), sorted(one.id for one in (group, *group.twins)))
+                self.assertEqual(sorted(group.authors), sorted(one.id for one in (group, *group.duplicates)))
                 self.assertEqual(group.holds, any(one.holds for one in ledger.claims(group)))
             stays = {
                 id

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 from html.parser import HTMLParser
 
-from council.base import jsondata
 from council.engine import runner
 from council.model.events import Observed, Usage
 from council.model.plan import Material, Plan, Request, Source
@@ -97,7 +96,7 @@ class Report(CouncilTest):
 
     def test_a_duplicate_in_another_source_is_marked_and_shares_the_note(self):
         twin = Finding("B1", "blocker", "Also wrong.", "two", path="b.md", line=1, span=(0, 3))
-        lead = twin._replace(id="A1", claim="Wrong.", path="a.md", duplicates=(jsondata.encode(twin),))
+        lead = twin._replace(id="A1", claim="Wrong.", path="a.md", duplicates=(twin,))
         seen = by_hand([Source("a.md", "one"), Source("b.md", "two")], findings=(lead,))
         self.assertEqual(seen.texts("mark"), ["one", "two"])
         (note,) = seen.texts("note")
@@ -121,7 +120,7 @@ class Report(CouncilTest):
         seen = by_hand(
             [Source(bad, bad)],
             bad,
-            findings=(item, item._replace(span=(), note=bad, duplicates=(jsondata.encode(item),))),
+            findings=(item, item._replace(span=(), note=bad, duplicates=(item,))),
             sections=(Section(bad, bad, (bad,), bad),),
             opinions=(Opinion(bad, bad, None, None, bad),),
             seats=(Attendance(bad, bad, "member", "failed", bad, bad, problem=bad),),

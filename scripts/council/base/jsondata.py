@@ -84,18 +84,19 @@ def decode(kind: type[Record], value: Json) -> Record:
     return cast(Record, _decode(kind, value))
 
 
-def _decode(kind: Any, value: Any) -> Any:
+def _decode(kind: Any, value: Any, owner: Any = None) -> Any:
     origin = getattr(kind, "__origin__", None)
+    if isinstance(kind, str):  # A record that holds others of its kind has to name itself in quotes.
+        return _decode(owner, value)
     if origin is Union:
         return None if value is None else _decode(kind.__args__[0], value)
     if origin is tuple:
-        return tuple(_decode(kind.__args__[0], item) for item in value)
-    if origin is dict and hasattr(kind.__args__[1], "_fields"):
+        return tuple(_decode(kind.__args__[0], item, owner) for item in value)
+    if origin is dict and kind.__args__[1] is not Any:
         return {key: _decode(kind.__args__[1], item) for key, item in _decode(dict, value).items()}
-    if origin is Literal:
-        return _decode(str, value)
     if hasattr(kind, "_fields"):
-        return kind(**{key: _decode(hint, value[key]) for key, hint in kind.__annotations__.items() if key in value})
-    if not isinstance(value, (int, float) if kind is float else origin or kind):
+        hints = kind.__annotations__
+        return kind(**{key: _decode(hints[key], value[key], kind) for key in hints if key in value})
+    if not isinstance(value, (int, float) if kind is float else str if origin is Literal else origin or kind):
         raise TypeError(f"{value!r:.40} has the wrong type")
     return value

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Case(NamedTuple):
     salt: str  # Not taken from the folder's name, so that ids survive a move.
     verdict: Verdict
     remarks: tuple[Remark, ...]
-    panel: dict[str, str]  # The kind of each role that could be asked again.
+    panel: Mapping[str, str]  # The kind of each role that could be asked again.
     domain: str
     risk_flags: tuple[str, ...]
     protocol: str

@@ -21,7 +21,7 @@ def _facts(case: Case) -> Iterator[Fact]:
     for one in verdict.opinions:
         yield Fact("claim", "open", one.recommendation or one.stance or "", f"opinion:{one.seat}")
     for lead in verdict.findings:
-        for item in (lead, *lead.twins):
+        for item in (lead, *lead.duplicates):
             yield Fact(kind_of(item), FINDING_STATES[item.status], item.claim or item.id, f"finding:{item.id}")
             yield Fact("evidence", QUOTE_STATES[item.grounded], item.quote, f"quote:{item.path or ''}:{item.line or 0}")
             for check in item.checks:

@@ -22,7 +22,7 @@ def project(case: Case) -> Graph:
         draft.opinion(one)
     for lead in case.verdict.findings:
         cid = draft.finding(lead)
-        for twin in lead.twins:
+        for twin in lead.duplicates:
             draft.link(draft.finding(twin), "supports", cid)
         if lead.severity == "blocker":
             draft.link(draft.decision, "depends_on", cid)

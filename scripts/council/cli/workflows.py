@@ -88,7 +88,7 @@ def _holding(session: Session, wanted: str) -> str:
     if runner.step(session).jobs:  # A later answer could put a claim that the user never saw under that id.
         raise CouncilError("Some seats have yet to answer.", "Go on with `run --session`, and waive afterwards.")
     for item in verdict.findings:
-        if wanted in (one.id.upper() for one in (item, *item.twins)):
+        if wanted in (one.id.upper() for one in (item, *item.duplicates)):
             if not item.holds:
                 state = item.status if item.severity == "blocker" else "an improvement"
                 raise CouncilError(f"{wanted} does not hold the run: it is {state}.", "It needs no waiver.")

@@ -10,6 +10,7 @@ from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.engine import flags
 from council.model.plan import Material, Plan, Request
+from council.model.terms import Domain
 
 MAX_REQUEST_CHARACTERS = 20_000
 # The fields that say who sits on a council, and mean nothing to a protocol with a cast of its own.
@@ -54,7 +55,7 @@ def refuse_flags(request: Request, what: str, *fields: str) -> None:
             raise CouncilError(f"{flag(field)} does not apply to {what}.", "Leave it out.")
 
 
-def imply_domain(request: Request, domain: str, reason: str) -> Request:
+def imply_domain(request: Request, domain: Domain | None, reason: str) -> Request:
     if domain and request.domain not in ("", domain):
         raise CouncilError(
             f"{reason} belongs to the {domain} domain, not to {request.domain}.", "Leave one of them out."
@@ -62,7 +63,7 @@ def imply_domain(request: Request, domain: str, reason: str) -> Request:
     return request._replace(domain=domain or request.domain)
 
 
-def likely_domain(material: Material) -> str:
+def likely_domain(material: Material) -> Domain:
     """Writing, unless the material is a diff or mostly source code."""
     suffixes = resources.table("domains")["coding"]["suffixes"].split()
     code = [one for one in material.sources if one.kind == "diff" or one.path.rpartition(".")[2].lower() in suffixes]

@@ -74,7 +74,8 @@ def envelope(session: Session) -> Json:
 
 
 def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, running: bool) -> Json:
-    status, thread_id = seat.status, ""
+    status: str = seat.status
+    thread_id = ""
     if attempt and not session.events.settled(seat.seat):
         if attempt.kind == "start":
             status = "running" if running else "stopped"

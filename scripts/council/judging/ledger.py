@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from council.base import jsondata
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.model.events import Events, Waived
+from council.model.terms import FindingStatus
 from council.model.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
 REVIEWERS_RULINGS = ("blocking", "minor", "refuted", "unsure")
-CLOSING = ("fixed", "downgraded", "dismissed")
+CLOSING: tuple[FindingStatus, ...] = ("fixed", "downgraded", "dismissed")
 
 
 def rule(item: Finding, check: Check, note: str = "") -> Finding:
@@ -48,7 +48,7 @@ def waived(findings: Iterable[Finding], events: Events, language: str) -> list[F
 
 def claims(item: Finding) -> list[Finding]:
     """Each claim of a merged finding, on its own, the leading one first."""
-    return [_alone(item), *(one for twin in item.twins for one in claims(twin))]
+    return [_alone(item), *(one for twin in item.duplicates for one in claims(twin))]
 
 
 def distinct(item: Finding) -> list[Finding]:
@@ -77,7 +77,7 @@ def regroup(group: Sequence[Finding]) -> Finding:
     alone = [one for item in group for one in claims(item)]
     lead, *rest = sorted(alone, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False))
     authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
-    return lead._replace(authors=tuple(authors), duplicates=tuple(map(jsondata.encode, rest)))
+    return lead._replace(authors=tuple(authors), duplicates=tuple(rest))
 
 
 def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from council.base import resources
 from council.base.jsondata import Json
@@ -122,7 +123,7 @@ def items(text: str) -> list[str]:
     return [entry for entry in texts if entry and not is_nothing(entry)]
 
 
-def word(text: str, field: str) -> str | None:
+def word(text: str, field: str) -> Any:
     """What a typed field says, by data/form-words.json. Only its opening counts, so "not approved" is no approval."""
     return opening_word(text, field)[0]
 

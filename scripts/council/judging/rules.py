@@ -9,6 +9,7 @@ from council.base.resources import say
 from council.judging import ledger
 from council.model.events import Decided, Events, Skipped
 from council.model.plan import Plan
+from council.model.terms import Confidence, FinalState
 from council.model.verdict import CONFIDENCES, Finding, Objection, Verdict
 
 APPROVALS = ("approved", "approved-with-risk")
@@ -25,7 +26,7 @@ def standing(plan: Plan, events: Events, findings: Sequence[Finding]) -> tuple[F
 def provisional(plan: Plan, events: Events, verdict: Verdict) -> Verdict:
     """The verdict of a session that has not ended: its ledger so far, and no state."""
     findings = standing(plan, events, verdict.findings)
-    confidence = "blocked" if any(item.holds for item in findings) else None
+    confidence: Confidence | None = "blocked" if any(item.holds for item in findings) else None
     return verdict._replace(findings=findings, final_state=None, confidence=confidence)
 
 
@@ -50,7 +51,8 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
     elif state == "approved" and any(item.status == "accepted-risk" for item in findings):
         state = "approved-with-risk"
     ceiling = _ceiling(plan, events, verdict, reviewed)
-    confidence = min(ceiling, verdict.confidence or ("low" if state is None else "medium"), key=CONFIDENCES.index)
+    stated: Confidence = verdict.confidence or ("low" if state is None else "medium")
+    confidence = min(ceiling, stated, key=CONFIDENCES.index)
     return verdict._replace(
         final_state=state, confidence=confidence, objections=objections, notes=tuple(dict.fromkeys(notes))
     )
@@ -76,7 +78,7 @@ def check_decision(plan: Plan, events: Events, verdict: Verdict, state: str) -> 
         raise CouncilError(f"This session cannot be approved: its verdict is {verdict.final_state}.", hint, FAILED)
 
 
-def _decision(events: Events) -> str | None:
+def _decision(events: Events) -> FinalState | None:
     """A decision covers only the answers that its maker could have read."""
     latest = next((event for event in reversed(events.log) if event.kind in ("decision", "answer")), None)
     return latest.final_state if isinstance(latest, Decided) else None
@@ -111,7 +113,7 @@ def _objections(plan: Plan, events: Events, verdict: Verdict) -> tuple[Objection
     return tuple(key for key, applies in present.items() if applies)
 
 
-def _ceiling(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> str:
+def _ceiling(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Confidence:
     if any(item.holds for item in verdict.findings):
         return "blocked"
     if events.of(Skipped) or any(item.status == "accepted-risk" for item in verdict.findings):

@@ -3,12 +3,13 @@
 from typing import NamedTuple, Optional
 
 from council.base.jsondata import Json, decode
+from council.model.terms import RulingWord, Severity
 
 
 class Raised(NamedTuple):
     """A finding in a seat's own words, before it has an id and a place."""
 
-    severity: str
+    severity: Severity
     claim: str
     quote: str = ""
     fix: str = ""
@@ -21,7 +22,7 @@ class Raised(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    ruling: str
+    ruling: RulingWord
     reason: str
     same_as: Optional[str] = None
     against_choice: bool = True

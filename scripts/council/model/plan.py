@@ -1,58 +1,16 @@
 """What a session is to do. A Plan is derived once from a Request and saved; everything else reads it."""
 
-from typing import Callable, Literal, NamedTuple, Optional
+from typing import Callable, Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
-from council.model.terms import Reason
+from council.model.request import Request as Request
+from council.model.terms import Domain, Reason, SeatKind, StepState
 
 FORMAT = 1
-DOMAINS = ("writing", "daily", "coding")
+DOMAINS = get_args(Domain)
 INHERIT = "inherit"
 UNNAMED = "<text>"  # The path of material that came from no file.
 SESSION = "@SESSION@"  # In a pause's command, the session's folder, which a protocol does not know.
-
-
-class Request(NamedTuple):
-    """What the user asked for, through either door. Each field is the flag of the same name."""
-
-    topic: str = ""
-    constraints: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    text: str = ""  # Material that is not a file: standard input, or a thread's own text.
-    diff: Optional[str] = None  # The ref to compare with; empty for the uncommitted changes.
-    exclude: tuple[str, ...] = ()
-    encoding: str = "utf-8"
-    root: str = "."
-    confined: bool = False  # Files are relative to the root, and nothing outside it may be read.
-    domain: str = ""  # Empty until planning settles it, as are `language` and `type`.
-    language: str = ""
-    type: str = ""
-    mode: str = "standard"
-    token_budget: str = "compact"
-    router: str = "off"
-    panel: str = ""
-    max_agents: int = 0
-    context_tokens: int = 0
-    frontend_review: bool = False
-    source_evidence: bool = False
-    skill_review: bool = False
-    read_repo: bool = False
-    browser_server: str = ""
-    url: str = ""
-    model: str = ""
-    max_tokens: int = 0
-    config_root: str = ""
-    session_root: str = ""
-    decision_runtime: str = "off"
-    delta_from: str = ""
-    workflow: str = ""
-    max_items: int = 0
-    max_rounds: int = 0
-    keep_threads: bool = False
-    via: str = "terminal"  # Who will answer: "terminal", a thread's "tools", or its "native" subagents.
-    thread_id: str = ""
-    switched_off: tuple[str, ...] = ()  # Switches that stay off, whatever the task or an earlier session implies.
-    continues: str = ""  # The finished challenge that this one goes on from.
 
 
 class Source(NamedTuple):
@@ -92,7 +50,7 @@ class Material(NamedTuple):
     images: tuple[str, ...] = ()  # Paths; a saved plan has them relative to its session.
     omissions: tuple[Omission, ...] = ()
     base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
-    seal: str = ""  # Changes with the masked values, and does not give them away: see planning/seals.py.
+    seal: str = ""  # Changes with the masked values, and does not give them away: see material/seals.py.
 
 
 class Route(NamedTuple):
@@ -111,7 +69,7 @@ class Seat(NamedTuple):
     """A role's place in a plan."""
 
     role: str
-    kind: str  # "member", "reviewer", "evidence", "chairman", or a protocol's own.
+    kind: SeatKind
     tools: tuple[str, ...] = ()  # Any of "shell", "search" and "browser".
     route: Route = Route()
     alter: str = ""
@@ -193,7 +151,7 @@ class Plan(NamedTuple):
         """Adds a record's fields to those of other records."""
         return self._replace(details={**self.details, **encode(record)})
 
-    def of_kind(self, *kinds: str) -> tuple[Seat, ...]:
+    def of_kind(self, *kinds: SeatKind) -> tuple[Seat, ...]:
         return tuple(seat for seat in self.seats if seat.kind in kinds)
 
     def seat(self, role: str) -> Seat:
@@ -222,7 +180,7 @@ class Job(NamedTuple):
 class Step(NamedTuple):
     """What a protocol wants next."""
 
-    state: str  # "jobs", "paused" or "done".
+    state: StepState
     jobs: tuple[Job, ...] = ()
     reason: str = ""  # Why it is paused and how to go on, in the plan's language. A second line is a command.
     pause: str = ""  # The name of a pause that the user can lift with `--continue`.

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
+from council.model.terms import SeatKind
 
 
 class Role(NamedTuple):
     id: str
-    kind: str
+    kind: SeatKind
     name: str  # The persona; empty for a role that is only a title.
     model: str
     reasoning_effort: str

@@ -3,8 +3,11 @@
 from typing import Literal
 
 Domain = Literal["writing", "daily", "coding"]
+Mode = Literal["fast", "standard", "deep"]
 Door = Literal["terminal", "tools", "native"]  # Who is to answer: a terminal, a thread's tools, or its subagents.
 Channel = Literal["exec", "native", "thread", "record", "form", "demo"]  # How one answer arrived.
+_CouncilKind = Literal["member", "reviewer", "evidence", "chairman", "checker", "verifier", "reader"]
+SeatKind = Literal[_CouncilKind, "creator", "synthesiser", "critic", "author", "worker", "judge", "team"]
 StepState = Literal["jobs", "paused", "done"]
 JobStatus = Literal["answered", "skipped", "failed", "waiting"]
 # Why something was left out of the material, or masked in it. Each is a name in data/messages/material.json.
@@ -16,6 +19,7 @@ Severity = Literal["blocker", "improvement"]
 FindingStatus = Literal["open", "downgraded", "dismissed", "accepted-risk", "fixed"]
 FinalState = Literal["approved", "approved-with-risk", "needs-revision", "rejected"]
 Confidence = Literal["blocked", "low", "medium", "high"]
+Coverage = Literal["complete", "partial", "not-verified"]
 Stance = Literal["approve", "revise", "reject"]
 ReviewerRuling = Literal["blocking", "minor", "refuted", "unsure"]
 RulingWord = Literal[ReviewerRuling, FindingStatus, "upheld"]

@@ -1,13 +1,25 @@
 """What a session concluded. Every protocol gives a Verdict, and every report reads one."""
 
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, decode
 from council.model.events import Usage
 from council.model.plan import INHERIT
+from council.model.terms import (
+    Channel,
+    Confidence,
+    Coverage,
+    FinalState,
+    FindingStatus,
+    JobStatus,
+    RulingWord,
+    SeatKind,
+    Severity,
+    Stance,
+)
 
-FINAL_STATES = ("approved", "approved-with-risk", "needs-revision", "rejected")
-CONFIDENCES = ("blocked", "low", "medium", "high")
+FINAL_STATES = get_args(FinalState)
+CONFIDENCES = get_args(Confidence)
 Objection = Literal["blocker-open", "most-reject", "seat-skipped", "unread"]
 
 
@@ -15,7 +27,7 @@ class Check(NamedTuple):
     """One seat's ruling on a blocker."""
 
     seat: str
-    ruling: str  # A reviewer's blocking, minor, refuted or unsure; the Chairman's upheld, downgraded or dismissed.
+    ruling: RulingWord
     reason: str
 
 
@@ -26,12 +38,12 @@ class Spot(NamedTuple):
 
 class Finding(NamedTuple):
     id: str
-    severity: str  # "blocker" or "improvement".
+    severity: Severity
     claim: str
     quote: str = ""
     fix: str = ""
     authors: tuple[str, ...] = ()  # Seats.
-    status: str = "open"  # Or "downgraded", "dismissed", "accepted-risk" or "fixed".
+    status: FindingStatus = "open"
     grounded: Optional[bool] = None  # None for a finding about something absent.
     path: Optional[str] = None
     line: Optional[int] = None  # In a diff, on the new side, unless `removed`.
@@ -39,7 +51,7 @@ class Finding(NamedTuple):
     option: str = ""  # The option that it counts against, when the task chooses.
     checks: tuple[Check, ...] = ()
     note: str = ""  # Why code, and not a model, gave it this status.
-    duplicates: tuple[Json, ...] = ()  # The same fault in other seats' words: encoded Findings.
+    duplicates: tuple["Finding", ...] = ()  # The same fault in other seats' words.
     removed: bool = False  # The change removes the quoted line, and `line` is its old number.
     ambiguous: bool = False  # The quote is in several places and the seat did not say which; `line` is the first.
     places: tuple[Spot, ...] = ()  # Every place that it may mean.
@@ -51,7 +63,7 @@ class Finding(NamedTuple):
 
     @property
     def twins(self) -> "list[Finding]":
-        return [decode(Finding, duplicate) for duplicate in self.duplicates]
+        return [decode(Finding, one) if isinstance(one, dict) else one for one in self.duplicates]
 
 
 class Attendance(NamedTuple):
@@ -59,13 +71,13 @@ class Attendance(NamedTuple):
 
     seat: str
     role: str
-    kind: str
-    status: str  # "answered", "skipped", "failed" or "waiting".
+    kind: SeatKind
+    status: JobStatus
     model: str  # As observed, or else as planned.
     reasoning_effort: str
     observed: bool = False
     planned_model: str = ""
-    via: str = ""
+    via: Literal[Channel, ""] = ""
     usage: Optional[Usage] = None
     credits: Optional[float] = None
     problem: str = ""
@@ -82,8 +94,8 @@ class Opinion(NamedTuple):
 
     seat: str
     label: str
-    stance: Optional[str]
-    confidence: Optional[str]
+    stance: Optional[Stance]
+    confidence: Optional[Confidence]
     recommendation: str
 
 
@@ -99,8 +111,8 @@ class Section(NamedTuple):
 class Verdict(NamedTuple):
     """A protocol fills in what it judged. The runner adds `session`, `status`, `seats` and `usage`."""
 
-    final_state: Optional[str] = None
-    confidence: Optional[str] = None
+    final_state: Optional[FinalState] = None
+    confidence: Optional[Confidence] = None
     objections: tuple[Objection, ...] = ()  # What in the record forbids an approval.
     summary: str = ""
     findings: tuple[Finding, ...] = ()  # Open blockers first; improvements in order of weight.
@@ -112,14 +124,14 @@ class Verdict(NamedTuple):
     notes: tuple[str, ...] = ()  # What code changed or wants known, shown beside the decision.
     sections: tuple[Section, ...] = ()
     opinions: tuple[Opinion, ...] = ()
-    evidence: Json = {}  # noqa: RUF012 - runner: complete, partial or not-verified.
+    evidence: dict[str, Coverage] = {}  # noqa: RUF012 - by role.
     ranking: Optional[Json] = None  # What `score` prints, with each reviewer's totals.
     outcome: Optional[str] = None  # Its words are the message "PROTOCOL.outcome.OUTCOME".
     rounds: Optional[int] = None
     extra: Json = {}  # noqa: RUF012 - further keys of the JSON result.
-    files: Json = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
+    files: dict[str, str] = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
     session: str = ""
-    status: str = "incomplete"  # Or "completed".
+    status: Literal["incomplete", "completed"] = "incomplete"
     paused: str = ""  # The reason, while it is.
     seats: tuple[Attendance, ...] = ()
     usage: Usage = Usage()

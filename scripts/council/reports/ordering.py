@@ -31,7 +31,7 @@ def findings(plan: Plan, verdict: Verdict) -> tuple[Finding, ...]:
 
 def _urgency(item: Finding) -> tuple[int, float]:
     """Seats tend to list the gravest fault first, and an id's number is the place in its seat's list."""
-    places = [int(one.id[1:]) if one.id[1:].isdecimal() else 0 for one in (item, *item.twins)]
+    places = [int(one.id[1:]) if one.id[1:].isdecimal() else 0 for one in (item, *item.duplicates)]
     return -len(item.authors), sum(places) / len(places)
 
 

@@ -66,7 +66,7 @@ def _details(words: Wording, item: Finding) -> tuple[str, str]:
 
 
 def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) -> Json:
-    found = [place for one in (item, *item.twins) if (place := places.exact(one))]
+    found = [place for one in (item, *item.duplicates) if (place := places.exact(one))]
     first, *others = [*found, *places.alternatives(item)] if found else [places.nearest(item)]
     uri = first["artifactLocation"]["uri"]
     caveat = "" if found else "sarif.no-file" if uri == quote(UNNAMED) else "sarif.no-line"

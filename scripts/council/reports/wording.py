@@ -90,7 +90,7 @@ class Wording:
 
     def where(self, item: Finding) -> str:
         """The file and line, with those of its duplicates where they differ."""
-        return self.joined(dict.fromkeys(self.place(one) for one in (item, *item.twins) if one.path))
+        return self.joined(dict.fromkeys(self.place(one) for one in (item, *item.duplicates) if one.path))
 
     def place(self, item: Finding) -> str:
         spots = item.places if item.ambiguous else (Spot(item.path or "", item.line),)

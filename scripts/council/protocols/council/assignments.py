@@ -7,6 +7,7 @@ from typing import NamedTuple
 from council.base import resources
 from council.base.jsondata import Json
 from council.model.plan import Plan, Seat, Source
+from council.model.terms import SeatKind
 
 MEMBER_LABELS = "ABCDEF"
 OTHER_LABELS = "GHJKLMNPQRS"
@@ -18,7 +19,7 @@ class Assignment(NamedTuple):
     sources: tuple[Source, ...]
 
 
-def assigned(plan: Plan, *kinds: str) -> list[Assignment]:
+def assigned(plan: Plan, *kinds: SeatKind) -> list[Assignment]:
     """Each seat of these kinds has one job, over all of the material."""
     return [Assignment(seat.role, seat, plan.material.sources) for seat in plan.of_kind(*kinds)]
 

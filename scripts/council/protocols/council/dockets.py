@@ -13,6 +13,7 @@ from council.model import answers, roles
 from council.model.answers import Raised, Ruling
 from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
+from council.model.terms import Coverage, SeatKind
 from council.model.verdict import Check, Finding
 from council.protocols.council.assignments import assigned, labels
 from council.protocols.council.options import Options
@@ -31,7 +32,7 @@ class Candidate(NamedTuple):
 
 class Evidence(NamedTuple):
     role: str
-    coverage: str
+    coverage: Coverage
     declared: bool  # A person filled the file in, so no call could be seen.
     observations: tuple[str, ...]
     raised: tuple[Raised, ...]
@@ -93,7 +94,7 @@ def build(plan: Plan, events: Events) -> Docket:
     )
 
 
-def answered(plan: Plan, events: Events, kind: str) -> dict[str, list[Answered]]:
+def answered(plan: Plan, events: Events, kind: SeatKind) -> dict[str, list[Answered]]:
     """For each role of this kind, the answers to its jobs, in the order of the jobs."""
     given: dict[str, list[Answered]] = {}
     for one in assigned(plan, kind):

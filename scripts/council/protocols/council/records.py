@@ -3,14 +3,15 @@
 from typing import NamedTuple, Optional
 
 from council.model.answers import Raised, Ruling
+from council.model.terms import Confidence, Coverage, FinalState, Stance
 
 
 class MemberAnswer(NamedTuple):
     findings: tuple[Raised, ...] = ()
     recommendation: str = ""
     verification: tuple[str, ...] = ()
-    stance: Optional[str] = None
-    confidence: Optional[str] = None
+    stance: Optional[Stance] = None
+    confidence: Optional[Confidence] = None
     options: tuple[str, ...] = ()
 
 
@@ -31,7 +32,7 @@ class Observation(NamedTuple):
 class EvidenceAnswer(NamedTuple):
     observations: tuple[Observation, ...]
     findings: tuple[Raised, ...]
-    coverage: str
+    coverage: Coverage
 
 
 class ChairmanAnswer(NamedTuple):
@@ -44,8 +45,8 @@ class ChairmanAnswer(NamedTuple):
     dissent: tuple[str, ...] = ()
     verification: tuple[str, ...] = ()
     next_step: str = ""
-    final_state: Optional[str] = None
-    confidence: Optional[str] = None
+    final_state: Optional[FinalState] = None
+    confidence: Optional[Confidence] = None
 
 
 class Details(NamedTuple):

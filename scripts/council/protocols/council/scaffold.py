@@ -29,7 +29,7 @@ def forms(plan: Plan) -> list[Form]:
     members = plan.of_kind("member")
     return [
         _form(plan, seat, f"{members.index(seat) + 1:02}-" if seat in members else "")
-        for seat in plan.of_kind(*FOLDERS, "chairman")
+        for seat in plan.of_kind("member", "reviewer", "evidence", "chairman")
     ]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from council.base import jsondata
 from council.judging import ledger, rules
 from council.judging.findings import finder
 from council.material import diffs
@@ -92,7 +91,7 @@ class _Mover:
 
     def moved(self, item: Finding) -> Finding:
         lead, *rest = map(self._placed, ledger.claims(item))
-        return lead._replace(duplicates=tuple(map(jsondata.encode, rest)))
+        return lead._replace(duplicates=tuple(rest))
 
     def unapplied(self, improvements: Iterable[Finding]) -> Iterator[Finding]:
         """Those whose words still stand, and those of which that cannot be told."""

@@ -12,6 +12,7 @@ from council.base.resources import say
 from council.engine import caps
 from council.engine.protocol import Earlier, Planning
 from council.engine.requests import flag, imply_domain, refuse_flags, with_notes
+from council.model import roles
 from council.model.plan import Plan, Request, RouterDecision, Seat
 from council.protocols import workflow
 from council.protocols.workflow import templates
@@ -40,7 +41,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     reads: dict[str, bool] = {}
     for role, worker in (*workers, (ROLES[VERIFIER], template.verifier)):
         reads[role] = reads.get(role, False) or worker.shell
-    seats = (Seat(role, role.removeprefix("workflow-"), ("shell",) if shell else ()) for role, shell in reads.items())
+    seats = (Seat(role, roles.every()[role].kind, ("shell",) if shell else ()) for role, shell in reads.items())
     plan = plan._replace(seats=tuple(seats), router=RouterDecision("workflow"))
     # A template can only lower the usual cap. The seed is fixed so that the same request always gets the same cap.
     tokens = plan.request.max_tokens or min(budget.tokens, planning.estimated(plan._replace(seed=0)).estimate.cap)

@@ -9,6 +9,7 @@ from council.base import files, jsondata, resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.model.plan import DOMAINS, Plan
+from council.model.terms import Domain
 
 MAX_BYTES = 256 * 1024
 LIMITS = {"max_items": 200, "max_rounds": 10}
@@ -72,7 +73,7 @@ class Template(NamedTuple):
     phases: tuple[Phase, ...]
     verifier: Worker
     exclusions: tuple[str, ...] = ()
-    domain: str = ""
+    domain: Domain = ""
     needs: Literal["input", "material", "nothing"] = "input"  # "input" is a topic or material.
     images: bool = False
     taste: bool = False  # Each finding says whether it is only taste.

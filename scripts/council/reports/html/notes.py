@@ -59,7 +59,7 @@ def place(findings: tuple[Finding, ...], sources: Mapping[str, Source]) -> list[
     notes = []
     for number, item in enumerate(findings, 1):
         quotes: list[Quote] = []
-        for one in (item, *item.twins):
+        for one in (item, *item.duplicates):
             if (
                 one.span
                 and one.path
@@ -92,7 +92,7 @@ def margin(words: Wording, note: Note) -> str:
     links = " ".join(_back_link(words, note, quote) for quote in note.quotes) or escape(words.where(item))
     if note.quotes and (item.ambiguous or item.removed):
         links += f" {escape(words.place(item))}"
-    twins = words.also(item) if item.checks else item.twins
+    twins = words.also(item) if item.checks else item.duplicates
     also = dict.fromkeys(twin.claim for twin in twins if twin.claim != item.claim)
     parts = (
         f'<header><span class="pin">{escape(item.id)}</span> <b>{_kind(words, item)}</b> <span>{links}</span></header>',
@@ -110,7 +110,7 @@ def rulings(words: Wording, note: Note) -> str:
     """Each checker's reason, for the blocker and for each of its duplicates."""
     item = note.finding
     parts = [f"<h3>{pin(words, note)} {prose(item.claim)} {_status(words, item)}</h3>", _checks(words, item)]
-    for twin in item.twins:
+    for twin in item.duplicates:
         parts += [labelled(words.say("also"), f"{twin.id} {twin.claim}"), _checks(words, twin)]
     return f'<article class="card rulings" id="{note.anchor}-rulings">{"".join(parts)}</article>\n'
 
