@@ -10,6 +10,7 @@ from tests.support.workflows import BROKEN, finding, patch
 
 SECRET = "Tr4mp0line!9"
 TOLD = f"The database password is {SECRET}, as the notes say."
+MASKED = TOLD.replace(SECRET, "[masked]")
 
 
 class Leaks(support.CliTest):
@@ -50,6 +51,42 @@ class Leaks(support.CliTest):
             self.assertIn("The database password is [masked]", report.replace("\\", ""))
         self.assertNotIn(SECRET, self.stored(session))
 
+    def test_a_receipt_is_masked_from_flags_and_from_a_file(self):
+        session = self.init(self.write("calc.py", BROKEN), "--workflow", "code-review")
+        self.play(session)
+        point = {"claim": TOLD, "disposition": "rejected", "reason": TOLD}
+        receipt = {"source": TOLD, "verdict": TOLD, "findings": [point], "goal_delta": TOLD}
+        for flags in (("--file", "-"), ("--source", TOLD, "--verdict", TOLD, "--finding", TOLD)):
+            for form in ((), ("--json",)):
+                said = self.cli("receipt", "add", "--session", session, *flags, *form, stdin=json.dumps(receipt)).stdout
+                self.assertIn(MASKED, said)
+                self.assertNotIn(SECRET, said)
+        result = self.json("finalize", "--session", session)
+        self.assertEqual([one["source"] for one in result["envelope"]["external_review_receipts"]], [MASKED] * 2)
+        self.assertNotIn(SECRET, json.dumps(result) + self.stored(session))
+
+    def test_a_waiver_is_masked(self):
+        session = self.init(self.write("calc.py", BROKEN), "--workflow", "code-review")
+        found = [finding("a - b")]
+        self.play(session, lambda job, schema: "findings" in schema["properties"] and fill(schema, findings=found))
+        said = self.json("waive", "--session", session, "--finding", "A1", "--reason", TOLD)
+        self.assertEqual(said["waiver"]["reason"], MASKED)
+        self.assertNotIn(SECRET, json.dumps(said) + self.stored(session))
+
+    def test_what_a_person_writes_in_a_form_goes_no_further_unmasked(self):
+        session = self.init(self.write("note.md", "A note."))
+        forms = [*session.glob("members/*.md"), *session.glob("reviews/*.md"), session / "final.md"]
+        for form in forms:
+            form.write_text(f"## Recommendation\n{TOLD}\n\n## Blocking Issues\n- {TOLD}\n", encoding="utf-8")
+        self.assertEqual(self.json("finalize", "--session", session)["status"], "completed")
+        for name in ("md", "json", "html", "sarif"):
+            report = self.cli("report", "--session", session, "--format", name).stdout
+            self.assertIn(MASKED, report.replace("\\", ""))
+            self.assertNotIn(SECRET, report)
+        for form in forms:  # These are the person's own files, and are never rewritten.
+            form.unlink()
+        self.assertNotIn(SECRET, self.stored(session))
+
     def test_an_error_does_not_repeat_a_secret(self):
         done = self.cli("estimate", f"password={SECRET}", "--json", code=2)
         self.assertIn("password=[masked]", done.stderr)
@@ -64,7 +101,7 @@ class Leaks(support.CliTest):
         session = self.init(self.write("note.md", "A note."), "--mode", "fast")
         with self.assertRaises(CouncilError):
             runner.record(sessions.load(session, protocols), "chairman", TOLD, Observed("exec"))
-        self.assertIn(TOLD.replace(SECRET, "[masked]"), self.stored(session))
+        self.assertIn(MASKED, self.stored(session))
 
     def test_a_patch_beside_a_secret_applies_and_shows_no_secret(self):
         self.git("init")

@@ -59,7 +59,7 @@ def waive(args: argparse.Namespace) -> Reply:
             raise CouncilError(f"The waiver has no {name}.", f"Give --{name}.")
     session = open_session(args)
     with session.changing():
-        waiver = {"finding": _holding(session, args.finding.strip().upper()), **given}
+        waiver = session.masked({"finding": _holding(session, args.finding.strip().upper()), **given})
         session.add(Waived(waiver["finding"], given["reason"], given["owner"]))
     verdict = runner.finalize(session)
     runner.shadow_if_asked(session, verdict, args.shadow)
@@ -109,8 +109,8 @@ def receipt(args: argparse.Namespace) -> Reply:
     from council.cli.results import open_session
     from council.engine import runner
 
-    given = _receipt(args)
     session = open_session(args)
+    given = session.masked(_receipt(args))
     if session.plan.protocol != "workflow":
         raise CouncilError(
             f"Session {session.id} is not a workflow.", "Give an outside review to a council as material."
