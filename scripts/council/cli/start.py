@@ -95,7 +95,8 @@ def run(args: argparse.Namespace) -> Reply:
     if args.background and args.fail_on:
         hint = "Once it has ended, `report --fail-on blocker` gives the exit code."
         raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
-    args.session = args.session or _unfinished_challenge(args)
+    if not args.session and (path := planner.unfinished(requests.read(options.given(args, *flags.REQUEST)), protocols)):
+        args.session, args.type, args.root = path, None, None
     session = _resumed(args) if args.session else _started(args)
     steering.steer(session, vars(args))
     if args.background:
@@ -109,21 +110,8 @@ def run(args: argparse.Namespace) -> Reply:
     return steps.closed(session, runner.finalize(session, via="terminal"), args)
 
 
-def _unfinished_challenge(args: argparse.Namespace) -> str:
-    """`--type challenge` with no plan resumes the latest one, if it stopped halfway."""
-    if (args.type or "").lower() != "challenge" or args.files or args.topic:
-        return ""
-
-    request = _request(args)
-    wanted = protocols.named("challenge").follows(request)
-    if not wanted or (session := sessions.earlier(wanted, request, protocols)).done:
-        return ""
-    args.type = args.root = None
-    return str(session.path)
-
-
-def _check_challenge_flags(plan: Plan, args: argparse.Namespace) -> None:
-    if args.as_author and (plan.protocol != "challenge" or args.background):
+def _check_running_flags(plan: Plan, args: argparse.Namespace) -> None:
+    if args.as_author and (args.background or not plan.of_kind("author")):
         raise CouncilError("--as-author is for a plan challenge, in the foreground.", "Leave it out.")
     if args.write:
         from council.editing import challenges
@@ -139,20 +127,20 @@ def _started(args: argparse.Namespace) -> Session:
         raise CouncilError("--continue goes on from a pause.", "Name the paused session with --session.")
     plan = planner.make(_request(args, dispatching=True), protocols)
     runner.check_skips(plan, steering.skipped(vars(args)))
-    _check_challenge_flags(plan, args)
+    _check_running_flags(plan, args)
     codex.require()
     _ask(plan, args, show=True)
     return runner.start(plan, protocols, consented=True)
 
 
 def _resumed(args: argparse.Namespace) -> Session:
-    from council.engine import runner, sessions
+    from council.engine import runner
 
     if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in ("session_root", "max_tokens")]:
         what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
     session = sessions.load(sessions.find(args.session, args.session_root), protocols)
-    _check_challenge_flags(session.plan, args)
+    _check_running_flags(session.plan, args)
     if not session.events.last(Consented):
         _ask(session.plan, args, show=True)
         runner.consent(session)

@@ -7,8 +7,9 @@ import os
 from council.backends.seat_tools import scope
 from council.base import files
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
-from council.engine import estimates, requests, sessions
+from council.engine import estimates, flags, requests, sessions
 from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.material.absences import Absences
@@ -20,13 +21,15 @@ def make(request: Request, protocols: Registry) -> Plan:
     request = requests.checked(request, protocols.TYPES)
     name = protocols.chosen(request)
     protocol = protocols.named(name)
+    refused = [name for name, flag in flags.every().items() if flag.special and name not in protocol.takes]
+    requests.refuse_flags(request, protocol.title, *refused)
     wanted = protocol.follows(request)
     earlier = sessions.earlier(wanted, request, protocols) if wanted else None
     request = protocol.prepare(request, earlier)
     request, gathered = _masked(request, gathering.gather(request))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
         raise CouncilError(
-            "There is nothing to judge.", "Name a file, or give --topic, --diff, or - for standard input."
+            "There is nothing to judge.", Message("Name a file, or give {--topic}, {--diff}, or - for standard input.")
         )
     request = request._replace(
         domain=request.domain or requests.likely_domain(gathered),
@@ -35,6 +38,15 @@ def make(request: Request, protocols: Registry) -> Plan:
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
     planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences)
     return planning.estimated(_with_repository(protocol.cast(plan, planning)))
+
+
+def unfinished(request: Request, protocols: Registry) -> str:
+    """The path of a session that stopped halfway, where the request means to resume that one."""
+    request = requests.checked(request, protocols.TYPES)
+    wanted = protocols.named(protocols.chosen(request)).follows(request)
+    if wanted and wanted.resumable and not (earlier := sessions.earlier(wanted, request, protocols)).done:
+        return str(earlier.path)
+    return ""
 
 
 def _masked(request: Request, gathered: Material) -> tuple[Request, Material]:
@@ -52,15 +64,21 @@ def _with_repository(plan: Plan) -> Plan:
     request = plan.request
     if not any(seat.reads for seat in plan.seats):
         return plan
-    if request.via != "native" or request.read_repo:
+    forbidden = "read_repo" in request.switched_off
+    if request.read_repo or not (forbidden or request.via == "native"):
         return plan._replace(reviewed_commit=scope.reviewed_commit(request))
+    if forbidden and scope.must_read(plan):
+        raise CouncilError("This needs the repository, and reading it is switched off.", "Name the files.")
     if scope.must_read(plan):
         raise CouncilError(
             "This needs the repository, and native subagents would read it with their own shell, secrets included.",
-            "Use the plugin's tools or `run`, or name the files. If the user accepts that risk, add --read-repo.",
+            Message(
+                "Use the plugin's tools or `run`, or name the files. If the user accepts that risk, add {--read-repo}."
+            ),
         )
     seats = tuple(seat._replace(tools=()) if seat.reads else seat for seat in plan.seats)
-    return requests.with_notes(plan._replace(seats=seats), [say(plan.language, "estimate.native-no-repo")])
+    notes = [] if forbidden else [say(plan.language, "estimate.native-no-repo")]
+    return requests.with_notes(plan._replace(seats=seats), notes)
 
 
 def _estimated(plan: Plan, protocols: Registry) -> Plan:

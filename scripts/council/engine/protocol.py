@@ -22,6 +22,7 @@ class Wanted(NamedTuple):
     name: str  # A path, an id, or "last".
     protocols: tuple[str, ...]  # Those that "last" may mean. The first names them in an error.
     absent: CouncilError | None = None  # Raised where there is no last one, in place of the usual error.
+    resumable: bool = False  # If it stopped halfway, `run` resumes it, and plans nothing new.
 
 
 class Earlier(NamedTuple):
@@ -68,6 +69,9 @@ class Protocol(NamedTuple):
     forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
     follows: Callable[[Request], Wanted | None] = lambda request: None
     sheet: Callable[[Plan], Sheet | None] = lambda plan: None
+    title: str = "this protocol"  # As an error names it.
+    # Those of the special flags in data/flags.json that it uses. The others are refused.
+    takes: tuple[str, ...] = ("type", "diff")
 
 
 class Registry(typing.Protocol):

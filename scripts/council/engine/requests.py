@@ -8,16 +8,12 @@ from collections.abc import Iterable
 from council.base import jsondata, resources, tokens
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine import flags
 from council.model.plan import Material, Plan, Request
 from council.model.terms import Domain
 
 MAX_REQUEST_CHARACTERS = 20_000
-# The fields that say who sits on a council, and mean nothing to a protocol with a cast of its own.
-COUNCIL_FLAGS = (
-    *("mode", "router", "panel", "max_agents", "skill_review"),
-    *("frontend_review", "source_evidence", "browser_server", "url"),
-)
 
 
 def read(arguments: Json) -> Request:
@@ -26,40 +22,45 @@ def read(arguments: Json) -> Request:
     return jsondata.decode(Request, arguments)._replace(switched_off=switched_off)
 
 
-def flag(field: str) -> str:
-    return flags.named(field)
-
-
 def checked(request: Request, protocol_types: tuple[str, ...]) -> Request:
     fields = request._asdict()
     for field in (name for name, one in flags.every().items() if one.kind == "choice"):
         known = flags.choices(flags.every()[field], protocol_types)
         fields[field] = fields[field].strip().lower() or Request._field_defaults[field]
         if fields[field] and fields[field] not in known:
-            raise unknown(flag(field), fields[field], known)
+            raise unknown(flags.named(field), fields[field], known)
     fields["root"] = os.path.realpath(os.path.expanduser(request.root))
     if not os.path.isdir(fields["root"]):
         raise CouncilError(f"--root {request.root} is not a folder.", "Name the workspace that is being judged.")
     if request.url and not request.url.lower().startswith(("http://", "https://")):
-        raise CouncilError(f'--url "{request.url}" is not a web address.', "Start it with http:// or https://.")
+        raise CouncilError(
+            Message('{--url} "{url}" is not a web address.', url=request.url), "Start it with http:// or https://."
+        )
     if len(request.topic) + sum(map(len, request.constraints)) > MAX_REQUEST_CHARACTERS:
         cause = f"The topic and constraints are longer than {MAX_REQUEST_CHARACTERS:,} characters."
         raise CouncilError(cause, "Pass long text as material.")
     return Request(**{**fields, "topic": request.topic.strip()})
 
 
-def refuse_flags(request: Request, what: str, *fields: str) -> None:
+def refuse_flags(request: Request, what: str, *names: str) -> None:
     """No flag is accepted and then ignored."""
-    for field in fields:
-        if getattr(request, field) != Request._field_defaults[field]:
-            raise CouncilError(f"{flag(field)} does not apply to {what}.", "Leave it out.")
+    if stated := flags.stated(request, *names):
+        cause = Message("{flag} does not apply to {what}.", flag=flags.named(next(iter(stated))), what=what)
+        raise CouncilError(cause, "Leave it out.")
+
+
+def imply_switches(request: Request, **implied: bool) -> Request:
+    """Turns on those of these switches that are true, unless the user switched them off."""
+    turned_on: Json = {name: True for name, on in implied.items() if on and name not in request.switched_off}
+    return request._replace(**turned_on)
 
 
 def imply_domain(request: Request, domain: Domain | None, reason: str) -> Request:
     if domain and request.domain not in ("", domain):
-        raise CouncilError(
-            f"{reason} belongs to the {domain} domain, not to {request.domain}.", "Leave one of them out."
+        cause = Message(
+            "{why} belongs to the {own} domain, not to {other}.", why=reason, own=domain, other=request.domain
         )
+        raise CouncilError(cause, "Leave one of them out.")
     return request._replace(domain=domain or request.domain)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.resources import quoted, say
 from council.engine import gate, invocations, sessions, views
 from council.engine.protocol import Registry
@@ -169,7 +170,9 @@ def proceed(session: Session) -> None:
         gate.take_forms(session)
         wanted = step(session)
         if not wanted.pause:
-            raise CouncilError("This session is not waiting for your word.", wanted.reason or "Leave --continue out.")
+            raise CouncilError(
+                "This session is not waiting for your word.", wanted.reason or Message("Leave {--continue} out.")
+            )
         session.add(Proceeded(wanted.pause))
 
 

@@ -143,4 +143,13 @@ def _claim(item: Raised) -> str:
     return prompting.one_line(f'"{item.quote}"{source}: {item.claim} Fix: {item.fix}')
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, follows=seating.follows)
+PROTOCOL = Protocol(
+    seating.cast,
+    step,
+    forecast,
+    verdict,
+    seating.prepare,
+    follows=seating.follows,
+    title="a plan challenge",
+    takes=("type", "read_repo", "max_rounds"),
+)

@@ -6,9 +6,10 @@ import os
 from pathlib import Path
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
-from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.engine.requests import with_notes
 from council.model.plan import Plan, Request, Seat
 from council.model.revised import Editable
 from council.protocols.challenge import debate
@@ -22,8 +23,8 @@ def follows(request: Request) -> Wanted | None:
     """With no plan named, the last challenge in this workspace goes on."""
     if request.topic or request.files or request.text or request.diff is not None:
         return None
-    hint = "Name a plan's file, or give --topic to draft one."
-    return Wanted("last", ("challenge",), CouncilError("There is no challenge to continue here.", hint))
+    hint = Message("Name a plan's file, or give {--topic} to draft one.")
+    return Wanted("last", ("challenge",), CouncilError("There is no challenge to continue here.", hint), resumable=True)
 
 
 def digest(path: str) -> str:
@@ -33,9 +34,11 @@ def digest(path: str) -> str:
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
-    refuse_flags(request, "a plan challenge", *COUNCIL_FLAGS, "diff", "max_items")
     if request.max_rounds > MAX_ROUNDS:
-        raise CouncilError(f"--max-rounds is {MAX_ROUNDS} at most.", "A finished challenge can be continued.")
+        raise CouncilError(
+            Message("{--max-rounds} is {max_rounds} at most.", max_rounds=MAX_ROUNDS),
+            "A finished challenge can be continued.",
+        )
     if earlier:
         request = _continued(request, earlier)
     return request._replace(domain=request.domain or "coding", max_rounds=request.max_rounds or DEFAULT_ROUNDS)

@@ -39,4 +39,14 @@ def forecast(plan: Plan) -> list[Job]:
     return [job._replace(unseen_tokens=unseen(plan, job.seat)) for job in jobs]
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms, sheet=sheet.of)
+PROTOCOL = Protocol(
+    seating.cast,
+    step,
+    forecast,
+    verdict,
+    seating.prepare,
+    forms,
+    sheet=sheet.of,
+    title="a council",
+    takes=seating.TAKES,
+)

@@ -6,47 +6,58 @@ from collections.abc import Iterable
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
+from council.engine import flags
 from council.engine.protocol import Earlier, Planning
-from council.engine.requests import imply_domain, refuse_flags, with_notes
+from council.engine.requests import imply_domain, imply_switches, refuse_flags, with_notes
 from council.material import risk
 from council.model import roles
 from council.model.plan import Plan, Request, RouterDecision, Seat
 from council.protocols.council.assignments import task_of
 
+TAKES = (
+    *("type", "diff", "mode", "router", "panel", "max_agents", "read_repo", "skill_review"),
+    *("source_evidence", "frontend_review", "browser_server", "url"),
+)
 PANEL_SIZES = {"solo": 1, "triad": 3, "targeted": 4, "full": 6}
 SKILL_PANEL = ("ada", "grace", "florence")
 DEEP_REVIEWERS = ("rubric-reviewer", "bias-auditor", "gatekeeper")
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
-    refuse_flags(request, "a council", "max_rounds", "max_items")
     if request.skill_review:
         if request.type not in ("", "skill") or request.mode != "standard":
-            raise CouncilError("--skill-review is a panel of its own.", "Use it with --type skill, in standard mode.")
-        refuse_flags(request, "--skill-review", "panel", "router", "max_agents", "frontend_review")
+            raise CouncilError(
+                Message("{--skill-review} is a panel of its own."),
+                Message("Use it with {--type} skill, in standard mode."),
+            )
+        refuse_flags(request, flags.named("skill_review"), "panel", "router", "max_agents", "frontend_review")
         request = request._replace(type="skill")
     if request.mode == "fast":
         refuse_flags(request, "fast mode, which has no members", "panel", "router", "max_agents")
-    request = request._replace(
-        type=request.type or "general",
-        frontend_review=request.frontend_review or request.type == "frontend",
-        source_evidence=request.source_evidence or request.type == "fact-check",
+    request = request._replace(type=request.type or "general")
+    request = imply_switches(
+        request, frontend_review=request.type == "frontend", source_evidence=request.type == "fact-check"
     )
-    request = imply_domain(request, resources.table("tasks")[request.type].get("domain", ""), f"--type {request.type}")
+    request = imply_domain(
+        request, resources.table("tasks")[request.type].get("domain", ""), Message("{--type} {type}", type=request.type)
+    )
     if request.frontend_review:
-        request = imply_domain(request, "coding", "--frontend-review")
+        request = imply_domain(request, "coding", flags.named("frontend_review"))
     else:
-        refuse_flags(request, "a council without --frontend-review", "browser_server", "url")
+        refuse_flags(request, Message("a council without {--frontend-review}"), "browser_server", "url")
     if request.browser_server and not request.url:
-        raise CouncilError("--browser-server needs a page to open.", "Add --url.")
+        raise CouncilError(Message("{--browser-server} needs a page to open."), Message("Add {--url}."))
     return request
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
     request = plan.request
     if plan.material.images and not request.frontend_review:
-        raise CouncilError("Only Leonardo looks at images.", "Add --frontend-review, or leave the images out.")
+        raise CouncilError(
+            "Only Leonardo looks at images.", Message("Add {--frontend-review}, or leave the images out.")
+        )
     members, router = _panel(plan)
     reviewers = ["domain-reviewer"] if len(members) == PANEL_SIZES["full"] else []
     reviewers.append("coverage-integrator")

@@ -143,4 +143,5 @@ def _deep_arguments(plan: Plan) -> list[str]:
     piped = any(not named or source.path == UNNAMED for source in plan.material.sources)
     files = (*request.files, "-") if piped else request.files
     kept = flags.stated(request._replace(type="") if request.type == "general" else request, *KEPT_FOR_DEEP)
+    kept |= {name: False for name in KEPT_FOR_DEEP if name in request.switched_off}
     return ["run", *flags.command_line({"files": files, "mode": "deep", "domain": request.domain, **kept})]

@@ -67,4 +67,4 @@ def forecast(plan: Plan) -> list[Job]:
     return jobs.expected(plan, 1)
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms)
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms, title="Forge", takes=seating.TAKES)

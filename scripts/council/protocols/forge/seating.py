@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine import estimates
 from council.engine.protocol import Earlier, Planning
-from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.engine.requests import with_notes
 from council.model import roles
 from council.model.plan import Cost, Estimate, Plan, Request, Seat
 from council.protocols.forge import jobs, verdicts
@@ -16,19 +17,17 @@ from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.records import Details, Price, Prices
 
 MAX_ROUNDS = 3
-PANEL_FLAGS = tuple(flag for flag in COUNCIL_FLAGS if flag not in ("mode", "source_evidence"))  # Mind takes those two.
+TAKES = ("type", "diff", "read_repo", "max_rounds")
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
-    refuse_flags(request, "Forge, which always seats its five creators", "mode", "source_evidence")
     return checked(request, "Forge", MAX_ROUNDS)
 
 
 def checked(request: Request, what: str, max_rounds: int) -> Request:
     """What Forge and Mind both require."""
-    refuse_flags(request, what, *PANEL_FLAGS, "max_items")
     if request.max_rounds > max_rounds:
-        raise CouncilError(f"{what} takes at most {max_rounds} rounds.", "Lower --max-rounds.")
+        raise CouncilError(f"{what} takes at most {max_rounds} rounds.", Message("Lower {--max-rounds}."))
     if not (request.topic or request.files or request.text.strip() or request.diff is not None):
         language = request.language or "en"
         raise CouncilError(say(language, f"{request.type}.ask"), say(language, "forge.ask-how"))

@@ -111,4 +111,14 @@ def forms(plan: Plan) -> list[Form]:
     return [*scaffold.forms(plan, "forge/"), *council.PROTOCOL.forms(council_plan(plan, ""))]
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, forms, sheet=council.PROTOCOL.sheet)
+PROTOCOL = Protocol(
+    seating.cast,
+    step,
+    forecast,
+    verdict,
+    seating.prepare,
+    forms,
+    sheet=council.PROTOCOL.sheet,
+    title="Mind",
+    takes=seating.TAKES,
+)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning
 from council.engine.requests import with_notes
@@ -10,12 +11,13 @@ from council.model.plan import Plan, Request
 from council.protocols.council import seating
 from council.protocols.forge import seating as forge
 
+TAKES = (*forge.TAKES, "mode", "source_evidence")
 MAX_ROUNDS = 2  # After two rounds, `--continue` sends the proposal to the Council.
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
     if request.mode == "fast":
-        raise CouncilError("Mind always seats the full council.", "Use --mode standard or deep.")
+        raise CouncilError("Mind always seats the full council.", Message("Use {--mode} standard or deep."))
     return forge.checked(request, "Mind", MAX_ROUNDS)
 
 

@@ -134,4 +134,6 @@ PROTOCOL = Protocol(
     council.PROTOCOL.forms,
     seating.follows,
     council.PROTOCOL.sheet,
+    title="a re-review",
+    takes=("type", "diff", "delta_from"),
 )

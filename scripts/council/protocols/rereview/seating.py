@@ -5,9 +5,10 @@ from __future__ import annotations
 from council import protocols
 from council.base import jsondata
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
-from council.engine.requests import COUNCIL_FLAGS, refuse_flags, with_notes
+from council.engine.requests import imply_switches, with_notes
 from council.judging import ledger, rules
 from council.material import risk
 from council.material.absences import Absences
@@ -27,9 +28,10 @@ INHERITED = ("topic", "constraints", "domain", "language", "type", "exclude", "e
 
 
 def follows(request: Request) -> Wanted:
-    refuse_flags(request, "a re-review", *COUNCIL_FLAGS, "read_repo")
     if request.type in protocols.TYPES:
-        raise CouncilError(f"--type {request.type} cannot go with --delta-from.", "Leave one of them out.")
+        raise CouncilError(
+            Message("{--type} {type} cannot go with {--delta-from}.", type=request.type), "Leave one of them out."
+        )
     return Wanted(request.delta_from, COUNCILS)
 
 
@@ -98,7 +100,9 @@ def _refuse_leaving_out(absences: Absences, carried: Carried) -> None:
 def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note: str) -> Plan:
     """A whole council, and beside it a verifier if blockers are still open."""
     kept = {field: getattr(earlier.request, field) for field in ("source_evidence", "frontend_review")}
-    request = plan.request._replace(mode="deep" if earlier.request.mode == "deep" else "standard", **kept)
+    request = imply_switches(plan.request, **kept)._replace(
+        mode="deep" if earlier.request.mode == "deep" else "standard"
+    )
     plan = seating.cast(with_notes(plan._replace(request=request).with_details(Details((note,))), [note]), planning)
     if not (carried.unsettled or carried.improvements or carried.unread):
         return plan._replace(protocol="council")

@@ -74,4 +74,4 @@ def _fullest(template: Template, phase: Phase) -> Run:
     return Run(items=tuple(Item(number + 1, "", "", dearest) for number in range(template.max_items)))
 
 
-PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare)
+PROTOCOL = Protocol(seating.cast, step, forecast, verdict, seating.prepare, title="a workflow", takes=seating.TAKES)

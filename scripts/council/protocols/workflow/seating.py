@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.resources import say
-from council.engine import caps
+from council.engine import caps, flags
 from council.engine.protocol import Earlier, Planning
-from council.engine.requests import flag, imply_domain, refuse_flags, with_notes
+from council.engine.requests import imply_domain, refuse_flags, with_notes
 from council.model import roles
 from council.model.plan import Plan, Request, RouterDecision, Seat
 from council.protocols import workflow
@@ -19,12 +20,10 @@ from council.protocols.workflow import templates
 from council.protocols.workflow.jobs import ROLES
 from council.protocols.workflow.templates import VERIFIER, Details, Template
 
-COUNCIL_FLAGS = ("type", "mode", "router", "panel", "delta_from", "skill_review")
-EVIDENCE_FLAGS = ("frontend_review", "source_evidence", "browser_server", "url")
+TAKES = ("workflow", "diff", "read_repo", "max_agents", "max_items", "max_rounds")
 
 
 def prepare(request: Request, earlier: Earlier | None) -> Request:
-    refuse_flags(request, "a workflow", *COUNCIL_FLAGS, *EVIDENCE_FLAGS)
     template = _template(request)
     return imply_domain(request, template.domain, f"The workflow {template.name}")
 
@@ -62,7 +61,10 @@ def _template(request: Request) -> Template:
         if not getattr(template, field):
             refuse_flags(request, f"the workflow {template.name}", field)
         if getattr(request, field) > most:
-            raise CouncilError(f"{flag(field)} is at most {most}.", "Split the work into several runs.")
+            raise CouncilError(
+                Message("{flag} is at most {most}.", flag=flags.named(field), most=most),
+                "Split the work into several runs.",
+            )
     # Whoever asks for more items or rounds asks for their workers too.
     stages = sum(phase.shape == "each" for phase in template.phases)
     more = stages * max(0, request.max_items - template.max_items) + max(0, request.max_rounds - template.max_rounds)
@@ -86,9 +88,13 @@ def _check_input(plan: Plan, template: Template) -> None:
     if plan.material.sources or plan.material.images:
         return
     if template.needs == "material":
-        raise CouncilError(f"The workflow {template.name} needs material.", "Name a file, or give --diff or -.")
+        raise CouncilError(
+            f"The workflow {template.name} needs material.", Message("Name a file, or give {--diff} or -.")
+        )
     if template.needs == "input" and not plan.request.topic:
-        raise CouncilError(f"The workflow {template.name} has nothing to work on.", "Give --topic, or name a file.")
+        raise CouncilError(
+            f"The workflow {template.name} has nothing to work on.", Message("Give {--topic}, or name a file.")
+        )
 
 
 def _repository(root: str) -> str:
