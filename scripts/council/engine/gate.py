@@ -13,7 +13,7 @@ from council.base.jsondata import Json
 from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
 from council.judging import replies
-from council.model.events import Event, Events, Observed, ReviewsFilled
+from council.model.events import Answered, Events, Observed, ReviewsFilled, RouteReported
 from council.model.plan import Form, Job, Material, Source
 
 BY_HAND = Observed("form")
@@ -79,23 +79,23 @@ def _place_in_repository(session: Session, finding: Json) -> Json:
 
 def take_forms(session: Session) -> bool:
     """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
-    rules, before = session.protocol, len(session.events.all)
+    rules, before = session.protocol, len(session.events.log)
     forms = {form.seat: form for form in rules.forms(session.plan)}
     filled = {}
     for seat, form in forms.items():
-        answered = session.events.last("answer", seat)
+        answered = session.events.last(Answered, seat)
         if (answered and answered.observed.via == "form") or not session.events.settled(seat):
             text = session.read(form.path)
             if text != form.blank and (answer := _read_form(session, form, text)):
                 filled[seat] = session.masked(answer)
     for seat, answer in filled.items():
-        if (answered := session.events.last("answer", seat)) and session.masked(answered.data) != answer:
+        if (answered := session.events.last(Answered, seat)) and session.masked(answered.data) != answer:
             _retake(session, forms[seat], answered._replace(data=answer))
     while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.id in filled]):
         for job in jobs:
-            session.add(Event("answer", job.id, filled.pop(job.id), BY_HAND, job.seat.role))
+            session.add(Answered(job.id, filled.pop(job.id), BY_HAND, job.seat.role))
     _take_sheet(session)
-    return len(session.events.all) > before
+    return len(session.events.log) > before
 
 
 def _read_form(session: Session, form: Form, text: str) -> Json | None:
@@ -107,16 +107,16 @@ def _read_form(session: Session, form: Form, text: str) -> Json | None:
         raise CouncilError(f"{session.path / form.path}: {error.cause}", error.hint) from None
 
 
-def _retake(session: Session, form: Form, changed: Event) -> None:
+def _retake(session: Session, form: Form, changed: Answered) -> None:
     """A person may go on editing a form until a later seat has ruled on what it said."""
-    events = session.events.all
-    first = next(n for n, event in enumerate(events) if (event.kind, event.seat) == ("answer", form.seat))
+    events = session.events.log
+    first = next(n for n, event in enumerate(events) if isinstance(event, Answered) and event.job == form.seat)
     peers = {job.id for job in session.protocol.step(session.plan, Events(events[:first])).jobs}
-    for event in events[first:]:
+    for event in Events(events[first:]).of(Answered):
         ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
-        if event.kind == "answer" and event.seat not in peers and ruled:
+        if event.job not in peers and ruled:
             raise CouncilError(
-                f"{session.path / form.path} was changed after {event.seat} had answered on the strength of it.",
+                f"{session.path / form.path} was changed after {event.job} had answered on the strength of it.",
                 f"Undo the change (what it said is in events/{first + 1:05}.json), or start a new session.",
             )
     session.add(changed)
@@ -138,10 +138,10 @@ def take_manifest(session: Session, manifest: Json) -> None:
     name = {**schema.TEXT, "minLength": 1, "maxLength": 100}
     entry = schema.closed({"seat": name, "model": name, "reasoning_effort": name}, optional=["reasoning_effort"])
     entries = schema.check(manifest, schema.closed({"seats": schema.array(entry)}), "The execution manifest")["seats"]
-    answered = [event.seat for event in session.events.of("answer")]
+    answered = [event.job for event in session.events.of(Answered)]
     for item in entries:
         if item["seat"].lower() not in answered:
             raise unknown("answered seat", item["seat"], answered)
     for item in entries:
         seen = Observed("record", item["model"], item.get("reasoning_effort", ""))
-        session.add(Event("route", item["seat"].lower(), observed=seen))
+        session.add(RouteReported(item["seat"].lower(), observed=seen))

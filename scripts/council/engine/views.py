@@ -12,6 +12,7 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import prompting
 from council.engine.sessions import Session
+from council.model.events import Answered, Consented, to_stored
 from council.model.plan import FORMAT, Job
 from council.model.verdict import Verdict
 from council.reports import estimates, pages, verdicts
@@ -68,14 +69,14 @@ def write_state(session: Session, verdict: Verdict) -> None:
     """What depends on the events."""
     plan, events = session.plan, session.events
     closed = verdict.status == "completed" and events.finalized
-    decisions = [event for event in events.all if event.kind in ("decision", "skip", "proceed", "waiver")]
+    decisions = [to_stored(event) for event in events.log if event.kind in ("decision", "skip", "proceed", "waiver")]
     documents: dict[str, object] = {
         "session.json": _summary(session, verdict, closed),
         "run-manifest.json": {
             "session_id": session.id,
             "version": __version__,
             "protocol": plan.protocol,
-            "consent": [{"at": event.at, **event.data} for event in events.of("consent")],
+            "consent": [{"at": event.at, "cap": event.cap} for event in events.of(Consented)],
             "seats": [{key: getattr(seat, key) for key in ("seat", "kind", "status", "via")} for seat in verdict.seats],
         },
         "model-routing.json": _routing(session, verdict),
@@ -93,8 +94,7 @@ def write_state(session: Session, verdict: Verdict) -> None:
             "spent_against_cap": events.spent,
             "attempts": [
                 {"seat": one.seat, "at": one.at, "failure": one.data.get("failure"), "usage": one.observed.usage}
-                for one in events.all
-                if one.kind in ("answer", "failure")
+                for one in map(to_stored, events.endings)
             ],
         },
     }
@@ -105,7 +105,7 @@ def write_state(session: Session, verdict: Verdict) -> None:
     for name, text in verdict.files.items():
         session.show(name, text)
     report = ""
-    if closed or (events.of("answer") and (session.path / "verdict.md").exists()):
+    if closed or (events.of(Answered) and (session.path / "verdict.md").exists()):
         report = pages.markdown(verdicts.page(plan, verdict))
         if _is_our_report(session):
             session.show(FINAL, report)
@@ -186,7 +186,7 @@ def _fill_forms(session: Session, verdict: Verdict, report: str) -> None:
 
     forms = session.protocol.forms(session.plan)
     for form in forms:
-        answer = session.events.last("answer", form.seat)
+        answer = session.events.last(Answered, form.seat)
         if form.path == FINAL:
             fill(FINAL, form.blank, report or form.blank)
         elif answer and answer.observed.via != "form":

@@ -73,7 +73,7 @@ class Template(NamedTuple):
     phases: tuple[Phase, ...]
     verifier: Worker
     exclusions: tuple[str, ...] = ()
-    domain: Domain = ""
+    domain: Literal[Domain, ""] = ""
     needs: Literal["input", "material", "nothing"] = "input"  # "input" is a topic or material.
     images: bool = False
     taste: bool = False  # Each finding says whether it is only taste.
