@@ -7,6 +7,7 @@ from string import Formatter
 
 from council.base import files, resources, schema
 from council.base.errors import CouncilError
+from council.engine import flags
 from council.plugin.tree import Tree
 
 FOLDERS = "scripts/council/*data"  # The shared one, and each protocol's.
@@ -69,7 +70,8 @@ def _placeholders(template: str, source: str) -> set[str]:
     except ValueError as error:
         raise CouncilError(f"{source}: {error}. Double a brace that is meant as text.") from None
     for field in sorted(fields):
-        if not field.split(".")[0].split("[")[0].isidentifier():
+        is_flag = any(field == flag.option for flag in flags.every().values())
+        if not (is_flag or field.split(".")[0].split("[")[0].isidentifier()):
             raise CouncilError(
                 f"{source}: {{{field}}} is not a named placeholder. Double a brace that is meant as text."
             )
