@@ -1,1 +1,76 @@
-"""The ways in which a job gets its answer."""
+"""What a back end is, and the registry through which the engine asks what one costs.
+
+Each is imported only when it is needed, since most commands need none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from council.model.events import Observed
+from council.model.plan import Job, Plan, Seat
+
+Failure = Literal[
+    "", "invalid", "unread", "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "stopped",
+    "forked", "superseded",
+]  # fmt: skip
+
+
+class Attempt(NamedTuple):
+    """What every back end delivers: one try at one job."""
+
+    reply: str
+    observed: Observed
+    failure: Failure = ""
+    message: str = ""  # The cause and the remedy.
+
+
+class Backend(Protocol):
+    """What the scheduler is handed. `ask` and `stop` may be called from any thread."""
+
+    def ask(self, job: Job, prompt: str, timeout: float) -> Attempt: ...
+
+    def stop(self) -> None:
+        """Ends the attempts that are under way."""
+
+    def pause_before_retry(self, job: Job, failure: Failure, times: int) -> float | None:
+        """The seconds to wait once a job has failed that many times in that way, or None to give it up."""
+
+    def has_room(self, job: Job, running: Sequence[Job]) -> bool: ...
+
+
+class Overhead(NamedTuple):
+    """The tokens that a back end adds to a job."""
+
+    each_request: int
+    once: int = 0
+
+
+def overhead(via: str, seat: Seat) -> Overhead:
+    if via == "native":
+        from council.backends import subagents
+
+        return subagents.overhead()
+    from council.backends.codex.overhead import overhead_tokens
+
+    return Overhead(overhead_tokens(seat))
+
+
+def provider(plan: Plan) -> str:
+    """Who receives the material. Empty for subagents, which have their thread's provider, whichever it is."""
+    from council.backends.codex import providers
+
+    return "" if plan.request.via == "native" else providers.of_thread(plan.request.thread_id).name
+
+
+def arrival(thread_id: str, message: str, sent_at: str) -> str:
+    """When a thread received that message, if it has."""
+    from council.backends.codex import logs
+
+    return logs.arrival(thread_id, message, sent_at)
+
+
+def prompt_files(job: Job) -> tuple[str, str]:
+    """Where a session keeps a job's prompt and schema, for whoever answers from files."""
+    return f"prompts/{job.id}.md", f"prompts/{job.id}.schema.json"

@@ -6,6 +6,8 @@ import argparse
 from pathlib import Path
 
 from council import protocols
+from council.backends import Attempt
+from council.backends.scripted import Scripted
 from council.base import jsondata, resources
 from council.cli import Reply, add_gate, add_session_root, results
 from council.engine import planner, runner
@@ -31,7 +33,10 @@ def demo(args: argparse.Namespace) -> Reply:
     plan = plan._replace(seed=recording["seed"], details=details)
     plan = plan._replace(request=plan.request._replace(root=str(Path.cwd().resolve())))  # So that it is `last` here.
     session = runner.start(plan, protocols, consented=False)
+    backend = Scripted(lambda job, _: Attempt(jsondata.dumps(recording["answers"][job.id]), Observed("demo")))
+    # Not through the scheduler, which would count each job's reservation as spent.
     while jobs := runner.advance(session).jobs:
         for job in jobs:
-            runner.record(session, job.id, jsondata.dumps(recording["answers"][job.id]), Observed("demo"))
+            attempt = backend.ask(job, job.prompt(), timeout=0)
+            runner.record(session, job.id, attempt.reply, attempt.observed)
     return results.reply(session, runner.finalize(session), args)

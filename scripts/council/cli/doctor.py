@@ -94,7 +94,7 @@ def _writable(name: str, folder: Path) -> Finding:
 def _session(path: Path) -> Iterator[Finding]:
     if upstream.is_upstream(path):
         found = upstream.read(path)
-        status, gaps = "completed" if found.finished else "incomplete", validation.unfinished_upstream(found)
+        status, gaps = "completed" if found.finished else "incomplete", upstream.gaps(found)
     else:
         checked = validation.check(path, protocols)
         yield from (Finding("files", "problem", problem) for problem in checked["problems"])

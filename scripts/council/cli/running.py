@@ -7,6 +7,7 @@ import os
 import sys
 
 from council.backends.codex import providers
+from council.backends.codex.exec import Host
 from council.base import resources
 from council.cli import signals
 from council.engine import scheduler
@@ -21,7 +22,7 @@ def drive(session: Session, args: argparse.Namespace) -> None:
     usual = scheduler.Options()
     options = scheduler.Options(args.timeout or usual.timeout, args.jobs or usual.jobs, bool(args.as_author))
     with signals.held() as stop:
-        scheduler.drive(session, options, progress, stop)
+        scheduler.drive(session, Host, options, progress, stop)
     if stop.is_set():
         resume = resources.command("run", "--session", str(session.path))
         raise KeyboardInterrupt(f"Finished answers are kept. Resume with: {resume}")

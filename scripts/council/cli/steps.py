@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 
 from council.backends import subagents
 from council.base.errors import FAILED, CouncilError
@@ -81,7 +82,7 @@ def _record_subagents(session: Session) -> Reply:
     if not thread_id:
         hint = "Run this in the thread that spawned the subagents, or set CODEX_THREAD_ID to its id."
         raise CouncilError("No Codex thread is known for this session.", hint)
-    found = subagents.collect(session, thread_id)
+    found = subagents.collect(session, thread_id, partial(runner.take, session))
     runner.refresh(session)
     reply = _waiting(session, found.taken, recorded=found.recorded, pending=found.pending)
     nothing = f"Codex's logs hold no new answer from the subagents of thread {thread_id}."

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from council.base import files, resources
+from council import backends
+from council.base import codex, files, resources
 from council.base.jsondata import Json
 from council.engine.sessions import Session
 from council.material import secrets
@@ -39,8 +40,6 @@ def _progress(session: Session) -> int:
 
 def notify(session: Session, thread_id: str) -> None:
     """The thread reads the notice as its user's words, so it holds nothing that a model or the material wrote."""
-    from council.base import codex
-
     command = resources.command("status", "--session", str(session.path))
     message = resources.say(session.plan.language, "background.wake", id=session.id, command=command)
     sent_at = files.now()
@@ -59,19 +58,5 @@ def delivery(session: Session) -> Json:
     event = session.events.last(Notified)
     if event is None:
         return {"status": "none"}
-    seen_at = _seen_at(event) if event.status == "queued" else ""
+    seen_at = backends.arrival(event.thread_id, event.message, event.sent_at) if event.status == "queued" else ""
     return to_stored(event).data | ({"status": "delivered", "seen_at": seen_at} if seen_at else {})
-
-
-def _seen_at(sent: Notified) -> str:
-    from council.backends.codex import logs
-
-    log = logs.find(sent.thread_id)
-    for entry in logs.read(log, {"message"}) if log else ():
-        content = entry.payload.get("content")
-        is_new = entry.at >= sent.sent_at.removesuffix("Z")  # An earlier run's notice has the same words.
-        if is_new and entry.payload.get("role") == "user" and isinstance(content, list):
-            texts = [part.get("text") for part in content if isinstance(part, dict)]
-            if sent.message in texts:
-                return entry.at
-    return ""

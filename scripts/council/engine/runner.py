@@ -1,4 +1,4 @@
-"""The operations on a session, which both doors share. `driver` adds the one that starts Codex."""
+"""The operations on a session, which both doors share. `scheduler` adds the one that asks a back end."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from council.backends import Attempt
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import quoted, say
-from council.engine import gate, invocations, sessions, views
+from council.engine import costs, gate, invocations, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.model.events import (
@@ -67,9 +68,7 @@ def step(session: Session) -> Step:
 
 
 def reservation(session: Session, job: Job, via: str) -> int:
-    from council.engine.estimates import cost
-
-    expected = cost(session.plan, job, via)
+    expected = costs.expected(session.plan, job, via)
     return expected.input_tokens + expected.output_tokens
 
 
@@ -97,39 +96,35 @@ def advance(session: Session, via: str = "") -> Step:
     return wanted
 
 
-def describe(session: Session, job: Job) -> Json:
-    """A job for whoever will answer it."""
-    prompt, schema = views.prompt_files(job)
-    return {
-        "seat": job.id,
-        "kind": job.seat.kind,
-        "prompt_file": str(session.path / prompt),
-        "schema_file": str(session.path / schema),
-        "spawn_override": None if job.for_caller else job.seat.route.spawn_override,
-        **({"advised_route": job.seat.route.spawn_override} if job.for_caller else {}),
-        **({"tools": job.seat.tools} if job.seat.tools else {}),
-    }
+def record(session: Session, job_id: str, reply: str, observed: Observed) -> None:
+    """Stores an answer that a person or a thread hands in. One that the gate refuses is an error, and is not kept."""
+    with session.changing():
+        gate.take_forms(session)
+        session.add(_checked(session, job_id, reply, observed))
 
 
-def record(session: Session, seat: str, reply: str, observed: Observed) -> None:
-    """The one gate: every answer is checked against the job that is waiting for it, and stored once.
+def take(session: Session, job_id: str, role: str, attempt: Attempt) -> Attempt:
+    """Stores a back end's attempt, whatever came of it. Where the gate refuses its reply, it comes back as failed.
 
-    A refused reply that cost something is kept as a failed attempt.
+    Forms are not read first: a fault in one must not cost an answer that was paid for.
     """
     with session.changing():
-        paid = observed.via in ("exec", "native")
-        if not paid:  # A fault in some form must not cost an answer that was paid for.
-            gate.take_forms(session)
-        role = ""
-        try:
-            job = _waiting_job(session, seat)
-            role = job.seat.role
-            answer = gate.read_reply(session, job, reply)
-        except CouncilError as error:
-            if paid:
-                session.add(Failed(seat, "invalid", error.cause, reply[:MAX_KEPT_REPLY], observed, role))
-            raise
-        session.add(Answered(job.id, answer, observed, job.seat.role))
+        if not attempt.failure:
+            try:
+                answered = _checked(session, job_id, attempt.reply, attempt.observed)
+            except CouncilError as error:
+                attempt = attempt._replace(failure="invalid", message=error.cause)
+            else:
+                session.add(answered)
+                return attempt
+        reply = attempt.reply[:MAX_KEPT_REPLY]
+        session.add(Failed(job_id, attempt.failure, attempt.message, reply, attempt.observed, role))
+    return attempt
+
+
+def _checked(session: Session, job_id: str, reply: str, observed: Observed) -> Answered:
+    job = _waiting_job(session, job_id)
+    return Answered(job.id, gate.read_reply(session, job, reply), observed, job.seat.role)
 
 
 def _waiting_job(session: Session, seat: str) -> Job:

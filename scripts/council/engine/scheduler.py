@@ -1,34 +1,26 @@
-"""Answers a session's jobs through Codex: several at once, within the caps, retrying by kind of failure."""
+"""Answers a session's jobs through a back end: several at once, within the caps, and again after a failure."""
 
 from __future__ import annotations
 
 import queue
-import random
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import NamedTuple
 
-from council.backends.codex.exec import Host
-from council.backends.codex.outcome import Attempt
+from council.backends import Attempt, Backend, Failure
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError, from_os
 from council.engine import caps, runner, unsaved
 from council.engine.sessions import Session
 from council.material import secrets
-from council.model.events import Clocked, Failed, Observed, Started, Usage
-from council.model.plan import Job
+from council.model.events import Clocked, Observed, Started, Usage
+from council.model.plan import Job, Plan
 from council.reports.progress import Progress
-from council.settings import rates
 
-# Seconds before each further try. Codex has already retried a server's error by the time that we hear of it.
-WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,), "unread": (0,)}
-FREE_MODEL_WAIT = (30, 60)
-FREE_MODELS_AT_ONCE = 3
-# The service turned these away before any model ran, so they count for nothing against the cap.
-UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context")
 FATAL = ("auth", "quota")
+REMINDERS = {"invalid": "repair", "unread": "unread"}  # What the next prompt gains after such a failure.
 TICK = 0.2
 
 
@@ -44,7 +36,7 @@ class Turn(NamedTuple):
     job: Job
     prompt: str
     reserved: int
-    failures: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
     not_before: float = 0
 
 
@@ -53,7 +45,13 @@ def left_to_thread(session: Session, job: Job) -> bool:
     return job.for_caller or ("browser" in job.seat.tools and not session.plan.request.browser_server)
 
 
-def drive(session: Session, options: Options, progress: Progress, stop: threading.Event) -> None:
+def drive(
+    session: Session,
+    connect: Callable[[Plan], AbstractContextManager[Backend]],
+    options: Options,
+    progress: Progress,
+    stop: threading.Event,
+) -> None:
     """Goes on until the session is done or paused, a seat has failed, only the thread can answer, or `stop` is set."""
     request = session.plan.request
     with ExitStack() as stack:
@@ -65,7 +63,7 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             raise CouncilError(f"Session {session.id} is already running.", hint, FAILED) from None
         stack.callback(_refresh, session)
         unsaved.take_in(session)
-        host: Host | None = None
+        backend: Backend | None = None
         at_once, news = caps.at_once(session.plan, options.jobs), ""
         session.cancel_flag.unlink(missing_ok=True)
         while not stop.is_set():
@@ -77,9 +75,9 @@ def drive(session: Session, options: Options, progress: Progress, stop: threadin
             if not jobs:
                 return
             unsaved.check_room(session, len(jobs))
-            if host is None:
-                host = stack.enter_context(Host(session.plan))
-            stage = _Stage(session, host, options._replace(jobs=at_once), progress, stop)
+            if backend is None:
+                backend = stack.enter_context(connect(session.plan))
+            stage = _Stage(session, backend, options._replace(jobs=at_once), progress, stop)
             stage.run(jobs)
             at_once = stage.at_once
             if not all(session.events.settled(job.id) for job in jobs):
@@ -92,13 +90,13 @@ def _refresh(session: Session) -> None:
 
 
 class _Stage:
-    """One step's jobs. Only the waiting on Codex happens in other threads."""
+    """One step's jobs. Only the waiting on the back end happens in other threads."""
 
     def __init__(
-        self, session: Session, host: Host, options: Options, progress: Progress, stop: threading.Event
+        self, session: Session, backend: Backend, options: Options, progress: Progress, stop: threading.Event
     ) -> None:
         self.session = session
-        self.host = host
+        self.backend = backend
         self.timeout = options.timeout
         self.at_once = options.jobs
         self.progress = progress
@@ -127,7 +125,7 @@ class _Stage:
         """The answers that the session lacks, once the seats that are still at work have ended."""
         while self.running:
             if self.stop.is_set() or self.session.cancel_flag.exists():
-                self.host.stop()
+                self.backend.stop()
             with suppress(queue.Empty):
                 turn, attempt = self.results.get(timeout=TICK)
                 del self.running[turn.job.id]
@@ -165,7 +163,7 @@ class _Stage:
             self.stop.set()
         if self.stop.is_set() or self._out_of_time():
             self.halted = True
-            self.host.stop()
+            self.backend.stop()
         if self.halted:
             return bool(self.running)
         for turn in list(self.queued):
@@ -175,8 +173,8 @@ class _Stage:
         return bool(self.running) or any(map(self._affordable, self.queued))
 
     def _has_room(self, turn: Turn) -> bool:
-        free = sum(map(_is_free, self.running.values()))
-        return len(self.running) < self.at_once and not (_is_free(turn) and free >= FREE_MODELS_AT_ONCE)
+        running = [one.job for one in self.running.values()]
+        return len(running) < self.at_once and self.backend.has_room(turn.job, running)
 
     def _affordable(self, turn: Turn) -> bool:
         return self.session.events.spent + turn.reserved <= runner.cap(self.session)
@@ -193,58 +191,35 @@ class _Stage:
 
     def _ask(self, turn: Turn) -> None:
         try:
-            attempt = self.host.ask(turn.job, turn.prompt, self.timeout)
+            attempt = self.backend.ask(turn.job, turn.prompt, self.timeout)
         except Exception as error:  # The stage would otherwise wait for this seat for ever.
-            attempt = Attempt("", Observed("exec"), "rejected", f"Codex could not be run: {error}")
+            attempt = Attempt("", Observed("exec", usage=Usage()), "rejected", f"The seat could not be run: {error}")
         self.results.put((turn, attempt))
 
     def _settle(self, turn: Turn, attempt: Attempt) -> None:
         job = turn.job
         del self.running[job.id]
+        if not attempt.failure:
+            self.in_hand[job.id] = attempt
+        attempt = runner.take(self.session, job.id, job.seat.role, attempt)
+        self.in_hand.pop(job.id, None)
         if attempt.failure:
-            self._store_failure(job, attempt)
-            if attempt.failure == "unread":
-                turn = turn._replace(prompt=f"{job.prompt()}\n{resources.prompt('unread')}\n")
-            self._retry(turn, attempt.failure, attempt.message)
-            return
-        self.in_hand[job.id] = attempt
-        try:
-            runner.record(self.session, job.id, attempt.reply, attempt.observed)
-        except CouncilError as error:
-            if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
-                self.progress.ended(job.id, "failed", why=secrets.mask(error.cause)[0])
-                return
-            if self.session.events.log[-1] is not self.session.events.last(
-                Failed, job.id
-            ):  # The fault is not the reply's.
-                raise
-            del self.in_hand[job.id]
-            repair = f"{job.prompt()}\n{resources.prompt('repair', problem=error.cause)}\n"
-            self._retry(turn._replace(prompt=repair), "invalid", error.cause)
+            self._retry(turn, attempt)
         else:
             self.progress.ended(job.id, "answered", tokens=(attempt.observed.usage or Usage()).total)
 
-    def _store_failure(self, job: Job, attempt: Attempt) -> None:
-        observed = attempt.observed
-        if attempt.failure in UNBILLED and observed.usage is None and not observed.tools:
-            observed = observed._replace(usage=Usage())
-        with self.session.changing():
-            self.session.add(Failed(job.id, attempt.failure, attempt.message, attempt.reply, observed, job.seat.role))
-
-    def _retry(self, turn: Turn, failure: str, message: str) -> None:
-        self.halted |= failure in FATAL
-        message = secrets.mask(message)[0]
-        waits = WAITS.get(failure, ())[turn.failures.count(failure) :]
-        if not waits or self.halted or self.stop.is_set():
-            self.progress.ended(turn.job.id, "failed", why=message)
+    def _retry(self, turn: Turn, attempt: Attempt) -> None:
+        job, failures = turn.job, (*turn.failures, attempt.failure)
+        self.halted |= attempt.failure in FATAL
+        why = secrets.mask(attempt.message)[0]
+        wait = self.backend.pause_before_retry(job, attempt.failure, failures.count(attempt.failure))
+        if wait is None or self.halted or self.stop.is_set() or self.session.events.settled(job.id):
+            self.progress.ended(job.id, "failed", why=why)
             return
-        wait = waits[0] * random.uniform(0.75, 1.25)
-        if failure == "rate-limit":
+        if attempt.failure == "rate-limit":
             self.at_once = max(1, min(self.at_once - 1, len(self.running)))
-            wait = random.uniform(*FREE_MODEL_WAIT) if _is_free(turn) else wait
-        self.queued.append(turn._replace(failures=(*turn.failures, failure), not_before=time.monotonic() + wait))
-        self.progress.ended(turn.job.id, "retrying", why=message, wait=wait)
-
-
-def _is_free(turn: Turn) -> bool:
-    return rates.is_free(turn.job.seat.route.model)
+        elif attempt.failure in REMINDERS:
+            reminder = resources.prompt(REMINDERS[attempt.failure], problem=attempt.message)
+            turn = turn._replace(prompt=f"{job.prompt()}\n{reminder}\n")
+        self.queued.append(turn._replace(failures=failures, not_before=time.monotonic() + wait))
+        self.progress.ended(job.id, "retrying", why=why, wait=wait)

@@ -16,7 +16,7 @@ from council.base.jsondata import Json, Record
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
 from council.model.events import Events, Logged, Stored, to_stored
-from council.model.plan import FORMAT, Plan, Request
+from council.model.plan import FORMAT, Job, Plan, Request
 
 
 class Session:
@@ -49,6 +49,9 @@ class Session:
     def running(self) -> bool:
         """Read from the lock, so that no crash can leave it true."""
         return files.is_locked(self.driver_lock)
+
+    def waiting(self) -> tuple[Job, ...]:
+        return self.protocol.step(self.plan, self.events).jobs
 
     def reload(self) -> None:
         """Takes in what other processes have added."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from council.backends.codex.overhead import overhead_tokens
+from council import backends
 from council.base import files, jsondata, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
@@ -28,7 +28,9 @@ def _of_ours(session: Session) -> Json:
         answer = session.events.answer(seat.seat)
         prompt = tokens.count(session.read(f"prompts/{seat.seat}.md"))
         schema = session.read(f"prompts/{seat.seat}.schema.json")
-        around = overhead_tokens(session.plan.seat(seat.role)) + tokens.count("".join(schema.split()))
+        around = backends.overhead("terminal", session.plan.seat(seat.role)).each_request + tokens.count(
+            "".join(schema.split())
+        )
         seats.append(
             {
                 **{key: getattr(seat, key) for key in ("seat", "kind", "status", "model", "usage", "credits")},
@@ -57,7 +59,7 @@ def _of_ours(session: Session) -> Json:
 
 def _of_upstream(path: Path) -> Json:
     found = upstream.read(path)
-    prompts = {file.stem: tokens.count(files.read_text(file)) for file in sorted(path.glob("prompts/**/*.md"))}
+    prompts = {name: tokens.count(text) for name, text in upstream.prompts(path).items()}
     written = [(seat.name, seat.folder, seat.sections) for seat in found.seats] + [("final", "chairman", found.final)]
     seats: list[Json] = [
         {
@@ -70,11 +72,10 @@ def _of_upstream(path: Path) -> Json:
         for name, kind, sections in written
     ]
     seats[-1]["prompt_tokens"] += sum(prompts.values())  # Those whose names match no answer's.
-    gaps = validation.unfinished_upstream(found)
+    gaps = upstream.gaps(found)
     gaps += [] if any(seat["prompt_tokens"] for seat in seats) else ["No prompt was saved."]
     evidence = {key: seat for runner_id, key in RUNNERS.items() for seat in seats if seat["seat"].startswith(runner_id)}
-    preflight = path / "preflight-estimate.json"
-    return _summary(path, files.read_json(preflight) if preflight.is_file() else None, seats, gaps, **evidence)
+    return _summary(path, upstream.estimate(path), seats, gaps, **evidence)
 
 
 def _summary(path: Path, before: object, seats: list[Json], gaps: Iterable[str], **more: object) -> Json:

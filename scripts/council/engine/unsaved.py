@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from council.backends import Attempt
 from council.base import files, jsondata, places, resources
 from council.base.errors import FAILED, CouncilError
 from council.engine import runner
@@ -65,13 +66,9 @@ def take_in(session: Session) -> None:
             continue
         for path in sorted(folder.glob("*.json")):
             answer = jsondata.decode(Answer, files.read_json(path))
-            if any(job.id == answer.seat for job in runner.step(session).jobs):
-                stored = len(session.events.log)
-                try:
-                    runner.record(session, answer.seat, answer.reply, answer.observed)
-                except CouncilError:
-                    if len(session.events.log) == stored:  # Otherwise the gate refused it, and stored that.
-                        raise
+            for job in session.waiting():
+                if job.id == answer.seat:
+                    runner.take(session, job.id, job.seat.role, Attempt(answer.reply, answer.observed))
             path.unlink()
         with suppress(OSError):
             folder.rmdir()

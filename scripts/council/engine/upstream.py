@@ -48,6 +48,20 @@ def read(path: Path) -> Upstream:
     return Upstream(summary, bool(final), final, seats)
 
 
+def gaps(found: Upstream) -> list[str]:
+    blank = [f"{seat.folder}/{seat.name}.md is blank." for seat in found.seats if not seat.sections]
+    return blank if found.finished else [*blank, "final.md is blank."]
+
+
+def prompts(path: Path) -> dict[str, str]:
+    return {file.stem: files.read_text(file) for file in sorted(path.glob("prompts/**/*.md"))}
+
+
+def estimate(path: Path) -> object:
+    file = path / "preflight-estimate.json"
+    return files.read_json(file) if file.is_file() else None
+
+
 def _sections(path: Path) -> dict[str, str]:
     """The sections that somebody has filled in."""
     text = files.read_text(path) if path.is_file() else ""

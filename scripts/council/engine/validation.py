@@ -11,7 +11,6 @@ from council.base.jsondata import Json
 from council.engine import runner, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
-from council.engine.upstream import Upstream
 from council.model.verdict import Verdict
 
 REBUILD = "`finalize` rebuilds it."
@@ -45,11 +44,6 @@ def unfinished(session: Session, verdict: Verdict) -> list[str]:
     ]
     gaps += [verdict.paused] if verdict.paused else []
     return gaps if session.events.finalized else [*gaps, "It has not been finalized."]
-
-
-def unfinished_upstream(found: Upstream) -> list[str]:
-    blank = [f"{seat.folder}/{seat.name}.md" for seat in found.seats if not seat.sections]
-    return [f"{name} is blank." for name in (*blank, *["final.md"] * (not found.finished))]
 
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:

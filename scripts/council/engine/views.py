@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from council import __version__
+from council.backends import prompt_files
 from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import prompting
@@ -52,10 +53,6 @@ def write_plan(session: Session) -> None:
         "router-decision.json": plan.router,
     }
     _write_documents(session, documents)
-
-
-def prompt_files(job: Job) -> tuple[str, str]:
-    return f"prompts/{job.id}.md", f"prompts/{job.id}.schema.json"
 
 
 def write_prompts(session: Session, jobs: Iterable[Job], caller: bool) -> None:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from council.backends import subagents
 from council.backends.codex import providers
+from council.backends.codex.exec import Host
 from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
@@ -78,9 +80,9 @@ def _record_own(session: Session, call: Call) -> None:
 def _record_subagents(session: Session, call: Call) -> None:
     if not call.thread_id:
         raise CouncilError("Only a Codex thread has subagents with logs.", "Give seat and answer instead.")
-    if subagents.record_from_logs(session, call.thread_id):
+    recorded, pending, _ = subagents.collect(session, call.thread_id, partial(runner.take, session))
+    if recorded:
         return
-    pending = subagents.collect(session, call.thread_id).pending
     cause = " ".join(["No subagent of this thread has a new, usable answer.", *(one.problem for one in pending)])
     steps = [advice(f"subagent.{one.action}").format(**one._asdict()) for one in pending] or [advice("subagent.none")]
     raise CouncilError(cause.strip(), " ".join(steps), FAILED)
@@ -104,7 +106,7 @@ def _drive(session: Session, call: Call) -> None:
     options = scheduler.Options(in_thread=True)
     options = options._replace(timeout=call.arguments.get("timeout", options.timeout))
     try:
-        scheduler.drive(session, options, Progress(None, session.plan.language), call.stop)
+        scheduler.drive(session, Host, options, Progress(None, session.plan.language), call.stop)
     except CouncilError as error:
         raise CouncilError(
             error.cause, Message("{hint} {resume}", hint=error.hint, resume=_resume(session)), error.exit_code

@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 import os
+import random
 import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+from council.backends import Attempt, Failure
 from council.backends.codex import outcome, providers, settings
 from council.backends.codex.children import Children, Ended
-from council.backends.codex.outcome import Attempt
 from council.backends.seat_tools import desk as desks
 from council.backends.seat_tools import scope
 from council.base import codex, files, jsondata, places, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
-from council.model.events import Observed
+from council.model.events import Observed, Usage
 from council.model.plan import INHERIT, Job, Plan, Route
-from council.settings import catalogue
+from council.settings import catalogue, rates
 
-__all__ = ["Attempt", "Host"]
-
+# Seconds before each further try. Codex has already retried a server's error by the time that we hear of it.
+WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,), "unread": (0,)}
+FREE_MODEL_WAIT = (30, 60)
+FREE_MODELS_AT_ONCE = 3
+# The service turned these away before any model ran, so they count for nothing against the cap.
+UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context")
 STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
 
 
 class Host:
-    """A context manager. `ask` and `stop` may be called from any thread."""
+    """The Codex back end, as a context manager."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -59,6 +65,17 @@ class Host:
         """Ends every seat. From now on `ask` returns the failure "stopped"."""
         self._children.stop()
 
+    def pause_before_retry(self, job: Job, failure: Failure, times: int) -> float | None:
+        waits = WAITS.get(failure, ())
+        if times > len(waits):
+            return None
+        if failure == "rate-limit" and _is_free(job):
+            return random.uniform(*FREE_MODEL_WAIT)
+        return waits[times - 1] * random.uniform(0.75, 1.25)
+
+    def has_room(self, job: Job, running: Sequence[Job]) -> bool:
+        return not _is_free(job) or sum(map(_is_free, running)) < FREE_MODELS_AT_ONCE
+
     def ask(self, job: Job, prompt: str, timeout: float) -> Attempt:
         """One attempt. It starts again only to leave out a setting that was refused, which costs no tokens."""
         deadline = time.monotonic() + timeout
@@ -77,11 +94,13 @@ class Host:
                 started = bool(seen.observed.thread_id)
                 if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
                     attempt = self._conclude(job.seat.route, ended, seen, timeout)
-                    return self._with_reading(attempt, desks.log(desk)) if served else attempt
+                    return _billed(self._with_reading(attempt, desks.log(desk)) if served else attempt)
         except OSError as error:
             if self._children.stopped:
                 return Attempt("", Observed("exec"), "stopped", STOPPED)
-            return Attempt("", Observed("exec"), "rejected", f"Codex could not be started: {from_os(error)}")
+            return Attempt(
+                "", Observed("exec", usage=Usage()), "rejected", f"Codex could not be started: {from_os(error)}"
+            )
 
     def _probe(self) -> None:
         """Learns the models and the user's MCP servers, both at once."""
@@ -181,6 +200,16 @@ class Host:
                 seen.reply, observed, "timeout", f"{cause.strip()} Resume, with a longer --timeout if need be."
             )
         return Attempt(seen.reply, observed, *outcome.diagnose(seen.complaint))
+
+
+def _is_free(job: Job) -> bool:
+    return rates.is_free(job.seat.route.model)
+
+
+def _billed(attempt: Attempt) -> Attempt:
+    if attempt.failure in UNBILLED and attempt.observed.usage is None and not attempt.observed.tools:
+        return attempt._replace(observed=attempt.observed._replace(usage=Usage()))
+    return attempt
 
 
 def _check_home() -> None:

@@ -201,3 +201,15 @@ def part(holder: Json, key: str) -> Json:
 def word(holder: Json, key: str) -> str:
     value = holder.get(key)
     return value if isinstance(value, str) else ""
+
+
+def arrival(thread_id: str, message: str, sent_at: str) -> str:
+    log = find(thread_id)
+    for entry in read(log, {"message"}) if log else ():
+        content = entry.payload.get("content")
+        is_new = entry.at >= sent_at.removesuffix("Z")  # An earlier run's notice has the same words.
+        if is_new and entry.payload.get("role") == "user" and isinstance(content, list):
+            texts = [part.get("text") for part in content if isinstance(part, dict)]
+            if message in texts:
+                return entry.at
+    return ""

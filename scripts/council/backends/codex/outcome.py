@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from council.backends import Failure
 from council.base import codex, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
@@ -24,7 +25,7 @@ RETRY = "Check the connection and the provider, then resume."
 SHORTEN = "Give less material, or choose a model with a larger context window."
 CHECK = "Check the seat's model and effort with `models list`, and Codex's config.toml."
 # Codex reports a failure as a sentence only. The first row that matches decides.
-FAILURES = (
+FAILURES: tuple[tuple[str, Failure, str], ...] = (
     (r"^Missing environment variable", "auth", NATIVE),
     (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", "Resume when there is quota again."),
     (r"^Error: Not logged in", "auth", f"Then resume. {codex.DEMO}"),  # Codex has said how to log in.
@@ -38,15 +39,6 @@ FAILURES = (
     (r"status:? (?:408|5\d\d)|high demand|at capacity|database is locked", "transient", WAIT),
     (r"stream disconnected|Connection failed|error sending request|timed out|Reconnecting", "transient", RETRY),
 )
-
-
-class Attempt(NamedTuple):
-    reply: str
-    observed: Observed
-    failure: str = (
-        ""  # "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "unread", "stopped".
-    )
-    message: str = ""  # The cause and the remedy.
 
 
 class Transcript(NamedTuple):
@@ -92,7 +84,7 @@ def fatal_error(stderr: str) -> str:
     return "\n".join(line for line in said.split("\n") if not re.match(r"\d{4}-\d\d-\d\dT|WARNING", line)).strip()
 
 
-def diagnose(complaint: str) -> tuple[str, str]:
+def diagnose(complaint: str) -> tuple[Failure, str]:
     """The kind of failure, and a message with its cause and remedy."""
     if not complaint:
         return "transient", "Codex ended without an answer or a reason. Resume to try again."

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from council.backends.codex import logs
 from council.base import files, places
 from council.base.errors import CouncilError
 
@@ -27,8 +28,6 @@ def of_thread(thread_id: str, model: str = "") -> Provider:
     usual = _chosen(config) or DEFAULT
     if not thread_id:
         return Provider(usual)
-    from council.backends.codex import logs
-
     profiles = {path.name.removesuffix(PROFILE): _text(path) for path in sorted(home.glob(f"*{PROFILE}"))}
     log = logs.find(thread_id)
     name = log.provider if log else ""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.engine import estimates
+from council.engine.costs import expected
 from council.engine.protocol import Earlier, Planning
 from council.engine.requests import with_notes
 from council.model import roles
@@ -58,7 +58,7 @@ def priced(plan: Plan, planning: Planning) -> Plan:
     """Freezes the cost of each thing that the user may be asked about, and states the worst case."""
     routed = planning.estimated(plan)
     usual = routed.estimate.costs
-    further = [estimates.cost(routed, job, plan.request.via) for job in jobs.expected(routed, 2)]
+    further = [expected(routed, job, plan.request.via) for job in jobs.expected(routed, 2)]
     costs = Prices(
         round=_total(further),
         scoring=_total([cost for cost in further if cost.kind == "creator"]),
