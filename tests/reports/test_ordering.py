@@ -18,7 +18,7 @@ LENGTH = (
 class ReadingOrder(CouncilTest):
     def read(self, script):
         self.verdict = self.judge(script)
-        return ordering.findings(self.session.plan, self.verdict)
+        return ordering.findings(self.verdict)
 
     def test_the_blocker_that_most_seats_put_first_leads(self):
         grave, slight = blocker(claim="The rise is 20%."), blocker(TRIAL, "It was ten weeks.")

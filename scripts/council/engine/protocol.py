@@ -72,6 +72,8 @@ class Protocol(NamedTuple):
     title: str = "this protocol"  # As an error names it.
     # Those of the special flags in data/flags.json that it uses. The others are refused.
     takes: tuple[str, ...] = ("type", "diff")
+    # Its findings are several seats' own lists, which a page may sort by urgency and fold.
+    pooled: bool = False
 
 
 class Registry(typing.Protocol):

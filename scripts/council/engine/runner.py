@@ -242,6 +242,7 @@ def result(session: Session, via: str = "") -> Verdict:
         paused=paused,
         seats=_attendance(session, wanted),
         usage=session.events.usage,
+        pooled=session.protocol.pooled,
     )
 
 

@@ -41,7 +41,7 @@ def _own_job(job: Job) -> Json:
 def verdict(session: Session, found: Verdict) -> Json:
     """Every blocker and all dissent, with the leading improvements. `report` has the rest."""
     words = Wording(session.plan, found)
-    findings = ordering.findings(session.plan, found)
+    findings = ordering.findings(found)
     blockers = [item for item in findings if item.severity == "blocker"]
     improvements = [item for item in findings if item.severity != "blocker"]
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]

@@ -130,6 +130,7 @@ class Verdict(NamedTuple):
     rounds: Optional[int] = None
     extra: Json = {}  # noqa: RUF012 - further keys of the JSON result.
     files: dict[str, str] = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
+    pooled: bool = False  # As its Protocol says. It is for pages, and not in the JSON.
     session: str = ""
     status: Literal["incomplete", "completed"] = "incomplete"
     paused: str = ""  # The reason, while it is.

@@ -1,4 +1,4 @@
-"""A council's findings as a person reads them: the gravest blocker first, and each improvement once.
+"""Pooled findings as a person reads them: the gravest blocker first, and each improvement once.
 
 The verdict itself keeps its order and every finding, since programs and stored sidecars depend on it.
 """
@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 
 from council.judging import ledger
-from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
 
 # The share of their terms that two claims have in common. Among a model's blockers, different faults stayed under
@@ -20,8 +19,8 @@ MOST_COMPARED = 200
 _TERM = r"([a-z]{4,5})[a-z]*|(\d+)|(?=([^\W\x00-\u2e7f]{2}))"  # A word's start, a number, or two Chinese characters.
 
 
-def findings(plan: Plan, verdict: Verdict) -> tuple[Finding, ...]:
-    if plan.protocol != "council":
+def findings(verdict: Verdict) -> tuple[Finding, ...]:
+    if not verdict.pooled:
         return verdict.findings
     holding = sorted((item for item in verdict.findings if item.holds), key=_urgency)
     closed = [item for item in verdict.findings if item.severity == "blocker" and not item.holds]

@@ -19,7 +19,7 @@ LEADING_PASSAGES = 4
 
 def as_json(plan: Plan, verdict: Verdict) -> Json:
     result: Json = jsondata.encode(verdict._replace(files={}))
-    del result["files"]
+    del result["files"], result["pooled"]
     extra = result.pop("extra")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
     context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
@@ -29,7 +29,7 @@ def as_json(plan: Plan, verdict: Verdict) -> Json:
 
 def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     words = Wording(plan, verdict)
-    findings = ordering.findings(plan, verdict)
+    findings = ordering.findings(verdict)
     blockers = [item for item in findings if item.severity == "blocker"]
     holding = [item for item in blockers if item.holds]
     yield Block("title", words.decision())

@@ -49,4 +49,5 @@ PROTOCOL = Protocol(
     sheet=sheet.of,
     title="a council",
     takes=seating.TAKES,
+    pooled=True,
 )

@@ -22,7 +22,7 @@ def page(plan: Plan, verdict: Verdict) -> str:
     words = Wording(plan, verdict)
     drafts = {path: Source(path, text) for path, text in verdict.files.items()}
     sources = {**drafts, **{source.path: source for source in plan.material.sources}}
-    placed = notes.place(ordering.findings(plan, verdict), sources)
+    placed = notes.place(ordering.findings(verdict), sources)
     parts = [(title, markup) for title, markup in _parts(words, sources, placed) if markup]
     links = "".join(f'<a href="#part-{number}">{title}</a>' for number, (title, _) in enumerate(parts, 1))
     sections = "".join(
