@@ -14,46 +14,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from council import __version__
-from council.base import errors, jsondata
+from council.base import errors, jsondata, resources
 from council.base.terminal import harmless
 from council.cli import Reply, add_json
-
-# Command: (module, summary). Only the module of the command that runs is imported.
-COMMANDS = {
-    "run": ("start", "estimate, ask, convene the council and print its verdict"),
-    "demo": ("demo", "see a verdict from recorded answers, with no Codex and no account"),
-    "estimate": ("start", "show what a run would cost"),
-    "report": ("results", "print a session's verdict as Markdown, JSON, HTML or SARIF"),
-    "init": ("start", "create a session without running it"),
-    "next": ("steps", "list the jobs that a session is waiting for"),
-    "record": ("steps", "check and store a seat's answer"),
-    "finalize": ("steps", "close a session and write its verdict"),
-    "validate-session": ("results", "check a session's files"),
-    "status": ("background", "show how far a session has come"),
-    "cancel": ("background", "stop a running session; it can be resumed"),
-    "score": ("scoring", "rank candidates from reviewers' scores"),
-    "forge-convergence": ("convergence", "decide whether Forge's creators agree"),
-    "models": ("models", "show or set each role's model and reasoning effort"),
-    "alters": ("alters", "tune a role's focus and tone"),
-    "profile": ("profile", "store your plan and limits, for estimates"),
-    "stats": ("statistics", "show a session's estimated and measured use"),
-    "dashboard": ("statistics", "list sessions, verdicts and spending"),
-    "doctor": ("doctor", "check the installation or a session, changing nothing"),
-    "compile-context": ("context", "merge a topic, constraints and context without repeats"),
-    "classify-invocation": ("invocation", "tell a request for the Council from talk about it"),
-    "cells": ("", "the Decision Runtime: why was this decided, and what depends on what"),
-    "workflow": ("workflows", "list or show workflow templates"),
-    "waive": ("workflows", "accept a blocker as a risk, with your reason"),
-    "receipt": ("workflows", "attach an outside review as advice"),
-    "safe-write": ("safe_write", "preview, apply and verify a patch, and roll it back on failure"),
-    "team": ("team", "install or remove the agent files of team mode"),
-    "usage": ("usage", "add up tokens by model from Codex's logs"),
-    "current-model": ("usage", "show the model of the current Codex thread"),
-    "skills": ("skills", "list or read the bundled skills"),
-    "mcp": ("serve", "serve the Council's tools to a Codex thread"),
-    "validate": ("validate", "check the plugin's manifest, skills, data and docs"),
-    "check-update": ("update", "ask GitHub for a newer release"),
-}
 
 
 class Parser(argparse.ArgumentParser):
@@ -67,20 +30,21 @@ class Parser(argparse.ArgumentParser):
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Reads a command line. The namespace's `handler` runs it."""
+    commands = resources.table("commands")
     if not argv or argv[0].startswith("-"):
         overview = Parser(description=__doc__, epilog="Start with `run FILE`, or with `demo`.")
         overview.add_argument("--version", action="version", version=f"codex-council {__version__}")
         group = overview.add_subparsers(metavar="COMMAND")
-        for name, (_, summary) in COMMANDS.items():
-            group.add_parser(name, help=summary)
+        for name, command in commands.items():
+            group.add_parser(name, help=command["summary"])
         overview.parse_args(argv[:1] or ["--help"])
         overview.error("the command comes first")
-    if argv[0] not in COMMANDS:
-        raise errors.unknown("command", argv[0], COMMANDS)
-    family, summary = COMMANDS[argv[0]]
-    module = import_module(f"council.cli.{family}" if family else "council_cells")
+    if argv[0] not in commands:
+        raise errors.unknown("command", argv[0], commands)
+    command = commands[argv[0]]
+    module = import_module(command["module"])  # No other command's module is imported.
     function = argv[0].replace("-", "_")
-    parser = Parser(prog=f"{os.path.basename(sys.argv[0])} {argv[0]}", description=summary)
+    parser = Parser(prog=f"{os.path.basename(sys.argv[0])} {argv[0]}", description=command["summary"])
     add_json(parser)
     getattr(module, f"{function}_flags")(parser)
     handler = getattr(module, f"{function}_" if function == "next" else function)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from council import protocols
+from council.base import resources
 from council.base.errors import FAILED, INTERRUPTED, CouncilError
+from council.base.jsondata import Json
 from council.cli import Reply, add_session, positive, signals
+from council.editing.safe_write import gate, patches
+from council.editing.safe_write.gate import Order, Result
+from council.engine import runner, sessions
+from council.engine.sessions import Session
 from council.material import secrets
 from council.model.events import PatchChecked
-
-if TYPE_CHECKING:
-    from council.base.jsondata import Json
-    from council.editing.safe_write.gate import Order, Result
-    from council.engine.sessions import Session
 
 APPROVAL = "approve-write"
 HEADLINES = {
@@ -41,16 +41,11 @@ def safe_write_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def safe_write(args: argparse.Namespace) -> Reply:
-    from council.editing.safe_write import gate, patches
-    from council.engine import sessions
-
     if args.approval and not args.verify.strip():
         raise CouncilError("A patch is only applied with a way to check it.", "Add --verify COMMAND.")
-    session = (
-        None
-        if args.session is None
-        else sessions.load(sessions.find(args.session, args.session_root, args.root), protocols)
-    )
+    session = None
+    if args.session is not None:
+        session = sessions.load(sessions.find(args.session, args.session_root, args.root), protocols)
     tree, patch = patches.find_tree(args.root), patches.read(Path(args.patch).expanduser())
     order = gate.Order(tree, patch, tuple(args.allowed), tuple(args.forbidden or ()), args.verify, args.timeout)
     if not args.approval:
@@ -72,9 +67,6 @@ def safe_write(args: argparse.Namespace) -> Reply:
 
 def _record(session: Session, result: Result, data: Json) -> str:
     """Returns the command that goes on from this result."""
-    from council.base import resources
-    from council.engine import runner
-
     output = f"{result.output.rstrip()}\n{result.reason}".strip()
     try:
         with session.changing():

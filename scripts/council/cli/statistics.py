@@ -10,7 +10,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
 from council.cli import Reply, add_session, add_session_root, outputs
-from council.engine import sessions
+from council.engine import runner, sessions
 from council.engine import stats as figures
 
 LISTED = 20
@@ -29,8 +29,6 @@ def stats(args: argparse.Namespace) -> Reply:
     data = figures.of(path, protocols)
     lines = [_figures(data)]
     if args.record_history:
-        from council.engine import runner
-
         data["history_recorded"] = bool(data["measured"]) and runner.remember(sessions.load(path, protocols))
         why = "Not added to your history: that takes a `profile`, and measured use that is not there yet."
         lines.append("Added to your history." if data["history_recorded"] else why)

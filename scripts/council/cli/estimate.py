@@ -1,0 +1,38 @@
+"""`estimate`, and the request that a command line makes."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from council import protocols
+from council.base.errors import CouncilError
+from council.cli import Reply, for_terminal, options
+from council.engine import flags, planner, requests
+from council.material import gathering
+from council.model.plan import Request
+from council.reports import estimates
+
+
+def read_request(args: argparse.Namespace, dispatching: bool = False) -> Request:
+    """Unless we are `dispatching` the seats ourselves, a thread's shell is asking on behalf of its subagents."""
+    request = requests.read(options.given(args, *flags.REQUEST))
+    request = request._replace(thread_id=os.environ.get("CODEX_THREAD_ID", ""))
+    if request.thread_id and not dispatching:
+        request = request._replace(via="native")
+    if "-" not in request.files:
+        return request
+    text = gathering.decode(sys.stdin.buffer.read(gathering.MAX_BYTES + 1), "Standard input", request.encoding)
+    if not text.strip():
+        raise CouncilError("Standard input is empty.", "Pipe the material in, or name a file.")
+    return request._replace(files=tuple(name for name in request.files if name != "-"), text=text)
+
+
+def estimate_flags(parser: argparse.ArgumentParser) -> None:
+    options.add_groups(parser, *flags.REQUEST)
+
+
+def estimate(args: argparse.Namespace) -> Reply:
+    plan = planner.make(read_request(args), protocols)
+    return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan)))

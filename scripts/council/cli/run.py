@@ -1,0 +1,70 @@
+"""`run`: starts or resumes a session, and sees it to its end."""
+
+from __future__ import annotations
+
+import argparse
+
+from council import protocols
+from council.base import codex
+from council.base.errors import CouncilError
+from council.cli import Reply, add_gate, detaching, options, running, steps
+from council.cli.estimate import read_request
+from council.cli.start import ask_consent
+from council.editing import challenges
+from council.engine import flags, planner, requests, runner, sessions, steering
+from council.engine.sessions import Session
+from council.model.events import Consented
+from council.model.plan import Plan
+
+
+def run_flags(parser: argparse.ArgumentParser) -> None:
+    options.add_groups(parser, *flags.REQUEST, "consent", "running")
+    add_gate(parser)
+
+
+def run(args: argparse.Namespace) -> Reply:
+    codex.refuse_nesting()
+    if args.background and args.fail_on:
+        hint = "Once it has ended, `report --fail-on blocker` gives the exit code."
+        raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
+    if not args.session and (path := planner.unfinished(requests.read(options.given(args, *flags.REQUEST)), protocols)):
+        args.session, args.type, args.root = path, None, None
+    session = _resumed(args) if args.session else _started(args)
+    steering.steer(session, vars(args))
+    if args.background:
+        return detaching.detach(session, args)
+    running.drive(session, args)
+    if args.as_author and any(job.for_caller for job in runner.step(session).jobs):
+        args.session = str(session.path)
+        return steps.next_(args)
+    return steps.closed(session, runner.finalize(session, via="terminal"), args)
+
+
+def _check_running_flags(plan: Plan, args: argparse.Namespace) -> None:
+    if args.as_author and (args.background or not plan.of_kind("author")):
+        raise CouncilError("--as-author is for a plan challenge, in the foreground.", "Leave it out.")
+    if args.write:
+        challenges.target(plan)
+
+
+def _started(args: argparse.Namespace) -> Session:
+    if vars(args)["continue"]:
+        raise CouncilError("--continue goes on from a pause.", "Name the paused session with --session.")
+    plan = planner.make(read_request(args, dispatching=True), protocols)
+    runner.check_skips(plan, steering.skipped(vars(args)))
+    _check_running_flags(plan, args)
+    codex.require()
+    ask_consent(plan, args, show=True)
+    return runner.start(plan, protocols, consented=True)
+
+
+def _resumed(args: argparse.Namespace) -> Session:
+    if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in ("session_root", "max_tokens")]:
+        what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
+        raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
+    session = sessions.load(sessions.find(args.session, args.session_root), protocols)
+    _check_running_flags(session.plan, args)
+    if not session.events.last(Consented):
+        ask_consent(session.plan, args, show=True)
+        runner.consent(session)
+    return session
