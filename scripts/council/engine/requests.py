@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import Literal
 
 from council.base import jsondata, resources, tokens
 from council.base.errors import CouncilError, unknown
@@ -55,7 +56,7 @@ def imply_switches(request: Request, **implied: bool) -> Request:
     return request._replace(**turned_on)
 
 
-def imply_domain(request: Request, domain: Domain | None, reason: str) -> Request:
+def imply_domain(request: Request, domain: Literal[Domain, ""], reason: str) -> Request:
     if domain and request.domain not in ("", domain):
         cause = Message(
             "{why} belongs to the {own} domain, not to {other}.", why=reason, own=domain, other=request.domain

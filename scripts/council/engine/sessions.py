@@ -15,7 +15,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
-from council.model.events import Events, Logged, Stored, to_stored
+from council.model.events import Event, Events, Stored, from_stored, to_stored
 from council.model.plan import FORMAT, Job, Plan, Request
 
 
@@ -61,8 +61,8 @@ class Session:
             if name != _event_name(number):
                 hint = "Restore it from a backup, or start a new session."
                 raise CouncilError(f"{folder / _event_name(number)} is missing.", hint)
-        added = [_read(Stored, folder / name) for name in names[len(self.events.all) :]]
-        self.events = Events([*self.events.all, *added])
+        added = [from_stored(_read(Stored, folder / name)) for name in names[len(self.events.log) :]]
+        self.events = Events([*self.events.log, *added])
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -71,12 +71,12 @@ class Session:
             self.reload()
             yield
 
-    def add(self, event: Logged | Stored) -> None:
+    def add(self, event: Event) -> None:
         """Only while `changing`. Everything that is stored passes here, so this is where secrets are masked."""
         stored = to_stored(event)
         stored = stored._replace(data=self.masked(stored.data), at=files.now())
-        _write(self.path / "events" / _event_name(len(self.events.all) + 1), stored)
-        self.events = Events([*self.events.all, stored])
+        _write(self.path / "events" / _event_name(len(self.events.log) + 1), stored)
+        self.events = Events([*self.events.log, from_stored(stored)])
 
     def masked(self, data: Json) -> Json:
         """A `patch` is our own copy of lines of the user's file. It must still apply, so it is masked where shown."""

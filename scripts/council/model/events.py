@@ -1,7 +1,7 @@
 """What has happened in a session. Events are written once; with the plan they are the only truth."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args, overload
+from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
@@ -159,9 +159,10 @@ class Finalized(NamedTuple):
 Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
 UserEvent = Union[Consented, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
-Logged = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
-Kind = TypeVar("Kind", bound=Logged)
-_CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Logged)}
+Event = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
+Kind = TypeVar("Kind", bound=Event)
+_OF_JOBS = get_args(JobEvent)
+_CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Event)}
 
 
 class Stored(NamedTuple):
@@ -175,54 +176,36 @@ class Stored(NamedTuple):
     at: str = ""
 
 
-Event = Stored
-
-
-def to_stored(event: Union[Logged, Stored]) -> Stored:
-    if isinstance(event, Stored):
-        return event
+def to_stored(event: Event) -> Stored:
     own = event._asdict()
     shared = {key: own.pop(key) for key in Stored._fields if key in own}
     subject = own.pop("job", "") or own.pop("pause", "")
     return Stored(**{"seat": subject, "data": own, **shared})
 
 
-def from_stored(stored: Stored) -> Logged:
+def from_stored(stored: Stored) -> Event:
     if stored.kind not in _CLASSES:
         raise CouncilError(f'A newer Codex Council stored a "{stored.kind}" event.', "Update this one to open it.")
     kind, values = _CLASSES[stored.kind], {**stored.data, **stored._asdict(), "job": stored.seat, "pause": stored.seat}
-    return cast(Logged, kind(**{key: values[key] for key in kind._fields if key in values}))
+    return cast(Event, kind(**{key: values[key] for key in kind._fields if key in values}))
 
 
 class Events:
     """A session's events in order, with the questions that protocols ask of them."""
 
-    def __init__(self, events: Iterable[Union[Logged, Stored]] = ()) -> None:
-        self.all = tuple(map(to_stored, events))
-        self.log = tuple(map(from_stored, self.all))
-        self.of_jobs = [
-            event for event in self.log if isinstance(event, (Started, Answered, Failed, Skipped, RouteReported))
-        ]
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.log = tuple(events)
+        self.of_jobs: list[JobEvent] = [event for event in self.log if isinstance(event, _OF_JOBS)]
         self.endings = [event for event in self.of_jobs if isinstance(event, (Answered, Failed))]
-        self._last = {(type(event), getattr(event, "job", "")): event for event in self.log}
+        self._last: dict[tuple[type, str], Event] = {
+            (type(event), getattr(event, "job", "")): event for event in self.log
+        }
 
-    @overload
-    def of(self, kind: str) -> list[Stored]: ...
-    @overload
-    def of(self, kind: type[Kind]) -> list[Kind]: ...
-    def of(self, kind: object) -> object:
-        if isinstance(kind, type):
-            return [event for event in self.log if isinstance(event, kind)]
-        return [event for event in self.all if event.kind == kind]
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [event for event in self.log if isinstance(event, kind)]
 
-    @overload
-    def last(self, kind: str, job: str = "") -> Optional[Stored]: ...
-    @overload
-    def last(self, kind: type[Kind], job: str = "") -> Optional[Kind]: ...
-    def last(self, kind: object, job: str = "") -> object:
-        if isinstance(kind, type):
-            return self._last.get((kind, job))
-        return next((event for event in reversed(self.all) if event[:2] == (kind, job)), None)
+    def last(self, kind: type[Kind], job: str = "") -> Optional[Kind]:
+        return cast("Optional[Kind]", self._last.get((kind, job)))
 
     def answer(self, job: str) -> Optional[Json]:
         event = self.last(Answered, job)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from council.engine.protocol import Protocol
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
+from council.model.terms import SeatKind
 from council.protocols.council import dockets, seating, sheet
 from council.protocols.council.assignments import Assignment, assigned
 from council.protocols.council.jobs import chairman_job, checker_job, member_job, second_job, unseen
@@ -13,7 +14,7 @@ from council.protocols.council.verdicts import to_check, verdict
 
 
 def step(plan: Plan, events: Events) -> Step:
-    def waiting(*kinds: str) -> list[Assignment]:
+    def waiting(*kinds: SeatKind) -> list[Assignment]:
         return [one for one in assigned(plan, *kinds) if not events.settled(one.id)]
 
     if members := waiting("member"):

@@ -52,6 +52,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if options.names:
         extra |= {"options": options.names, "choice_id": options.find(chairman.choice) or None}
     steps = chairman.verification or [step for one in docket.candidates for step in one.opinion.verification]
+    covered = {evidence.role: evidence.coverage for evidence in docket.evidence}
     result = Verdict(
         final_state=chairman.final_state,
         confidence=chairman.confidence,
@@ -67,8 +68,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
             Opinion(role, label, one.stance, one.confidence, one.recommendation)
             for label, role, one, _ in docket.candidates
         ),
-        evidence={seat.role: "not-verified" for seat in plan.of_kind("evidence")}
-        | {evidence.role: evidence.coverage for evidence in docket.evidence},
+        evidence={seat.role: covered.get(seat.role, "not-verified") for seat in plan.of_kind("evidence")},
         ranking=docket.ranking and {**docket.ranking, "authors": _authors(events, docket)},
         extra=extra,
     )

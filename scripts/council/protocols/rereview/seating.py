@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from council import protocols
-from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
@@ -13,6 +12,7 @@ from council.judging import ledger, rules
 from council.material import risk
 from council.material.absences import Absences
 from council.model import answers
+from council.model.events import Skipped
 from council.model.plan import Plan, Request, Seat, Source
 from council.model.verdict import Finding
 from council.protocols.council import seating
@@ -123,7 +123,7 @@ def _carried_id(name: str) -> str:
 
 
 def _set_apart(item: Finding) -> Finding:
-    twins = tuple(jsondata.encode(_set_apart(twin)) for twin in item.twins)
+    twins = tuple(_set_apart(twin) for twin in item.duplicates)
     return item._replace(id=_carried_id(item.id), duplicates=twins)
 
 
@@ -146,7 +146,7 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
         "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
         "task": task_of(plan)["shape"] != "judge" or bool(plan.material.images),
-        "verdict": rejected or unexplained or bool(session.events.of("skip")),
+        "verdict": rejected or unexplained or bool(session.events.of(Skipped)),
     }
     return next((say(plan.language, f"delta.why.{key}") for key, applies in reasons.items() if applies), "")
 
