@@ -36,19 +36,19 @@ class Rounds(PlayedTest):
         verdict = self.played(session, DOUBT)
         for number in (1, 2):
             self.assertEqual((verdict.status, verdict.outcome, verdict.rounds), ("completed", "nonconverged", number))
-            self.assertIn(f"{verdict.extra['offer']['tokens']:,}", verdict.notes[-1])
+            self.assertIn(f"{verdict.offer['tokens']:,}", verdict.notes[-1])
             verdict = self.continued(session, DOUBT)
         self.assertEqual((verdict.outcome, verdict.rounds, len(verdict.dissent)), ("nonconverged", 3, 1))
-        self.assertNotIn("offer", verdict.extra)
+        self.assertIsNone(verdict.offer)
         self.assertRaises(CouncilError, runner.proceed, session)
 
     def test_strong_discord_starts_the_second_round_and_never_the_third(self):
         verdict = self.played(self.start(), DISCORD)
-        self.assertEqual((verdict.rounds, verdict.extra["offer"]["gate"]), (2, "round-3"))
+        self.assertEqual((verdict.rounds, verdict.offer["gate"]), (2, "round-3"))
         self.assertEqual(self.played(self.start(max_rounds=1), DISCORD).rounds, 1)
 
     def test_an_offer_past_the_cap_names_a_cap_with_room(self):
-        offer = self.played(self.start(max_tokens=1000), DOUBT).extra["offer"]
+        offer = self.played(self.start(max_tokens=1000), DOUBT).offer
         self.assertGreater(offer["max_tokens"], offer["tokens"])
 
     def test_a_blocker_is_open_until_its_author_rules_it_fixed(self):
@@ -103,7 +103,7 @@ class Skips(PlayedTest):
                 runner.skip(session, seats)
                 verdict = self.played(session)
                 self.assertEqual((verdict.status, verdict.outcome), ("completed", outcome))
-                self.assertEqual((verdict.deliverable, "offer" in verdict.extra), (proposal, False))
+                self.assertEqual((verdict.deliverable, verdict.offer is not None), (proposal, False))
 
     def test_skipping_an_objector_or_the_revision_makes_no_consensus(self):
         for objection in (scores(6), {"findings": [BLOCKER]}, {"dissent": ["Too often."]}):

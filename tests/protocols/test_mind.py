@@ -55,7 +55,7 @@ class Mind(PlayedTest):
         session = self.start("mind")
         verdict = self.played(session, {"hedy-score": scores(2), "hedy-score-2": scores(2)})
         self.assertEqual((verdict.status, verdict.outcome, verdict.rounds), ("incomplete", None, 2))
-        self.assertIn(f"{verdict.extra['offer']['tokens']:,}", verdict.paused)
+        self.assertIn(f"{verdict.offer['tokens']:,}", verdict.paused)
         self.assertNotIn("ada", self.prompts)
         verdict = self.continued(session)
         self.assertEqual((verdict.outcome, verdict.confidence, len(verdict.dissent)), ("publish", "medium", 1))

@@ -44,7 +44,7 @@ class WorkflowTest(support.CliTest):
                     runner.record(self.session, job.id, json.dumps(support.fill(job.schema, **fields)), Observed())
         verdict = runner.finalize(self.session)
         self.page = pages.markdown(verdicts.page(self.session.plan, verdict))
-        self.envelope = verdict.extra["envelope"]
+        self.envelope = verdict.envelope._asdict()
         return verdict
 
     def add(self, event):

@@ -71,7 +71,7 @@ def _ours(path: Path) -> Case:
         hint = f"Finish it with `{resources.command('finalize', '--session', str(path))}`."
         raise CouncilError(f"{path.name} is not finished.", hint, FAILED)
     remarks = [Remark("option", text, state="accepted") for text in (verdict.choice, verdict.deliverable)]
-    remarks += [Remark("counterfactual", text) for text in verdict.extra.get("overturn", ())]
+    remarks += [Remark("counterfactual", text) for text in verdict.overturn or ()]
     for seat, coverage in verdict.evidence.items():
         for seen in (session.events.answer(seat) or {}).get("observations", ()):
             state: State = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")

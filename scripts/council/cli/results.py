@@ -25,7 +25,7 @@ def open_session(args: argparse.Namespace) -> Session:
 def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
     held = any(item.holds for item in verdict.findings)
     if verdict.status != "completed":
-        awaits_user = verdict.paused and (held or "envelope" in verdict.extra)
+        awaits_user = verdict.paused and (held or verdict.envelope)
         return GATE if args.fail_on and awaits_user else FAILED
     skipped = any(seat.status == "skipped" for seat in verdict.seats)
     stopped = held or skipped or verdict.objections or verdict.final_state == "rejected"

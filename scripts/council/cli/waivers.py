@@ -48,7 +48,7 @@ def _login() -> str:
 def _holding(session: Session, wanted: str) -> str:
     """The id under which the ledger shows that finding, which must be holding the run."""
     verdict = runner.result(session)
-    if "envelope" in verdict.extra and not verdict.extra["envelope"]["verifier_status"]:
+    if verdict.envelope and not verdict.envelope.verifier_status:
         raise CouncilError("The verifier has not ruled yet.", "Go on with `run --session`, and waive afterwards.")
     if runner.step(session).jobs:  # A later answer could put a claim that the user never saw under that id.
         raise CouncilError("Some seats have yet to answer.", "Go on with `run --session`, and waive afterwards.")

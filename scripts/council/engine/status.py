@@ -69,7 +69,7 @@ def envelope(session: Session) -> Json:
         "seats": seats,
         "usage": jsondata.encode(verdict.usage),
         "delivery": background.delivery(session),
-        **verdict.extra.get("envelope", {}),
+        **(verdict.envelope._asdict() if verdict.envelope else {}),
     }
 
 

@@ -51,7 +51,7 @@ def verdict(session: Session, found: Verdict) -> Json:
         "missing": [for_thread(line) for line in words.missing()],
         "caveats": [for_thread(line) for line in words.caveats()],
         "paused": for_thread(found.paused),
-        "envelope": found.extra.get("envelope"),
+        "envelope": found.envelope._asdict() if found.envelope else None,
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
         "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
         "more_improvements": len(improvements) - len(leading),

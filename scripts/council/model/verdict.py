@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, Optional, get_args
 
-from council.base.jsondata import Json, decode
+from council.base.jsondata import Json
 from council.model.events import Usage
 from council.model.plan import INHERIT
 from council.model.terms import (
@@ -61,10 +61,6 @@ class Finding(NamedTuple):
         """Whether it stands in the way of an approval."""
         return self.severity == "blocker" and self.status == "open"
 
-    @property
-    def twins(self) -> "list[Finding]":
-        return [decode(Finding, one) if isinstance(one, dict) else one for one in self.duplicates]
-
 
 class Attendance(NamedTuple):
     """How one job went."""
@@ -108,6 +104,15 @@ class Section(NamedTuple):
     code: str = ""  # Shown verbatim, such as a diff.
 
 
+class Envelope(NamedTuple):
+    """What a run that no one watches adds to its status."""
+
+    workflow: str
+    verifier_status: Optional[str]  # None until the run has ended.
+    deferred_items: list[Json]
+    external_review_receipts: list[Json]
+
+
 class Verdict(NamedTuple):
     """A protocol fills in what it judged. The runner adds `session`, `status`, `seats` and `usage`."""
 
@@ -128,7 +133,11 @@ class Verdict(NamedTuple):
     ranking: Optional[Json] = None  # What `score` prints, with each reviewer's totals.
     outcome: Optional[str] = None  # Its words are the message "PROTOCOL.outcome.OUTCOME".
     rounds: Optional[int] = None
-    extra: Json = {}  # noqa: RUF012 - further keys of the JSON result.
+    overturn: Optional[tuple[str, ...]] = None  # What would change a decision.
+    envelope: Optional[Envelope] = None
+    extra: Json = {}  # noqa: RUF012 - the protocol's own keys of the JSON result, which no other code reads.
+    offer: Optional[Json] = None  # What `--continue` would buy, as the JSON result has it.
+    deep_arguments: Optional[tuple[str, ...]] = None  # The command for a deeper look, where one is advised.
     files: dict[str, str] = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
     pooled: bool = False  # As its Protocol says. It is for pages, and not in the JSON.
     session: str = ""

@@ -20,11 +20,16 @@ LEADING_PASSAGES = 4
 def as_json(plan: Plan, verdict: Verdict) -> Json:
     result: Json = jsondata.encode(verdict._replace(files={}))
     del result["files"], result["pooled"]
-    extra = result.pop("extra")
+    extra = _present(result, "overturn", "envelope") | result.pop("extra") | _present(result, "offer", "deep_arguments")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
     context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
     front = {key: result[key] for key in ("session", "status")}
     return {**front, **result, **jsondata.encode(context), "estimate": estimates.totals(plan.estimate), **extra}
+
+
+def _present(result: Json, *keys: str) -> Json:
+    """Takes these keys out of the result, and returns those that have a value."""
+    return {key: value for key in keys if (value := result.pop(key)) is not None}
 
 
 def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
@@ -112,8 +117,8 @@ def _about(words: Wording) -> Iterator[Block]:
     if verdict.status != "completed":
         place = verdict.session if words.plan.request.session_root else name
         yield Block("text", words.say("resume"))
-        flags = ["--continue"] if "offer" in verdict.extra else []
+        flags = ["--continue"] if verdict.offer else []
         yield Block("code", resources.command("run", "--session", place, *flags))
-    elif "deep_arguments" in verdict.extra:
+    elif verdict.deep_arguments:
         yield Block("text", words.say("deeper"))
-        yield Block("code", resources.command(*verdict.extra["deep_arguments"]))
+        yield Block("code", resources.command(*verdict.deep_arguments))

@@ -48,9 +48,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     settled = rulings.settle(raised, docket.checks, chairman, options, plan.language)
     blockers = rulings.merged(rulings.checked(plan, settled, chairman, docket.checker), docket.checks, chairman)
     improvements = ledger.merge([item for item in raised if item.severity != "blocker"], ())
-    extra: dict[str, object] = {} if chairman.overturn is None else {"overturn": list(chairman.overturn)}
-    if options.names:
-        extra |= {"options": options.names, "choice_id": options.find(chairman.choice) or None}
+    choices = {"options": options.names, "choice_id": options.find(chairman.choice) or None}
     steps = chairman.verification or [step for one in docket.candidates for step in one.opinion.verification]
     covered = {evidence.role: evidence.coverage for evidence in docket.evidence}
     result = Verdict(
@@ -70,15 +68,16 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         ),
         evidence={seat.role: covered.get(seat.role, "not-verified") for seat in plan.of_kind("evidence")},
         ranking=docket.ranking and {**docket.ranking, "authors": _authors(events, docket)},
-        extra=extra,
+        overturn=chairman.overturn,
+        extra=choices if options.names else {},
     )
     if not events.settled("chairman") or to_check(plan, events, docket):
         return provisional(plan, events, result)
     result = conclude(plan, events, result, reviewed=bool(docket.reviews))
     dissent = (*_stances_against(plan, result), *_split_rulings(plan, blockers), *chairman.dissent)
     close = len({one.stance for one in result.opinions if one.stance}) > 1 or result.confidence == "blocked"
-    deeper = {"deep_arguments": _deep_arguments(plan)} if close and plan.request.mode == "standard" else {}
-    return result._replace(dissent=dissent, extra={**result.extra, **deeper})
+    deeper = tuple(_deep_arguments(plan)) if close and plan.request.mode == "standard" else None
+    return result._replace(dissent=dissent, deep_arguments=deeper)
 
 
 def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:

@@ -71,7 +71,7 @@ def with_offer(plan: Plan, events: Events, found: Verdict, pause: str) -> Verdic
         offer["max_tokens"] = cap = needed + cost.tokens  # The same margin that the first cap had.
         sentences.append(say(plan.language, "forge.offer.cap", cap=cap))
     note = say(plan.language, "report.space").join(sentences)
-    return found._replace(notes=(*found.notes, note), extra={**found.extra, "offer": offer})
+    return found._replace(notes=(*found.notes, note), offer=offer)
 
 
 def price(plan: Plan, cost: Price) -> str:

@@ -60,7 +60,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
     if forged.outcome != "converged" and not events.lifted(PAUSE):
         offer = {"gate": PAUSE, **plan.details_as(Details).costs.council._asdict()}
-        forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), extra={**forged.extra, "offer": offer})
+        forged = forged._replace(outcome=None, notes=(*forged.notes, *risks), offer=offer)
         return verdicts.concluded(plan, events, forged)
     judged = _joined(plan, events, forged, council.PROTOCOL.verdict(council_plan(plan, forged.deliverable), events))
     outcome = _outcome(plan, judged) if step(plan, events).state == "done" else None
@@ -90,7 +90,8 @@ def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Ver
         sections=(Section(say(plan.language, "mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
         rounds=forged.rounds,
         # The Council's command for a deeper look would name the user's files, and not the proposal.
-        extra={key: value for key, value in (judged.extra | forged.extra).items() if key != "deep_arguments"},
+        deep_arguments=None,
+        extra=judged.extra | forged.extra,
         files=judged.files | forged.files,
     )
 

@@ -11,7 +11,7 @@ from council.model import answers
 from council.model.answers import Ruling
 from council.model.events import Events, ReceiptAdded, Waived, to_stored
 from council.model.plan import SESSION, Plan
-from council.model.verdict import Check, Finding, Section, Verdict
+from council.model.verdict import Check, Envelope, Finding, Section, Verdict
 from council.protocols.workflow.phases import raised
 from council.protocols.workflow.runs import Conclusion, Item, Proposal, Run
 from council.protocols.workflow.templates import VERIFIER, Details, Template
@@ -80,12 +80,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
     status = _verifier_status(answer.status, found) if ended else None
     outcome = _outcome(template, run, found, status) if ended and not held else None
     receipts = [{**event.data, "at": event.at, "advisory": True} for event in events.of(ReceiptAdded)]
-    envelope = {
-        "workflow": template.name,
-        "verifier_status": status,
-        "deferred_items": [_item_json(item) for item in run.items if item.end in ("escalated", "deferred")],
-        "external_review_receipts": receipts,
-    }
+    deferred = [_item_json(item) for item in run.items if item.end in ("escalated", "deferred")]
     result = Verdict(
         final_state="approved" if outcome in ("passed", "advisory", "waived") else None,
         summary=answer.summary,
@@ -98,8 +93,8 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
         sections=(*_work(plan, run), *_patches(plan, run), *(_receipt(plan, one) for one in receipts)),
         outcome=outcome,
         rounds=len(run.proposals) if template.max_rounds else None,
+        envelope=Envelope(template.name, status, deferred, receipts),
         extra={
-            "envelope": envelope,
             "items": [_item_json(item) for item in run.items],
             "patches": [
                 {"file": one.file, "status": one.status, "paths": list(one.paths)} for one in run.proposals if one.patch
