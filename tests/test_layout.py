@@ -1,7 +1,9 @@
 """The tests mirror the packages, and no test imports another."""
 
 import ast
+import os
 import unittest
+from importlib import import_module
 
 from tests import ROOT
 
@@ -27,6 +29,12 @@ class Layout(unittest.TestCase):
 
     def test_discovery_reaches_every_test(self):
         self.assertEqual({path.parent.name for path in TESTS.glob("*/test_*.py")} - packages(TESTS), set())
+
+    @unittest.skipIf(os.name == "nt", "some benchmarks need `resource`")
+    def test_the_benchmarks_can_be_imported(self):
+        for path in TESTS.glob("bench/[a-z]*.py"):
+            with self.subTest(path.stem):
+                import_module(f"tests.bench.{path.stem}")
 
     def test_nothing_imports_a_test(self):
         found = [

@@ -9,15 +9,17 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import get_args
 
 from council.cells import cases, patches, projection, runtime
-from council.cells.graph import RELATIONS, Cell, Edge, Fact, cell_id, check
+from council.cells.graph import Cell, Edge, Fact, Relation, cell_id, check
 from council.cells.sidecar import Sidecar
 from tests import ROOT
 from tests.support.cells import CORPUS, add_cell
 
 SIZES = (1000, 10_000)
 RUNS = 5
+RELATIONS = get_args(Relation)
 
 
 def grown(graph, size):

@@ -4,14 +4,10 @@ Each bundle in fixtures/format1 is a session that 0.1.1 made from model-written 
 its `workspace`, and what 0.1.1 `reported` of it. Never make them afresh.
 """
 
-import contextlib
 import html
-import io
 import json
-import os
 from pathlib import Path
 
-import codex_council
 from tests import support
 from tests.support.format1 import FIXTURES, unpack
 
@@ -22,20 +18,15 @@ class Format1(support.CliTest):
     def setUp(self):
         super().setUp()
         self.use_env()
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(self.work)
         self.state.mkdir(parents=True)
         for name, content in json.loads((FIXTURES / "settings.json").read_bytes()).items():
             (self.state / name).write_text(json.dumps(content), encoding="utf-8")
 
     def main(self, *args, codes=(0,)):
-        """The CLI in this process, since there are hundreds of calls."""
-        out, err = io.StringIO(), io.StringIO()
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            code = codex_council.main(list(map(str, args)))
-        self.assertIn(code, codes, f"{args}: {err.getvalue()}{out.getvalue()}")
-        self.assertNotIn("error:", err.getvalue())
-        return out.getvalue()
+        done = self.cli(*args, code=None)
+        self.assertIn(done.returncode, codes, f"{args}: {done.stderr}{done.stdout}")
+        self.assertNotIn("error:", done.stderr)
+        return done.stdout
 
     def data(self, *args, **options):
         return json.loads(self.main(*args, "--json", **options))
