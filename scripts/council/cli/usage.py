@@ -68,9 +68,9 @@ def _summary(data: Json) -> list[str]:
     scope = f"Thread {task_id}" if task_id else f"The last {days} days" if days != 1 else "The last day"
     line = f"{scope if days or task_id else 'All time'}: {totals['total_tokens']:,} tokens"
     if totals["rate_date"]:
-        line += f", {totals['priced_credits']:,.2f} credits" + " for the models with a rate" * (
-            totals["credits"] is None
-        )
+        line += f", {totals['priced_credits']:,.2f} credits"
+        if totals["credits"] is None:
+            line += " for the models with a rate"
     lines = [f"{line}. Logs read: {data['logs_read']:,}."]
     if data["damaged_lines"]:
         lines.append(f"Damaged lines skipped: {data['damaged_lines']:,}.")
