@@ -11,7 +11,7 @@ from council.backends.seat_tools import desk, scope, tools
 from council.backends.seat_tools.server import Meter
 from council.engine import planner
 from council.mcp.calls import Call
-from council.model.plan import Request
+from council.model.request import Request
 from tests.support import CliTest, fill
 
 PASSWORD = "Tr0ub4dor-and-3"

@@ -6,7 +6,7 @@ from council import protocols
 from council.cli import options
 from council.engine import flags, requests
 from council.mcp import definitions
-from council.model.plan import Request
+from council.model.request import Request
 from tests.support import CliTest
 
 TEXTS = ("plain", "two words", "-dash", "--mode", "a=b", "{--url}", "中文")

@@ -12,7 +12,8 @@ from council import protocols
 from council.base import files, resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner, validation
-from council.model.plan import DOMAINS, Request
+from council.model.plan import DOMAINS
+from council.model.request import Request
 from tests.support import CliTest, fill
 from tests.support.councils import ARTICLE, MEMBERS, CouncilTest, blocker
 

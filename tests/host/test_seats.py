@@ -13,7 +13,8 @@ from council.backends.codex import overhead, settings
 from council.backends.codex.exec import Host
 from council.base import codex, resources
 from council.base.errors import CouncilError
-from council.model.plan import Job, Material, Plan, Request, Route, Seat, Source
+from council.model.plan import Job, Material, Plan, Route, Seat, Source
+from council.model.request import Request
 from council.settings import catalogue
 from tests.host import tiny_mcp
 from tests.host.harness import HostTest, closed_port

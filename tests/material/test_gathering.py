@@ -4,7 +4,8 @@ import shutil
 import unittest
 
 from council.material import gathering, globs
-from council.model.plan import Material, Request, Source
+from council.model.plan import Material, Source
+from council.model.request import Request
 from tests.support import require
 from tests.support.material import MaterialTest
 

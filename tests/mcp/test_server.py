@@ -8,7 +8,7 @@ from council.base import jsondata
 from council.base.messages import Message
 from council.engine import flags
 from council.mcp import definitions, wording
-from council.model.plan import Request
+from council.model.request import Request
 from council.settings import alters
 from tests.support import CliTest
 from tests.support.mcp_client import Client

@@ -8,7 +8,7 @@ from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner, runner
 from council.model.events import Observed, PatchChecked
-from council.model.plan import Request
+from council.model.request import Request
 from council.reports import pages, verdicts
 from tests import support
 from tests.support.workflows import BROKEN, TICKETS, finding, items, patch, paused_command, save

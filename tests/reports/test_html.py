@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 
 from council.engine import runner
 from council.model.events import Observed, Usage
-from council.model.plan import Material, Plan, Request, Source
+from council.model.plan import Material, Plan, Source
+from council.model.request import Request
 from council.model.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
 from council.reports.html.report import page
 from tests import ROOT, support

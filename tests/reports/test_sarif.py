@@ -4,7 +4,8 @@ import subprocess
 from pathlib import Path
 
 from council.engine import runner
-from council.model.plan import Material, Plan, Request, Source
+from council.model.plan import Material, Plan, Source
+from council.model.request import Request
 from council.model.verdict import Finding, Verdict
 from council.reports import sarif
 from tests import support

@@ -5,7 +5,7 @@ import json
 from council import protocols
 from council.engine import planner, runner
 from council.model.events import Observed
-from council.model.plan import Request
+from council.model.request import Request
 from council.protocols.forge.convergence import DIMENSIONS
 from tests import support
 

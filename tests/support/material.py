@@ -5,7 +5,7 @@ import os
 from council.base import resources
 from council.base.errors import CouncilError
 from council.material import gathering
-from council.model.plan import Request
+from council.model.request import Request
 from tests.support import CliTest
 
 

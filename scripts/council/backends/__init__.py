@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from council.model.events import Observed
 from council.model.plan import Job, Plan, Seat
+from council.model.terms import Door
 
 Failure = Literal[
     "", "invalid", "unread", "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "stopped",
@@ -47,7 +48,7 @@ class Overhead(NamedTuple):
     once: int = 0
 
 
-def overhead(via: str, seat: Seat) -> Overhead:
+def overhead(via: Door, seat: Seat) -> Overhead:
     if via == "native":
         from council.backends import subagents
 

@@ -12,7 +12,7 @@ from council.base import jsondata, resources
 from council.cli import Reply, add_gate, add_session_root, results
 from council.engine import planner, runner
 from council.model.events import Observed
-from council.model.plan import Request
+from council.model.request import Request
 
 
 def demo_flags(parser: argparse.ArgumentParser) -> None:

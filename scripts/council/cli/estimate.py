@@ -11,7 +11,7 @@ from council.base.errors import CouncilError
 from council.cli import Reply, for_terminal, options
 from council.engine import flags, planner, requests
 from council.material import gathering
-from council.model.plan import Request
+from council.model.request import Request
 from council.reports import estimates
 
 

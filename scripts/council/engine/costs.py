@@ -9,6 +9,7 @@ from council.backends.seat_tools.scope import most_calls
 from council.base import jsondata, resources, tokens
 from council.model.events import Usage
 from council.model.plan import INHERIT, Cost, Job, Plan, Route
+from council.model.terms import Door
 from council.settings import rates
 
 IMAGE_TOKENS = 1500
@@ -16,7 +17,7 @@ IMAGE_TOKENS = 1500
 _count = lru_cache(maxsize=64)(tokens.count)  # The material is in every prompt, and is counted once.
 
 
-def expected(plan: Plan, job: Job, via: str, every_call: bool = False) -> Cost:
+def expected(plan: Plan, job: Job, via: Door, every_call: bool = False) -> Cost:
     """One job, answered in that way. With `every_call`, it reads the repository as often as it may."""
     table = resources.table("budgets")
     by_thread = job.for_caller and via != "terminal"

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from council.base import resources
 from council.base.messages import Message
-from council.model.plan import DOMAINS, Request
+from council.model.plan import DOMAINS
+from council.model.request import Request
+from council.model.terms import Mode
 
 Group = Literal["material", "judging", "cost", "consent", "running"]
 Door = Literal["terminal", "thread"]
@@ -41,6 +43,7 @@ def choices(flag: Flag, protocol_types: Iterable[str]) -> tuple[str, ...]:
     """A flag's fixed values. Those that another table or the registry already lists are not repeated in ours."""
     listed_elsewhere: dict[str, Iterable[str]] = {
         "domain": DOMAINS,
+        "mode": get_args(Mode),
         "type": (*resources.table("tasks"), *protocol_types),
         "token_budget": resources.table("budgets")["budgets"],
         "language": resources.LANGUAGES,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import get_args
 
 from council.base import resources, schema
 from council.base.jsondata import Json
 from council.model import roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
+from council.model.terms import Severity
 from council.model.verdict import Finding
 
 # What tells one occurrence of a quote from another. Models copy words more reliably than they count lines.
@@ -99,7 +101,7 @@ def role_brief(plan: Plan, seat: Seat, named: bool = True) -> str:
 def finding_schema(**more: Json) -> Json:
     """A list of findings. The gate checks the quotes of a seat with a shell against the file that `path` names."""
     fields = {"quote": schema.TEXT, **LOCATORS, **more}
-    judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of("blocker", "improvement")}
+    judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of(*get_args(Severity))}
     return schema.array(schema.closed({**fields, **judged}))
 
 

@@ -11,7 +11,8 @@ from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.engine import flags
-from council.model.plan import Material, Plan, Request
+from council.model.plan import Material, Plan
+from council.model.request import Request
 from council.model.terms import Domain
 
 MAX_REQUEST_CHARACTERS = 20_000

@@ -28,7 +28,7 @@ from council.model.events import (
     add_up,
 )
 from council.model.plan import SESSION, Job, Plan, Seat, Step
-from council.model.terms import FinalState
+from council.model.terms import Door, FinalState
 from council.model.verdict import Attendance, Verdict
 from council.settings import rates
 
@@ -67,12 +67,12 @@ def step(session: Session) -> Step:
     return wanted
 
 
-def reservation(session: Session, job: Job, via: str) -> int:
+def reservation(session: Session, job: Job, via: Door) -> int:
     expected = costs.expected(session.plan, job, via)
     return expected.input_tokens + expected.output_tokens
 
 
-def within_cap(session: Session, wanted: Step, via: str) -> Step:
+def within_cap(session: Session, wanted: Step, via: Door) -> Step:
     """Pauses a step none of whose jobs the cap has room for. A thread's own answer is not ours to meter."""
     spent, limit = session.events.spent, cap(session)
     if not wanted.jobs or (not spent and limit >= session.plan.estimate.total):
@@ -83,7 +83,7 @@ def within_cap(session: Session, wanted: Step, via: str) -> Step:
     return Step("paused", reason=say(session.plan.language, "verdict.cap", spent=spent, cap=limit, needs=sum(needs)))
 
 
-def advance(session: Session, via: str = "") -> Step:
+def advance(session: Session, via: Door | None = None) -> Step:
     """Takes in filled forms, writes the next prompts, and says what the session is waiting for.
 
     `via` is how those jobs will be answered, where that is not as planned.
@@ -172,7 +172,7 @@ def proceed(session: Session) -> None:
 
 
 def finalize(
-    session: Session, final_state: FinalState | None = None, manifest: Json | None = None, via: str = ""
+    session: Session, final_state: FinalState | None = None, manifest: Json | None = None, via: Door | None = None
 ) -> Verdict:
     """Closes the session if its protocol is done, and rebuilds every view either way."""
     with session.changing():
@@ -231,7 +231,7 @@ def refresh(session: Session) -> None:
         views.write_state(session, result(session))
 
 
-def result(session: Session, via: str = "") -> Verdict:
+def result(session: Session, via: Door | None = None) -> Verdict:
     """The verdict as it stands. Reads only."""
     wanted = step(session)
     paused = within_cap(session, wanted, via or session.plan.request.via).reason

@@ -16,7 +16,8 @@ from council.base.jsondata import Json, Record
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
 from council.model.events import Event, Events, Stored, from_stored, to_stored
-from council.model.plan import FORMAT, Job, Plan, Request
+from council.model.plan import FORMAT, Job, Plan
+from council.model.request import Request
 
 
 class Session:

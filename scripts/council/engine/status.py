@@ -10,6 +10,7 @@ from council.base.jsondata import Json
 from council.engine import background, runner
 from council.engine.sessions import Session
 from council.model.events import Answered, Ending, Failed, ReceiptAdded, Started
+from council.model.terms import Door
 from council.model.verdict import Attendance, Verdict
 
 FORMAT = 1
@@ -24,7 +25,7 @@ class Status(NamedTuple):
     error: str  # What ended the last background run.
 
 
-def read(session: Session, via: str = "") -> Status:
+def read(session: Session, via: Door | None = None) -> Status:
     """`via` is how the waiting jobs will be answered, where that is not as planned."""
     # In this order: a run that ends in between is then still "running", and never stopped with answers missing.
     running = background.is_running(session)

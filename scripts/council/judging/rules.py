@@ -64,7 +64,7 @@ def conclude_unrated(plan: Plan, events: Events, verdict: Verdict) -> Verdict:
     return verdict._replace(confidence=None) if verdict.confidence == "high" else verdict
 
 
-def check_decision(plan: Plan, events: Events, verdict: Verdict, state: str) -> None:
+def check_decision(plan: Plan, events: Events, verdict: Verdict, state: FinalState) -> None:
     """Refuses a `--final-state` that the record does not allow. `verdict` is the one without any such decision."""
     if state not in APPROVALS:
         return

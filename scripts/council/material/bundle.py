@@ -12,7 +12,8 @@ from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.material import decoding, diffs, globs, kinds, readers
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
-from council.model.plan import Omission, Request, Source
+from council.model.plan import Omission, Source
+from council.model.request import Request
 from council.model.terms import Reason
 
 MAX_FILES = 20_000

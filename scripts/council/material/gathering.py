@@ -12,7 +12,8 @@ from council.base.messages import Message
 from council.material import changed_file, changes, decoding, diffs, folders, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
-from council.model.plan import UNNAMED, Material, Request
+from council.model.plan import UNNAMED, Material
+from council.model.request import Request
 
 __all__ = ["MAX_BYTES", "MAX_CHARACTERS", "decode", "gather", "too_large"]
 

@@ -9,7 +9,7 @@ from council.base.errors import unknown
 
 if TYPE_CHECKING:
     from council.engine.protocol import Protocol
-    from council.model.plan import Request
+    from council.model.request import Request
 
 
 class Entry(NamedTuple):

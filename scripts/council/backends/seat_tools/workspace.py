@@ -16,7 +16,7 @@ from council.base.errors import CouncilError
 from council.material import decoding, folders, secrets
 from council.material.bundle import Bundle
 from council.material.kinds import is_secret
-from council.model.plan import Request
+from council.model.request import Request
 
 MAX_FILE_BYTES = 2 * 2**20
 BATCH_BYTES = 16 * 2**20

@@ -12,6 +12,7 @@ from council.model import roles
 from council.model.answers import Raised
 from council.model.events import Events, ReviewsFilled
 from council.model.plan import UNNAMED, Plan
+from council.model.terms import RulingWord
 from council.model.verdict import Finding, Opinion, Section, Verdict
 from council.protocols.council import dockets, rulings
 from council.protocols.council.assignments import labels, task_of
@@ -103,7 +104,7 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
                 break
 
 
-def _side(ruling: str) -> str:
+def _side(ruling: RulingWord) -> str:
     """The Chairman's rulings in the reviewers' words."""
     return {"upheld": "blocking", "downgraded": "minor", "dismissed": "refuted"}.get(ruling, ruling)
 
