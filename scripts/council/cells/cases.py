@@ -15,10 +15,11 @@ from council.judging import markdown_forms as md
 from council.material import risk
 from council.model import roles
 from council.model.events import Finalized
+from council.model.terms import FindingStatus
 from council.model.verdict import FINAL_STATES, Finding, Opinion, Verdict
 from council.protocols.council.scaffold import FOLDERS
 
-FINDING_STATES: dict[str, State] = {
+FINDING_STATES: dict[FindingStatus, State] = {
     "open": "open",
     "accepted-risk": "accepted",
     "fixed": "resolved",

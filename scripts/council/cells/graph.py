@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.model.terms import Confidence
 
 Kind = Literal[
     "decision", "blocker", "dissent", "risk", "verification", "option", "counterfactual", "claim", "evidence"
@@ -30,7 +31,7 @@ class Cell(NamedTuple):
     state: State
     text: str
     source_refs: tuple[str, ...]  # Its place in the session or in a patch, and then "seat:ROLE" for each author.
-    confidence: str = "unknown"
+    confidence: Literal[Confidence, "unknown"] = "unknown"
     sensitivity: Sensitivity = "internal"
     domains: tuple[str, ...] = ()
     risk_flags: tuple[str, ...] = ()

@@ -8,9 +8,10 @@ from council.cells import frontier
 from council.cells.cases import FINDING_STATES, QUOTE_STATES, Case, Remark, kind_of
 from council.cells.graph import Cell, Edge, Graph, Kind, Relation, State, cell_id, check, digest
 from council.judging.rules import AGREEING_STANCE
+from council.model.terms import Confidence, RulingWord
 from council.model.verdict import Finding, Opinion
 
-RULINGS: dict[str, Relation] = {
+RULINGS: dict[RulingWord, Relation] = {
     **dict.fromkeys(("blocking", "upheld", "open"), "supports"),
     **dict.fromkeys(("refuted", "dismissed", "minor", "downgraded", "fixed"), "contradicts"),
 }
@@ -49,13 +50,13 @@ class _Draft:
         self.edges: dict[Edge, None] = {}
         # Its id ignores its words, so that a patch's edges to it outlive a rewording.
         self.decision = cell_id(case.salt, "decision")
-        decision = Cell(self.decision, "decision", "accepted", case.decision, ("decision",))
-        confidence = case.verdict.confidence or "unknown"
-        self.cells = {
-            self.decision: decision._replace(confidence=confidence, domains=(case.domain,), risk_flags=case.risk_flags)
-        }
+        cell = Cell(self.decision, "decision", "accepted", case.decision, ("decision",), domains=(case.domain,))
+        cell = cell._replace(confidence=case.verdict.confidence or "unknown", risk_flags=case.risk_flags)
+        self.cells = {self.decision: cell}
 
-    def add(self, kind: Kind, state: State, text: str, ref: str, *seats: str, confidence: str | None = None) -> str:
+    def add(
+        self, kind: Kind, state: State, text: str, ref: str, *seats: str, confidence: Confidence | None = None
+    ) -> str:
         if not text:
             return ""
         cid = cell_id(self.case.salt, kind, ref, text)

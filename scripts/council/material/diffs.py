@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+Marker = Literal["+", "-", " ", ""]  # Empty for what is not a line of the file.
 SUFFIXES = (".diff", ".patch")
 
 _HUNK = r"@{2,33}((?: -\d{1,9}(?:,\d{1,9})?){1,32} \+\d{1,9}(?:,\d{1,9})?) @@"  # A merge has a "-" for each parent.
@@ -39,7 +40,7 @@ class Row(NamedTuple):
     """One line of a diff."""
 
     kind: Literal["start", "header", "data", "prose", "hunk"]
-    marker: str = ""  # "+", "-" or " " for a line of the file.
+    marker: Marker = ""
     width: int = 0  # The columns that its markers take: more than one in a merge.
     old: int = 0
     new: int = 0  # A removed line has that of the line which follows it.
@@ -149,7 +150,7 @@ def _classify(lines: list[str]) -> Iterator[Row]:
         elif kind == "hunk" and line[:1] == "\\":
             row = Row("hunk")
         elif kind == "hunk" and not markers.strip("+- ") and (is_counted or line not in ("", "-- ", "--")):
-            marker = "-" if "-" in markers else "+" if "+" in markers else " "
+            marker: Marker = "-" if "-" in markers else "+" if "+" in markers else " "
             row = Row("hunk", marker, width, numbers[max(0, markers.find("-"))], numbers[-1])
             for column, mark in enumerate(f"{markers} "):
                 if mark == ("-" if marker == "-" else " "):
