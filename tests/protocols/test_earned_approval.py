@@ -186,7 +186,9 @@ class Gate(Reports):
 
 class Omissions(Reports):
     def without(self, *omissions, script=(), **request):
-        plan = planner.make(Request(files=(str(self.write("a.md", "Fine.\n")),), root=str(self.work), **request))
+        plan = planner.make(
+            Request(files=(str(self.write("a.md", "Fine.\n")),), root=str(self.work), **request), protocols
+        )
         plan = plan._replace(material=plan.material._replace(omissions=omissions))
         self.session = self.answer(runner.start(plan, protocols, consented=True), script)
         return runner.finalize(self.session)

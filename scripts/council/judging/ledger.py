@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from council.base.jsondata import Json
 from council.base.resources import say
 from council.model.events import Events, Waived
 from council.model.terms import FindingStatus
@@ -28,11 +27,6 @@ def is_reason(text: str) -> bool:
     return any(char.isalnum() for char in text)
 
 
-def rule_each(item: Finding, check_of: Callable[[Finding], Check | None]) -> Finding:
-    """Records a ruling on each claim of a merged blocker, which is open while any of them is."""
-    return regroup([rule(one, check) if (check := check_of(one)) else one for one in claims(item)])
-
-
 def accept(item: Finding, note: str) -> Finding:
     """The user's word: an open blocker, with every claim shown under it, becomes an accepted risk."""
     if not item.holds:
@@ -41,14 +35,14 @@ def accept(item: Finding, note: str) -> Finding:
 
 
 def waived(findings: Iterable[Finding], events: Events, language: str) -> list[Finding]:
-    """Applies each "waiver" event, {finding, reason, owner}, to the blocker that is shown under that id."""
+    """Applies each waiver to the blocker that is shown under that id."""
     notes = {one.finding: say(language, "verdict.waived", **one._asdict()) for one in events.of(Waived)}
     return [accept(item, notes[item.id]) if item.id in notes else item for item in findings]
 
 
 def claims(item: Finding) -> list[Finding]:
     """Each claim of a merged finding, on its own, the leading one first."""
-    return [_alone(item), *(one for twin in item.duplicates for one in claims(twin))]
+    return [item._replace(duplicates=()), *(one for twin in item.duplicates for one in claims(twin))]
 
 
 def distinct(item: Finding) -> list[Finding]:
@@ -68,10 +62,6 @@ def _same_words(one: Finding, other: Finding) -> bool:
     return same_words and (one.path, one.line) == (other.path, other.line)
 
 
-def _alone(item: Finding) -> Finding:
-    return item._replace(duplicates=())
-
-
 def regroup(group: Sequence[Finding]) -> Finding:
     """Claims of one fault as one finding, with all their authors. The claim that is furthest from closed leads."""
     alone = [one for item in group for one in claims(item)]
@@ -87,12 +77,6 @@ def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return STATUS_ORDER.index(item.status) if item.severity == "blocker" else len(STATUS_ORDER)
 
     return tuple(sorted(findings, key=rank))
-
-
-def same_as(ruling: Json) -> str:
-    """The id that a ruling calls a duplicate, if any."""
-    other = (ruling.get("same_as") or "").strip().upper()
-    return "" if other in ("NULL", "NONE") else other
 
 
 def _plain(text: str) -> str:
@@ -113,13 +97,10 @@ def linked(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list[Finding]:
     """One finding for each group of duplicates, with all their authors. A group is open while any of them is."""
     first_said: dict[tuple[object, ...], str] = {}
-    repeats = [
-        (
-            first_said.setdefault((_plain(item.claim), _plain(item.quote), item.option, item.path, item.line), item.id),
-            item.id,
-        )
-        for item in findings
-    ]
+    repeats = []
+    for item in findings:
+        words = (_plain(item.claim), _plain(item.quote), item.option, item.path, item.line)
+        repeats.append((first_said.setdefault(words, item.id), item.id))
     groups = linked([*links, *repeats])
     together: dict[str, list[Finding]] = {}
     for item in findings:
@@ -127,12 +108,10 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     return [regroup(group) for group in together.values()]
 
 
-def overlaps(item: Finding, path: str | None, start: int, end: int) -> bool:
-    return bool(item.span) and item.path == path and item.span[0] < end and start < item.span[1]
-
-
 def same_passage(one: Finding, other: Finding) -> bool:
-    return bool(other.span) and overlaps(one, other.path, *other.span)
+    if not (one.span and other.span and one.path == other.path):
+        return False
+    return one.span[0] < other.span[1] and other.span[0] < one.span[1]
 
 
 def by_passage(findings: Iterable[Finding]) -> list[list[Finding]]:

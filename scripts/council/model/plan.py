@@ -151,6 +151,10 @@ class Plan(NamedTuple):
         """Adds a record's fields to those of other records."""
         return self._replace(details={**self.details, **encode(record)})
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.request.topic, *self.request.constraints, *(source.text for source in self.material.sources)]
+
     def of_kind(self, *kinds: SeatKind) -> tuple[Seat, ...]:
         return tuple(seat for seat in self.seats if seat.kind in kinds)
 

@@ -80,7 +80,7 @@ def _finding(plan: Plan, state: Debate, key: str) -> Finding:
     if not challenge.ruling:
         return merged
     check = Check("critic", challenge.ruling.ruling, challenge.ruling.reason)
-    return ledger.rule_each(merged, lambda claim: check)
+    return ledger.regroup([ledger.rule(claim, check) for claim in ledger.claims(merged)])
 
 
 def _located(plan: Plan, state: Debate, wording: Wording) -> Finding:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from council.base import resources
-from council.base.jsondata import Json
 from council.model.plan import Plan, Seat, Source
 from council.model.terms import SeatKind
+from council.protocols.council.records import Task
 
 MEMBER_LABELS = "ABCDEF"
 OTHER_LABELS = "GHJKLMNPQRS"
@@ -24,9 +24,9 @@ def assigned(plan: Plan, *kinds: SeatKind) -> list[Assignment]:
     return [Assignment(seat.role, seat, plan.material.sources) for seat in plan.of_kind(*kinds)]
 
 
-def task_of(plan: Plan) -> Json:
+def task_of(plan: Plan) -> Task:
     tasks = resources.table("tasks")
-    return dict(tasks.get(plan.request.type, tasks["general"]))
+    return Task(**tasks.get(plan.request.type, tasks["general"]))
 
 
 def labels(plan: Plan) -> dict[str, str]:

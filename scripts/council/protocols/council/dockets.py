@@ -147,8 +147,7 @@ def _anonymiser(plan: Plan) -> Anonymiser:
     personas = [role for role in seated if role.name]
     names = [name for role in personas for name in (role.name, *role.aliases)]
     titles = [role.title(plan.request.domain, language) for role in personas for language in resources.LANGUAGES]
-    texts = [plan.request.topic, *plan.request.constraints, *(source.text for source in plan.material.sources)]
-    return Anonymiser(names, titles, texts)
+    return Anonymiser(names, titles, plan.texts)
 
 
 def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean) -> Finding:

@@ -26,7 +26,7 @@ PASSAGE_RADIUS = 300
 
 
 def member_job(plan: Plan, work: Assignment) -> Job:
-    chooses = task_of(plan)["shape"] == "choose"
+    chooses = task_of(plan).shape == "choose"
     answer = {
         **({"options": array(TEXT)} if chooses else {}),
         "findings": _findings(plan),
@@ -35,13 +35,10 @@ def member_job(plan: Plan, work: Assignment) -> Job:
         "stance": one_of("approve", "revise", "reject"),
         "confidence": CONFIDENCE,
     }
-    proposes = task_of(plan)["shape"] == "produce"
-    parts = (
-        _instructions("member", plan, work.seat, [line("options")] if chooses else []),
-        role_brief(plan, work.seat),
-    )
+    proposes = task_of(plan).shape == "produce"
+    instructions = _instructions("member", plan, work.seat, [line("options")] if chooses else [])
     size = budget(plan)["answer_tokens"] * (2 if proposes else 1)
-    asked = _job(plan, work, parts, closed(answer), size, terse=not proposes)
+    asked = _job(plan, work, (instructions, role_brief(plan, work.seat)), closed(answer), size, terse=not proposes)
     return asked._replace(accepted=closed(answer, optional=["options"])) if chooses else asked
 
 
@@ -102,11 +99,11 @@ def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
     ids = [item.id for item in docket.findings if item.severity == "blocker"]
     # Whether a blocker still applies depends on the choice or the deliverable, so those come before the rulings.
     choice = one_of(*options.names) if options.names else TEXT
-    first = {"choose": {"choice": choice}, "produce": {"deliverable": TEXT}}.get(task["shape"], {})
-    flag = {"against_choice": FLAG} if task["shape"] == "choose" else {}
+    first = {"choose": {"choice": choice}, "produce": {"deliverable": TEXT}}.get(task.shape, {})
+    flag = {"against_choice": FLAG} if task.shape == "choose" else {}
     if plan.of_kind("checker"):
         flag = {"answered": FLAG}
-    # A flag can lift even a locked blocker, so with one, each is asked about.
+    # `against_choice` and `answered` can lift even a locked blocker, so then the Chairman is asked about each.
     repeats = {} if flag else locked_repeats(docket.findings, docket.checks)
     rulings = _rulings(ids, ("upheld", "downgraded", "dismissed"), **flag)
     answer = {
@@ -115,26 +112,26 @@ def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
         "findings": _findings(plan),
         "summary": TEXT,
         "deliverable": TEXT,
-        **({"overturn": array(TEXT)} if task.get("overturn") else {}),
+        **({"overturn": array(TEXT)} if task.overturn else {}),
         "dissent": array(TEXT),
         "verification": array(TEXT),
         "next_step": TEXT,
         "final_state": one_of(*FINAL_STATES),
         "confidence": CONFIDENCE,
     }
-    record = _record(docket, repeats, every_fix="deliverable" in task)
+    record = _record(docket, repeats, every_fix=bool(task.deliverable))
     parts = (
         fence("opinions, best ranked first", record, plan.seed) if record else "",
         fence("options", bullets(map(": ".join, options.names.items())), plan.seed) if options.names else "",
         _chairman_instructions(plan, work.seat, bool(ids)),
         role_brief(plan, work.seat),
     )
-    size = budget(plan)["answer_tokens"] * 3 // 2 + task.get("deliverable_tokens", 400 * ("deliverable" in task))
+    size = budget(plan)["answer_tokens"] * 3 // 2 + (task.deliverable_tokens if task.deliverable else 0)
     full = _job(plan, work, parts, closed(answer), size)
     accepted = closed({**answer, "rulings": closed(rulings, optional=repeats)})
     full = full._replace(for_caller=True, accepted=accepted, check=_same_as_check("rulings", ids))
     length = sum(len(source.text) for source in work.sources)
-    if length <= LONG_MATERIAL or not docket.candidates or task["shape"] == "produce":
+    if length <= LONG_MATERIAL or not docket.candidates or task.shape == "produce":
         return full
     places = [quotes.Place(True, item.path, None, item.span) for item in docket.findings if item.span]
     opening = quotes.Place(True, plan.material.sources[0].path, 1, (0, 1))
@@ -145,10 +142,10 @@ def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
 def unseen(plan: Plan, seat: Seat) -> int:
     """The tokens of earlier answers that this seat's prompt can be expected to hold."""
     size = int(budget(plan)["answer_tokens"])
-    opinions = len(plan.of_kind("member")) * size * (2 if task_of(plan)["shape"] == "produce" else 1) * 2 // 3
+    opinions = len(plan.of_kind("member")) * size * (2 if task_of(plan).shape == "produce" else 1) * 2 // 3
     later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
     if seat.kind == "checker":
-        return opinions // 3 + int(task_of(plan).get("deliverable_tokens", 400))
+        return opinions // 3 + task_of(plan).deliverable_tokens
     return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions + later}.get(seat.kind, 0)
 
 
@@ -158,15 +155,11 @@ def _job(plan: Plan, work: Assignment, parts: Iterable[str], answer: Json, size:
 
 def _instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = (), **more: str) -> str:
     task, limits = task_of(plan), budget(plan)
-    lines = [
-        line("option") if task["shape"] == "choose" else "",
-        prompting.shell_line(plan, seat),
-        limits["depth"],
-        *extras,
-    ]
+    option = line("option") if task.shape == "choose" else ""
+    lines = [option, prompting.shell_line(plan, seat), limits["depth"], *extras]
     return resources.prompt(
         template,
-        task=task["task"],
+        task=task.task,
         bar=prompting.bar(plan),
         improvements=limits["improvements"],
         extras=" ".join(filter(None, lines)),
@@ -176,8 +169,8 @@ def _instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] =
 
 def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
     task = task_of(plan)
-    extras = [line(task["shape"]) if task["shape"] != "judge" else "", line("overturn") if task.get("overturn") else ""]
-    deliverable = task.get("deliverable", "empty" if plan.material.sources else line("advice"))
+    extras = [line(task.shape) if task.shape != "judge" else "", line("overturn") if task.overturn else ""]
+    deliverable = task.deliverable or ("empty" if plan.material.sources else line("advice"))
     closing = _instructions("chairman-closing", plan, seat, extras, deliverable=deliverable)
     if plan.of_kind("member"):
         return _instructions("chairman", plan, seat, closing=closing)
@@ -188,7 +181,7 @@ def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
 
 
 def _findings(plan: Plan) -> Json:
-    return prompting.finding_schema(**({"option": TEXT} if task_of(plan)["shape"] == "choose" else {}))
+    return prompting.finding_schema(**({"option": TEXT} if task_of(plan).shape == "choose" else {}))
 
 
 def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:
@@ -200,10 +193,8 @@ def _same_as_check(key: str, ids: Sequence[str]) -> Callable[[Json], None]:
     def check(answer: Json) -> None:
         for blocker, ruling in answers.rulings(answer, key).items():
             if (other := ruling.original) and other not in ids:
-                raise CouncilError(
-                    f'{key}.{blocker}.same_as is "{other[:40]}", which is no blocker.',
-                    f"Give null, or one of {', '.join(ids)}.",
-                )
+                cause = f'{key}.{blocker}.same_as is "{other[:40]}", which is no blocker.'
+                raise CouncilError(cause, f"Give null, or one of {', '.join(ids)}.")
 
     return check
 

@@ -1,9 +1,20 @@
-"""The answer of each kind of seat. A form that a person filled in may leave out what has a default."""
+"""The task, and the answer of each kind of seat. A form may leave out what has a default."""
 
-from typing import NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional
 
 from council.model.answers import Raised, Ruling
 from council.model.terms import Confidence, Coverage, FinalState, Stance
+
+
+class Task(NamedTuple):
+    """An entry of data/tasks.json."""
+
+    task: str
+    shape: Literal["judge", "choose", "produce"]
+    domain: str = ""
+    deliverable: str = ""
+    deliverable_tokens: int = 400
+    overturn: bool = False
 
 
 class MemberAnswer(NamedTuple):

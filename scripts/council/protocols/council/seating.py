@@ -71,7 +71,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     if request.source_evidence:
         seats.append(Seat("sam", "evidence", ("search",)))
     seats.append(Seat("chairman", "chairman", () if members else shell))
-    if len(seats) > 1 and task_of(plan)["shape"] == "produce":
+    if len(seats) > 1 and task_of(plan).shape == "produce":
         seats.append(Seat("deliverable-checker", "checker"))
     plan = plan._replace(seats=tuple(seats), router=router)
     return with_notes(plan, _notes(plan))

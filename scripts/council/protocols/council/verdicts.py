@@ -12,13 +12,13 @@ from council.model import roles
 from council.model.answers import Raised
 from council.model.events import Events, ReviewsFilled
 from council.model.plan import UNNAMED, Plan
-from council.model.terms import RulingWord
 from council.model.verdict import Finding, Opinion, Section, Verdict
 from council.protocols.council import dockets, rulings
 from council.protocols.council.assignments import labels, task_of
 from council.protocols.council.dockets import Docket
 from council.protocols.council.records import Details
 
+AS_REVIEWERS_SAY = {"upheld": "blocking", "downgraded": "minor", "dismissed": "refuted"}
 KEPT_FOR_DEEP = (
     *("type", "topic", "encoding", "browser_server", "url", "model", "constraints", "exclude"),
     *("frontend_review", "source_evidence", "read_repo", "diff"),
@@ -95,7 +95,7 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
             # That a deliverable or another option leaves a fault behind is no disagreement about the fault.
             aside = claim.status == "downgraded" and claim.option and claim.note
             checks = [one for one in claim.checks[: -1 if aside else None] if one.ruling not in ("fixed", "open")]
-            if len({_side(check.ruling) for check in checks}) > 1:
+            if len({AS_REVIEWERS_SAY.get(check.ruling, check.ruling) for check in checks}) > 1:
                 said = (
                     f"{_name(plan, one.seat)} {say(plan.language, f'report.ruling.{one.ruling}')}" for one in checks
                 )
@@ -104,14 +104,9 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
                 break
 
 
-def _side(ruling: RulingWord) -> str:
-    """The Chairman's rulings in the reviewers' words."""
-    return {"upheld": "blocking", "downgraded": "minor", "dismissed": "refuted"}.get(ruling, ruling)
-
-
 def _notes(plan: Plan, docket: Docket) -> Iterable[str]:
     yield from plan.details_as(Details).notes
-    if docket.chairman.deliverable.strip() and task_of(plan)["shape"] == "produce":
+    if docket.chairman.deliverable.strip() and task_of(plan).shape == "produce":
         yield say(plan.language, "council.deliverable-unreviewed")
     for evidence in docket.evidence:
         if evidence.declared or evidence.coverage == "not-verified":

@@ -141,7 +141,7 @@ def _cleaner(plan: Plan) -> Callable[[str], str]:
     return Anonymiser(
         [spelling for role in creators for spelling in (role.name, *role.aliases)],
         [role.title(plan.request.domain, language) for role in creators for language in resources.LANGUAGES],
-        [plan.request.topic, *plan.request.constraints, *(source.text for source in plan.material.sources)],
+        plan.texts,
     ).clean
 
 

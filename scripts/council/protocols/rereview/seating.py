@@ -136,8 +136,8 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     rejected = verdict.final_state == "rejected" or "most-reject" in verdict.objections
     # Without a blocker to rule on, two seats could not tell whether the Chairman's objection was met.
     unexplained = verdict.final_state == "needs-revision" and not any(item.holds for item in verdict.findings)
-    known = risk.flags(_texts(judged))
-    if risks := [flag for flag in risk.flags(_texts(plan)) if flag not in known]:
+    known = risk.flags(judged.texts)
+    if risks := [flag for flag in risk.flags(plan.texts) if flag not in known]:
         return say(plan.language, "delta.why.risk", risks=risk.named(risks, plan.language))
     asked = ("topic", "constraints", "domain", "type")
     unread = set(carried.unread)
@@ -145,11 +145,7 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     reasons = {
         "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
-        "task": task_of(plan)["shape"] != "judge" or bool(plan.material.images),
+        "task": task_of(plan).shape != "judge" or bool(plan.material.images),
         "verdict": rejected or unexplained or bool(session.events.of(Skipped)),
     }
     return next((say(plan.language, f"delta.why.{key}") for key, applies in reasons.items() if applies), "")
-
-
-def _texts(plan: Plan) -> list[str]:
-    return [plan.request.topic, *plan.request.constraints, *(source.text for source in plan.material.sources)]
