@@ -93,14 +93,14 @@ class Leaks(support.CliTest):
         self.assertNotIn(SECRET, done.stdout + done.stderr)
 
     def test_a_paid_reply_that_was_refused_is_kept_masked(self):
-        from council.base.errors import CouncilError
+        from council.backends import Attempt
         from council.engine import runner, sessions
         from council.model.events import Observed
 
         self.use_env()
         session = self.init(self.write("note.md", "A note."), "--mode", "fast")
-        with self.assertRaises(CouncilError):
-            runner.record(sessions.load(session, protocols), "chairman", TOLD, Observed("exec"))
+        stored = runner.take(sessions.load(session, protocols), "chairman", "chairman", Attempt(TOLD, Observed("exec")))
+        self.assertEqual(stored.failure, "invalid")
         self.assertIn(MASKED, self.stored(session))
 
     def test_a_patch_beside_a_secret_applies_and_shows_no_secret(self):

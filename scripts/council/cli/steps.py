@@ -7,6 +7,7 @@ import os
 from functools import partial
 
 from council.backends import subagents
+from council.backends.subagents import collecting
 from council.base.errors import FAILED, CouncilError
 from council.base.resources import say
 from council.cli import Reply, add_gate, add_session, options, read_input, read_json_input, results
@@ -71,7 +72,7 @@ def record(args: argparse.Namespace) -> Reply:
     session = results.open_session(args)
     if args.from_codex:
         return _record_subagents(session)
-    seen = subagents.observe_caller(session, args.seat, os.environ.get("CODEX_THREAD_ID", ""))
+    seen = collecting.observe_caller(session, args.seat, os.environ.get("CODEX_THREAD_ID", ""))
     runner.record(session, args.seat, read_input(args.file), seen)
     runner.refresh(session)
     return _waiting(session, recorded=[args.seat])
@@ -82,7 +83,7 @@ def _record_subagents(session: Session) -> Reply:
     if not thread_id:
         hint = "Run this in the thread that spawned the subagents, or set CODEX_THREAD_ID to its id."
         raise CouncilError("No Codex thread is known for this session.", hint)
-    found = subagents.collect(session, thread_id, partial(runner.take, session))
+    found = collecting.collect(session, thread_id, partial(runner.take, session))
     runner.refresh(session)
     reply = _waiting(session, found.taken, recorded=found.recorded, pending=found.pending)
     nothing = f"Codex's logs hold no new answer from the subagents of thread {thread_id}."

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import lru_cache
 
 from council import backends
-from council.backends.seat_tools.scope import most_calls
 from council.base import jsondata, resources, tokens
 from council.model.events import Usage
 from council.model.plan import INHERIT, Cost, Job, Plan, Route
@@ -17,8 +16,8 @@ IMAGE_TOKENS = 1500
 _count = lru_cache(maxsize=64)(tokens.count)  # The material is in every prompt, and is counted once.
 
 
-def expected(plan: Plan, job: Job, via: Door, every_call: bool = False) -> Cost:
-    """One job, answered in that way. With `every_call`, it reads the repository as often as it may."""
+def expected(plan: Plan, job: Job, via: Door, repository_calls: int = 0) -> Cost:
+    """One job, answered in that way. Without `repository_calls`, it reads the repository as often as is usual."""
     table = resources.table("budgets")
     by_thread = job.for_caller and via != "terminal"
     prompt = prompt_tokens(plan, job, by_thread)
@@ -30,8 +29,8 @@ def expected(plan: Plan, job: Job, via: Door, every_call: bool = False) -> Cost:
         reads = overhead.once + request
     for tool in () if by_thread else job.seat.tools:
         calls, result = table["tools"][tool]["calls"], table["tools"][tool]["tokens"]
-        if every_call and tool == "shell":
-            calls = most_calls(plan.request)
+        if repository_calls and tool == "shell":
+            calls = repository_calls
         reads += calls * request + result * calls * (calls + 1) // 2
     route = Route() if by_thread else job.seat.route
     effort = _or_inherited(route.reasoning_effort, plan.estimate.inherited.reasoning_effort)

@@ -34,10 +34,8 @@ def make(plan: Plan, protocol: Protocol) -> Estimate:
         for reads, writes in zip(INPUT_RANGE, OUTPUT_RANGE)
     )
     if request.via != "native":
-        readers = [(job, item) for job, item in zip(jobs, each) if job.seat.reads]
-        high += sum(
-            costs.expected(plan, job, request.via, True).input_tokens - item.input_tokens for job, item in readers
-        )
+        fullest = [costs.expected(plan, job, request.via, most_calls(request)) for job in jobs]
+        high += sum(most.input_tokens - usual.input_tokens for most, usual in zip(fullest, each))
     estimate = estimate._replace(low=low, high=high, cap=request.max_tokens or 2 * estimate.total)
     limits = profile.compare(user, estimate.total, estimate.credits, plan.language) if user else []
     return estimate._replace(notes=(*estimate.notes, *_notes(plan, estimate), *limits))

@@ -13,6 +13,7 @@ from council.base.jsondata import Json
 from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
 from council.judging import replies
+from council.material.quotes import Finder
 from council.model.events import Answered, Events, Observed, ReviewsFilled, RouteReported
 from council.model.plan import Form, Job, Material, Source
 
@@ -63,7 +64,6 @@ def _place_in_repository(session: Session, finding: Json) -> Json:
     """Looked up now and stored, since the repository will change and a verdict must not."""
     from council.backends.seat_tools.scope import scope_of
     from council.backends.seat_tools.workspace import Workspace
-    from council.material.quotes import Finder
 
     path = finding.setdefault("path", "")
     if not (finding["quote"] and path):
@@ -79,8 +79,8 @@ def _place_in_repository(session: Session, finding: Json) -> Json:
 
 def take_forms(session: Session) -> bool:
     """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
-    rules, before = session.protocol, len(session.events.log)
-    forms = {form.seat: form for form in rules.forms(session.plan)}
+    before = len(session.events.log)
+    forms = {form.seat: form for form in session.protocol.forms(session.plan)}
     filled = {}
     for seat, form in forms.items():
         answered = session.events.last(Answered, seat)
@@ -91,7 +91,9 @@ def take_forms(session: Session) -> bool:
     for seat, answer in filled.items():
         if (answered := session.events.last(Answered, seat)) and session.masked(answered.data) != answer:
             _retake(session, forms[seat], answered._replace(data=answer))
-    while filled and (jobs := [job for job in rules.step(session.plan, session.events).jobs if job.id in filled]):
+    while filled and (
+        jobs := [job for job in session.protocol.step(session.plan, session.events).jobs if job.id in filled]
+    ):
         for job in jobs:
             session.add(Answered(job.id, filled.pop(job.id), BY_HAND, job.seat.role))
     _take_sheet(session)

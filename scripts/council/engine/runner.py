@@ -11,9 +11,10 @@ from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import quoted, say
-from council.engine import costs, gate, invocations, sessions, views
+from council.engine import attendance, costs, gate, invocations, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
+from council.judging.rules import check_decision
 from council.model.events import (
     Answered,
     Consented,
@@ -23,14 +24,13 @@ from council.model.events import (
     Finalized,
     Observed,
     Proceeded,
-    RouteReported,
     Skipped,
     add_up,
 )
-from council.model.plan import SESSION, Job, Plan, Seat, Step
+from council.model.plan import SESSION, Job, Plan, Step
 from council.model.terms import Door, FinalState
-from council.model.verdict import Attendance, Verdict
-from council.settings import rates
+from council.model.verdict import Verdict
+from council.settings import profile
 
 MAX_KEPT_REPLY = 100_000
 
@@ -122,21 +122,21 @@ def take(session: Session, job_id: str, role: str, attempt: Attempt) -> Attempt:
     return attempt
 
 
+def _waiting_job(session: Session, job_id: str) -> Job:
+    job_id = job_id.strip().lower()
+    jobs = {job.id.lower(): job for job in step(session).jobs}
+    if job_id in jobs:
+        return jobs[job_id]
+    if session.events.settled(job_id):
+        raise CouncilError(f"{job_id} is already {session.events.status(job_id)}.", "`next` lists the waiting seats.")
+    if any(job_id == planned.role for planned in session.plan.seats):
+        raise CouncilError(f"{job_id} is not being asked now.", f"Waiting: {', '.join(jobs) or 'nobody'}.")
+    raise unknown("waiting seat", job_id, jobs)
+
+
 def _checked(session: Session, job_id: str, reply: str, observed: Observed) -> Answered:
     job = _waiting_job(session, job_id)
     return Answered(job.id, gate.read_reply(session, job, reply), observed, job.seat.role)
-
-
-def _waiting_job(session: Session, seat: str) -> Job:
-    seat = seat.strip().lower()
-    jobs = {job.id.lower(): job for job in step(session).jobs}
-    if seat in jobs:
-        return jobs[seat]
-    if session.events.settled(seat):
-        raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "`next` lists the waiting seats.")
-    if any(seat == planned.role for planned in session.plan.seats):
-        raise CouncilError(f"{seat} is not being asked now.", f"Waiting: {', '.join(jobs) or 'nobody'}.")
-    raise unknown("waiting seat", seat, jobs)
 
 
 def check_skips(plan: Plan, seats: Sequence[str], waiting: Sequence[Job] = ()) -> None:
@@ -206,7 +206,6 @@ def remember(session: Session) -> bool:
     measured = [cost for cost in estimate.costs if cost.seat in used]
     if not measured:
         return False
-    from council.settings import profile
 
     guessed = round(sum(cost.output_tokens for cost in measured) / estimate.calibration)
     usage = add_up(used[cost.seat] for cost in measured)
@@ -214,13 +213,10 @@ def remember(session: Session) -> bool:
 
 
 def _decide(session: Session, state: FinalState) -> None:
-    from council.judging.rules import check_decision
-
     undecided = Events(event for event in session.events.log if event.kind != "decision")
-    rules = session.protocol
-    check_decision(session.plan, undecided, rules.verdict(session.plan, undecided), state)
+    check_decision(session.plan, undecided, session.protocol.verdict(session.plan, undecided), state)
     decision = Decided(state)
-    if rules.verdict(session.plan, Events([*undecided.log, decision])).final_state != state:
+    if session.protocol.verdict(session.plan, Events([*undecided.log, decision])).final_state != state:
         raise CouncilError("This kind of session has an outcome of its own.", "Leave --final-state out.", FAILED)
     session.add(decision)
 
@@ -240,47 +236,7 @@ def result(session: Session, via: Door | None = None) -> Verdict:
         session=str(session.path),
         status="completed" if wanted.state == "done" else "incomplete",
         paused=paused,
-        seats=_attendance(session, wanted),
+        seats=attendance.of(session, wanted),
         usage=session.events.usage,
         pooled=session.protocol.pooled,
-    )
-
-
-def _attendance(session: Session, wanted: Step) -> tuple[Attendance, ...]:
-    """Every job asked so far or waiting now, and while jobs remain, each seat whose turn has not come."""
-    holders = {seat.role: seat for seat in session.plan.seats}
-    asked = {event.job: holders[event.role] for event in session.events.of_jobs if event.role in holders}
-    asked |= {job.id: job.seat for job in wanted.jobs}
-    if wanted.jobs:
-        heard = {seat.role for seat in asked.values()}
-        asked |= {
-            cost.seat: holders[cost.role] for cost in session.plan.estimate.costs if cost.role in holders.keys() - heard
-        }
-    planned = {cost.seat: number for number, cost in enumerate(session.plan.estimate.costs)}
-    order = sorted(asked, key=lambda seat: planned.get(seat, len(planned)))
-    return tuple(_attended(session, seat, asked[seat]) for seat in order)
-
-
-def _attended(session: Session, job: str, seat: Seat) -> Attendance:
-    events = session.events
-    ending = events.last(Answered, job) or events.last(Failed, job)
-    seen = events.last(RouteReported, job) or ending
-    observed = seen.observed if seen else Observed()
-    model = observed.model or seat.route.model
-    used = [event.observed for event in events.endings if event.job == job and event.observed.usage]
-    prices = [rates.credits(one.model or model, one.usage) for one in used if one.usage]
-    return Attendance(
-        seat=job,
-        role=seat.role,
-        kind=seat.kind,
-        status=events.status(job),
-        model=model,
-        reasoning_effort=observed.reasoning_effort or seat.route.reasoning_effort,
-        observed=bool(observed.model),
-        planned_model=seat.route.model,
-        via=ending.observed.via if ending else "",
-        usage=add_up(one.usage for one in used) if used else None,
-        credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
-        problem=ending.message if isinstance(ending, Failed) and events.status(job) == "failed" else "",
-        reads=ending.observed.reads if ending else (),
     )

@@ -13,6 +13,7 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import prompting
 from council.engine.sessions import Session
+from council.material.context import compile_context
 from council.model.events import Answered, Consented, to_stored
 from council.model.plan import FORMAT, Job
 from council.model.verdict import Verdict
@@ -39,8 +40,6 @@ STATE_FILES = (
 
 def write_plan(session: Session) -> None:
     """What depends on the plan alone."""
-    from council.material.context import compile_context
-
     plan, request = session.plan, session.plan.request
     estimate = estimates.as_json(plan)
     session.show("brief.md", prompting.brief(plan) + "\n")

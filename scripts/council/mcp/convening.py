@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from council.backends import subagents
 from council.backends.codex import providers
 from council.backends.codex.exec import Host
+from council.backends.subagents import collecting
 from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
@@ -80,7 +80,7 @@ def _record_own(session: Session, call: Call) -> None:
 def _record_subagents(session: Session, call: Call) -> None:
     if not call.thread_id:
         raise CouncilError("Only a Codex thread has subagents with logs.", "Give seat and answer instead.")
-    recorded, pending, _ = subagents.collect(session, call.thread_id, partial(runner.take, session))
+    recorded, pending, _ = collecting.collect(session, call.thread_id, partial(runner.take, session))
     if recorded:
         return
     cause = " ".join(["No subagent of this thread has a new, usable answer.", *(one.problem for one in pending)])

@@ -1,34 +1,20 @@
-"""The native way: a thread's own subagents answer the jobs, and their answers are taken from Codex's logs."""
+"""Takes the answers of a thread's subagents from Codex's logs."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
-from council.backends import Attempt, Failure, Overhead, prompt_files
+from council.backends import Attempt, Failure
 from council.backends.codex import logs, outcome, turns
 from council.backends.seat_tools import scope
+from council.backends.subagents import Session, attempts, task_name
 from council.base import files, places, resources
-from council.base.jsondata import Json
-from council.model.events import Answered, Ending, Events, Failed, Observed, Skipped
-from council.model.plan import Job, Plan
+from council.model.events import Answered, Failed, Observed, Skipped
 
 PROMPT_PATH = r"(\d{8}-\d{6}-\w{9})[/\\]+prompts[/\\]+([\w.-]{1,200}?)\.md"
 FORKED = "It was given this thread's history, so its opinion is not independent."
-
-
-class Session(Protocol):
-    """The thread starts its subagents itself, so this back end is not asked: it reads a session and brings attempts."""
-
-    path: Path
-    plan: Plan
-    events: Events
-
-    def reload(self) -> None: ...
-
-    def waiting(self) -> tuple[Job, ...]: ...
 
 
 class Child(NamedTuple):
@@ -53,58 +39,10 @@ class Collected(NamedTuple):
     taken: set[str]  # Task names that the thread has used, which Codex will not accept again.
 
 
-def overhead() -> Overhead:
-    """One request opens the prompt's file, and one answers."""
-    tokens = resources.table("budgets")["child_tokens"]
-    return Overhead(each_request=tokens, once=tokens)
-
-
-def task_name(session: Session, seat: str) -> str:
-    """Codex wants lower case, digits and underscores. The id's random end keeps a thread's sessions apart."""
-    return re.sub(r"[^a-z0-9]", "_", f"{seat}_{session.path.name[-6:]}".lower())
-
-
-def describe(session: Session, job: Job, taken: set[str] | None = None) -> Json:
-    """A job, with the arguments that spawn its subagent. Without `taken`, the recorded attempts stand in for it."""
-    prompt, schema = prompt_files(job)
-    entry = {
-        "seat": job.id,
-        "kind": job.seat.kind,
-        "prompt_file": str(session.path / prompt),
-        "schema_file": str(session.path / schema),
-        "spawn_override": None if job.for_caller else job.seat.route.spawn_override,
-        **({"advised_route": job.seat.route.spawn_override} if job.for_caller else {}),
-        **({"tools": job.seat.tools} if job.seat.tools else {}),
-        **({"images": job.images} if job.images else {}),
-    }
-    if job.for_caller:
-        return {**entry, "task_name": None}
-    first = task_name(session, job.id)
-    number = 1 + len({event.observed.thread_id for event in _attempts(session) if event.job == job.id})
-    while (name := f"{first}_{number}" if number > 1 else first) in (taken or ()):
-        number += 1
-    return {**entry, "task_name": name, "message": _message(session, job)}
-
-
-def _message(session: Session, job: Job) -> str:
-    lines = resources.table("native")
-    extras = [lines["images"].format(images=", ".join(job.images))] if job.images else []
-    request = session.plan.request
-    # A plan that was made for our own tools promised masking, which a subagent's shell would not keep.
-    tools = [tool for tool in job.seat.tools if tool != "shell" or request.via == "native"]
-    extras += [lines[tool].format(root=request.root) for tool in tools or ("no-tools",)]
-    return resources.prompt(
-        "native-seat",
-        prompt_file=session.path / prompt_files(job)[0],
-        lines=job.prompt().count("\n"),
-        extras="".join(f" {line}" for line in extras),
-    )
-
-
 def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
     """Where a thread records a job of its own, its log says which model it is. Its use is not the job's alone."""
     # With no native answer, the thread may have retyped the others', and the report must not call it blind.
-    if not thread_id or not any(event.kind == "answer" for event in _attempts(session)):
+    if not thread_id or not any(event.kind == "answer" for event in attempts(session)):
         return Observed("record")
     own = any(job.for_caller and job.id == seat.strip().lower() for job in session.waiting())
     log = logs.find(thread_id) if own else None
@@ -158,12 +96,8 @@ def _prompts(text: str) -> set[tuple[str, str]]:
     return set(re.findall(PROMPT_PATH, text))
 
 
-def _attempts(session: Session) -> list[Ending]:
-    return [event for event in session.events.endings if event.observed.via == "native"]
-
-
 def _new_attempts(session: Session, child: Child) -> Iterator[Attempt]:
-    counted = sum(event.observed.thread_id == child.log.id for event in _attempts(session))
+    counted = sum(event.observed.thread_id == child.log.id for event in attempts(session))
     for number, turn in enumerate(child.turns[counted:], counted + 1):
         if not turn.ended:
             break
