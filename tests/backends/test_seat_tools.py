@@ -9,8 +9,8 @@ from pathlib import Path
 from council import protocols
 from council.backends.seat_tools import desk, scope, tools
 from council.backends.seat_tools.server import Meter
+from council.base.mcp_calls import Call
 from council.engine import planner
-from council.mcp.calls import Call
 from council.model.request import Request
 from tests.support import CliTest, fill
 

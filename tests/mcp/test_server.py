@@ -88,7 +88,7 @@ class Protocol(CliTest):
         command = [sys.executable, "-X", "importtime", *self.command("mcp")[1:]]
         log = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", env=self.env).stderr
         loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-        self.assertIn("council.mcp.server", loaded)
+        self.assertIn("council.base.mcp_server", loaded)
         self.assertFalse(loaded & {"council.engine.runner", "council.engine.planner", "subprocess", "hashlib"})
 
 

@@ -13,9 +13,9 @@ from typing import BinaryIO
 
 from council.base import resources
 from council.base.jsondata import Json
+from council.base.mcp_calls import Call
+from council.base.mcp_server import Server, Service
 from council.cli import Reply
-from council.mcp.calls import Call
-from council.mcp.server import Server, Service
 
 
 def mcp_flags(parser: argparse.ArgumentParser) -> None:

@@ -17,11 +17,11 @@ from council.backends.codex import providers
 from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.mcp_calls import TURN, Call
 from council.base.resources import say
 from council.engine import flags, planner, requests, runner, steering
 from council.engine.sessions import Session
 from council.mcp import definitions, reporting
-from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice, fitted, for_thread
 from council.model.plan import Plan
 from council.reports import estimates

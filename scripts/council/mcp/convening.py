@@ -13,11 +13,11 @@ from council.backends.subagents import collecting
 from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.mcp_calls import TURN, Call
 from council.base.messages import Message
 from council.engine import runner, scheduler, steering
 from council.engine.sessions import Session
 from council.mcp import consent, reporting, results
-from council.mcp.calls import TURN, Call
 from council.mcp.wording import advice
 from council.model.events import Consented, Observed
 from council.reports.progress import Progress

@@ -9,11 +9,11 @@ from council import protocols
 from council.base import jsondata, places
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
+from council.base.mcp_calls import Call
 from council.engine import runner, scheduler, sessions
 from council.engine.sessions import Session
 from council.engine.status import read as read_status
 from council.mcp import results
-from council.mcp.calls import Call
 from council.mcp.wording import advice, for_thread, paged
 from council.reports import pages, verdicts
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.mcp.calls import Call
+from council.base.mcp_calls import Call
 from council.settings import alters as tuning
 from council.settings import routing
 

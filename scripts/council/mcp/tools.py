@@ -7,10 +7,10 @@ import os
 from council.base import errors, jsondata, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.mcp_calls import LAUNCHER, Call
+from council.base.mcp_server import text_result
 from council.material import secrets
 from council.mcp import consent, convening, definitions, reporting, settings
-from council.mcp.calls import LAUNCHER, Call
-from council.mcp.server import text_result
 from council.mcp.wording import for_thread
 
 TOOLS = {

@@ -12,8 +12,8 @@ from council.backends.seat_tools.workspace import Workspace
 from council.base import schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.mcp.calls import Call
-from council.mcp.server import Server, Service, text_result
+from council.base.mcp_calls import Call
+from council.base.mcp_server import Server, Service, text_result
 
 
 class Meter:
