@@ -9,6 +9,8 @@ from tests.support import plugin_copy
 
 
 class SkillsTest(support.CliTest):
+    real_processes = True  # It runs a copy of the plugin.
+
     def setUp(self):
         super().setUp()
         plugin_copy.make(self)
