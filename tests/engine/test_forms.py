@@ -15,7 +15,7 @@ class Forms(CouncilTest):
     def fill_in(self, changes=(), **request):
         self.session = self.start(**request)
         for form in council.forms(self.session.plan):
-            text = dict(changes).get(form.seat) or form.blank.replace("\n## ", "\nIt reads well.\n## ", 1)
+            text = dict(changes).get(form.job) or form.blank.replace("\n## ", "\nIt reads well.\n## ", 1)
             (self.session.path / form.path).write_bytes(text.encode())
         return self.session
 

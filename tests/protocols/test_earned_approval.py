@@ -6,7 +6,8 @@ import re
 from council import protocols
 from council.base.errors import CouncilError
 from council.engine import planner, runner
-from council.model.plan import Omission, Request
+from council.model.plan import Omission
+from council.model.request import Request
 from council.protocols.council.options import Options
 from tests.support import fill
 from tests.support.councils import ARTICLE, MEMBERS, REVIEWERS, CouncilTest, blocker, chaired, ruled

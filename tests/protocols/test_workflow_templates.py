@@ -8,7 +8,7 @@ from council import protocols
 from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner
-from council.model.plan import Request
+from council.model.request import Request
 from council.protocols.workflow import templates
 from tests import support
 from tests.support.workflows import save, template

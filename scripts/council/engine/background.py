@@ -35,7 +35,7 @@ def error(session: Session) -> str:
 
 
 def _progress(session: Session) -> int:
-    return sum(event.kind not in ASIDES for event in session.events.log)
+    return sum(not isinstance(event, ASIDES) for event in session.events.log)
 
 
 def notify(session: Session, thread_id: str) -> None:

@@ -80,7 +80,7 @@ def _place_in_repository(session: Session, finding: Json) -> Json:
 def take_forms(session: Session) -> bool:
     """Stores each filled form whose job is waiting, stage after stage. Returns whether anything was new."""
     before = len(session.events.log)
-    forms = {form.seat: form for form in session.protocol.forms(session.plan)}
+    forms = {form.job: form for form in session.protocol.forms(session.plan)}
     filled = {}
     for seat, form in forms.items():
         answered = session.events.last(Answered, seat)
@@ -112,7 +112,7 @@ def _read_form(session: Session, form: Form, text: str) -> Json | None:
 def _retake(session: Session, form: Form, changed: Answered) -> None:
     """A person may go on editing a form until a later seat has ruled on what it said."""
     events = session.events.log
-    first = next(n for n, event in enumerate(events) if isinstance(event, Answered) and event.job == form.seat)
+    first = next(n for n, event in enumerate(events) if isinstance(event, Answered) and event.job == form.job)
     peers = {job.id for job in session.protocol.step(session.plan, Events(events[:first])).jobs}
     for event in Events(events[first:]).of(Answered):
         ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")

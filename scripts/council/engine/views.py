@@ -182,11 +182,11 @@ def _fill_forms(session: Session, verdict: Verdict, report: str) -> None:
 
     forms = session.protocol.forms(session.plan)
     for form in forms:
-        answer = session.events.last(Answered, form.seat)
+        answer = session.events.last(Answered, form.job)
         if form.path == FINAL:
             fill(FINAL, form.blank, report or form.blank)
         elif answer and answer.observed.via != "form":
-            coverage = {"coverage": verdict.evidence[form.seat]} if form.seat in verdict.evidence else {}
+            coverage = {"coverage": verdict.evidence[form.job]} if form.job in verdict.evidence else {}
             fill(form.path, form.blank, form.show({**answer.data, **coverage}))
         else:
             fill(form.path, form.blank, form.blank)

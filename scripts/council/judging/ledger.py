@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import get_args
 
 from council.base.resources import say
 from council.model.events import Events, Waived
-from council.model.terms import FindingStatus
+from council.model.terms import FindingStatus, ReviewerRuling
 from council.model.verdict import Check, Finding
 
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
-REVIEWERS_RULINGS = ("blocking", "minor", "refuted", "unsure")
+REVIEWERS_RULINGS = get_args(ReviewerRuling)
 CLOSING: tuple[FindingStatus, ...] = ("fixed", "downgraded", "dismissed")
 
 

@@ -7,9 +7,6 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.model.terms import Channel, FinalState, JobStatus
 
-# The kinds of event that leave a verdict as it is.
-ASIDES = ("consent", "route", "receipt", "written", "delivery")
-
 
 class Usage(NamedTuple):
     input_tokens: int = 0
@@ -160,6 +157,7 @@ Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
 UserEvent = Union[Consented, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
 Event = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
+ASIDES = (Consented, RouteReported, ReceiptAdded, Written, Notified)  # These leave a verdict as it is.
 Kind = TypeVar("Kind", bound=Event)
 _OF_JOBS = get_args(JobEvent)
 _CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Event)}
@@ -228,7 +226,8 @@ class Events:
     @property
     def finalized(self) -> bool:
         """Whether the session was closed, and nothing that could change its verdict has happened since."""
-        return isinstance(next((event for event in reversed(self.log) if event.kind not in ASIDES), None), Finalized)
+        weighed = (event for event in reversed(self.log) if not isinstance(event, ASIDES))
+        return isinstance(next(weighed, None), Finalized)
 
     @property
     def usage(self) -> Usage:

@@ -197,7 +197,7 @@ DONE = Step("done")
 class Form(NamedTuple):
     """A Markdown file in the session that a person can fill in, in place of a job's JSON answer."""
 
-    seat: str
+    job: str
     path: str
     blank: str
     read: Callable[[str], Optional[Json]]  # Its text to an answer; None while nothing is filled in.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import get_args
 
 from council.base import resources
 from council.base.errors import CouncilError
@@ -14,6 +15,7 @@ from council.judging import ledger, scores
 from council.material import quotes
 from council.model import answers, roles
 from council.model.plan import Job, Plan, Seat
+from council.model.terms import Coverage, Stance
 from council.model.verdict import FINAL_STATES, Finding
 from council.protocols.council.assignments import Assignment, task_of
 from council.protocols.council.dockets import Candidate, Docket
@@ -32,7 +34,7 @@ def member_job(plan: Plan, work: Assignment) -> Job:
         "findings": _findings(plan),
         "recommendation": TEXT,
         "verification": array(TEXT),
-        "stance": one_of("approve", "revise", "reject"),
+        "stance": one_of(*get_args(Stance)),
         "confidence": CONFIDENCE,
     }
     proposes = task_of(plan).shape == "produce"
@@ -73,7 +75,7 @@ def _evidence_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
     answer = {
         "observations": array(closed(seen)),
         "findings": _findings(plan),
-        "coverage": one_of("complete", "partial", "not-verified"),
+        "coverage": one_of(*get_args(Coverage)),
     }
     blockers = [item for candidate in docket.candidates for item in candidate.findings if item.severity == "blocker"]
     parts = (
