@@ -8,6 +8,8 @@ from council import protocols
 from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner
+from council.material.originals import Originals
+from council.model.plan import Request
 from council.model.request import Request
 from council.protocols.workflow import templates
 from tests import support
@@ -111,10 +113,10 @@ class Templates(support.CliTest):
     def test_a_confined_request_cannot_name_a_template_outside_the_workspace(self):
         save(self, template("tournament"), "../outside.json")
         save(self, template("tournament"))
-        self.assertEqual(templates.load("own.json", str(self.work), confined=True)["name"], "tournament")
+        self.assertEqual(templates.load("own.json", Originals(str(self.work), confined=True))["name"], "tournament")
         for name in ("../outside.json", str(self.tmp / "outside.json"), "../absent.json"):
             with self.assertRaisesRegex(CouncilError, "outside the workspace"):
-                templates.load(name, str(self.work), confined=True)
+                templates.load(name, Originals(str(self.work), confined=True))
 
     def test_what_a_workflow_cannot_use_is_refused(self):
         self.write("shot.png", b"\x89PNG\r\n\x1a\n")

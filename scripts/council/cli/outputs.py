@@ -11,6 +11,7 @@ from council.base import files
 from council.base.errors import CouncilError
 from council.engine import sessions
 from council.model.plan import UNNAMED, Plan
+from council.model.revised import Editable
 
 _NOT_MATERIAL = ("excluded", "ignored", "generated")  # An earlier report in a reviewed folder is one of these.
 _ANOTHER = "Give --output another name."
@@ -61,7 +62,7 @@ def _names(plan: Plan) -> Iterator[str]:
     yield from plan.request.files
     yield from (source.path for source in plan.material.sources)
     yield from (one.path for one in plan.material.omissions if one.reason not in _NOT_MATERIAL)
-    yield from filter(None, [plan.request.workflow, plan.details.get("file")])
+    yield from filter(None, [plan.request.workflow, plan.details_as(Editable).file])
 
 
 def _same(path: Path, other: str) -> bool:

@@ -10,8 +10,7 @@ from council.base.errors import CouncilError
 from council.cli import Reply, add_gate, detaching, options, running, steps
 from council.cli.estimate import read_request
 from council.cli.start import ask_consent
-from council.editing import challenges
-from council.engine import flags, planner, requests, runner, sessions, steering
+from council.engine import flags, planner, requests, revised, runner, sessions, steering
 from council.engine.sessions import Session
 from council.model.events import Consented
 from council.model.plan import Plan
@@ -44,7 +43,7 @@ def _check_running_flags(plan: Plan, args: argparse.Namespace) -> None:
     if args.as_author and (args.background or not plan.of_kind("author")):
         raise CouncilError("--as-author is for a plan challenge, in the foreground.", "Leave it out.")
     if args.write:
-        challenges.target(plan)
+        revised.target(plan)
 
 
 def _started(args: argparse.Namespace) -> Session:

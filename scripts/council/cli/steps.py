@@ -25,9 +25,9 @@ PENDING = {
 
 def closed(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
     if args.write:
-        from council.editing import challenges
+        from council.engine import revised
 
-        verdict = challenges.write_back(session, verdict)
+        verdict = revised.write(session, verdict)
     runner.shadow_if_asked(session, verdict, args.shadow)
     reply = results.reply(session, verdict, args)
     if args.write and not session.events.last(Written):

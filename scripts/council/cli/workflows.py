@@ -12,6 +12,7 @@ from council.base.terminal import columns
 from council.cli import Reply, actions, add_session, for_terminal, read_json_input
 from council.cli.results import open_session
 from council.engine import runner
+from council.material.originals import Originals
 from council.model.events import ReceiptAdded
 from council.protocols.workflow import templates
 from council.protocols.workflow.seating import describe
@@ -30,10 +31,12 @@ def workflow_flags(parser: argparse.ArgumentParser) -> None:
 
 def workflow(args: argparse.Namespace) -> Reply:
     if args.action == "list":
-        every = [templates.read(templates.load(name), args.language) for name in resources.tables("workflows")]
+        every = [
+            templates.read(templates.load(name, Originals()), args.language) for name in resources.tables("workflows")
+        ]
         listed = [{"name": one.name, "description": one.description} for one in every]
         return Reply({"workflows": listed}, columns([(one.name, one.description) for one in every]))
-    document = templates.load(args.name)
+    document = templates.load(args.name, Originals())
     template = templates.read(document, args.language)
     lines = [Block("item", line) for line in describe(template, args.language)]
     return Reply(document, for_terminal([Block("title", template.name), Block("text", template.description), *lines]))

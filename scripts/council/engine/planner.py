@@ -13,6 +13,7 @@ from council.engine import estimates, flags, requests, sessions
 from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.material.absences import Absences
+from council.material.originals import Originals
 from council.model.plan import Material, Omission, Plan, Request
 from council.settings import alters, routing
 
@@ -25,7 +26,9 @@ def make(request: Request, protocols: Registry) -> Plan:
     requests.refuse_flags(request, protocol.title, *refused)
     wanted = protocol.follows(request)
     earlier = sessions.earlier(wanted, request, protocols) if wanted else None
-    request = protocol.prepare(request, earlier)
+    originals = Originals(request.root, request.confined)
+    planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences, originals)
+    request = protocol.prepare(request, planning)
     request, gathered = _masked(request, gathering.gather(request))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
         raise CouncilError(
@@ -36,7 +39,6 @@ def make(request: Request, protocols: Registry) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences)
     return planning.estimated(_with_repository(protocol.cast(plan, planning)))
 
 

@@ -14,6 +14,7 @@ from council.model.verdict import Verdict
 
 if typing.TYPE_CHECKING:
     from council.material.absences import Absences
+    from council.material.originals import Originals
 
 
 class Wanted(NamedTuple):
@@ -38,11 +39,12 @@ class Earlier(NamedTuple):
 
 
 class Planning(NamedTuple):
-    """What the engine hands a protocol that is choosing its seats."""
+    """What the engine hands a protocol while the plan is made."""
 
     earlier: Earlier | None
     estimated: Callable[[Plan], Plan]  # The plan with routes and an estimate.
     absences: Callable[[Plan, Plan], Absences]  # What became of the files of the second plan that the first lacks.
+    originals: Originals
 
 
 class Sheet(NamedTuple):
@@ -64,7 +66,7 @@ class Protocol(NamedTuple):
     # What is known so far. It is asked of unfinished sessions too.
     verdict: Callable[[Plan, Events], Verdict]
     # Refuses flags that make no sense together and fills in what others imply, before material is read.
-    prepare: Callable[[Request, Earlier | None], Request] = lambda request, earlier: request
+    prepare: Callable[[Request, Planning], Request] = lambda request, planning: request
     # The Markdown files that a person may fill in.
     forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
     follows: Callable[[Request], Wanted | None] = lambda request: None

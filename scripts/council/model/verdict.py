@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Optional, get_args
 from council.base.jsondata import Json
 from council.model.events import Usage
 from council.model.plan import INHERIT
+from council.model.revised import RevisedFile
 from council.model.terms import (
     Channel,
     Confidence,
@@ -140,6 +141,7 @@ class Verdict(NamedTuple):
     deep_arguments: Optional[tuple[str, ...]] = None  # The command for a deeper look, where one is advised.
     files: dict[str, str] = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
     pooled: bool = False  # As its Protocol says. It is for pages, and not in the JSON.
+    revised: Optional[RevisedFile] = None
     session: str = ""
     status: Literal["incomplete", "completed"] = "incomplete"
     paused: str = ""  # The reason, while it is.

@@ -19,7 +19,7 @@ LEADING_PASSAGES = 4
 
 def as_json(plan: Plan, verdict: Verdict) -> Json:
     result: Json = jsondata.encode(verdict._replace(files={}))
-    del result["files"], result["pooled"]
+    del result["files"], result["revised"], result["pooled"]
     extra = _present(result, "overturn", "envelope") | result.pop("extra") | _present(result, "offer", "deep_arguments")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
     context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}

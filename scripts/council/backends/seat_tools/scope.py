@@ -44,5 +44,5 @@ def most_calls(request: Request) -> int:
 
 
 def must_read(plan: Plan) -> bool:
-    """Whether the user asked for reading, or the repository is all there is to judge. A challenge has its plan."""
-    return plan.request.read_repo or not (plan.material.sources or plan.protocol == "challenge")
+    """Whether the user asked for reading, or the repository is all there is to judge. An author has a plan."""
+    return plan.request.read_repo or not (plan.material.sources or plan.of_kind("author"))

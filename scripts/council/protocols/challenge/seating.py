@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
@@ -27,34 +24,28 @@ def follows(request: Request) -> Wanted | None:
     return Wanted("last", ("challenge",), CouncilError("There is no challenge to continue here.", hint), resumable=True)
 
 
-def digest(path: str) -> str:
-    import hashlib
-
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-
-
-def prepare(request: Request, earlier: Earlier | None) -> Request:
+def prepare(request: Request, planning: Planning) -> Request:
     if request.max_rounds > MAX_ROUNDS:
         raise CouncilError(
             Message("{--max-rounds} is {max_rounds} at most.", max_rounds=MAX_ROUNDS),
             "A finished challenge can be continued.",
         )
-    if earlier:
-        request = _continued(request, earlier)
+    if planning.earlier:
+        request = _continued(request, planning.earlier, planning)
     return request._replace(domain=request.domain or "coding", max_rounds=request.max_rounds or DEFAULT_ROUNDS)
 
 
-def _continued(request: Request, earlier: Earlier) -> Request:
+def _continued(request: Request, earlier: Earlier, planning: Planning) -> Request:
     """A finished challenge goes on from its file, or from its last version if that was never written there."""
     state, asked = debate.replay(earlier.plan, earlier.events), earlier.plan.request
-    if not (state.outcome or earlier.events.settled(state.waiting)):
+    if not earlier.done:
         raise CouncilError(
             f"The latest challenge, {earlier.path.name}, is not finished.", "Resume that session with `run`."
         )
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
     request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
     file, sha256 = earlier.plan.details_as(Editable)
-    if os.path.isfile(file) and (not debate.edits(earlier.plan, state) or digest(file) != sha256):
+    if (now := planning.originals.digest(file)) and (not debate.edits(earlier.plan, state) or now != sha256):
         return request._replace(files=(file,))
     return request._replace(text=state.versions[-1] if state.versions else "")
 
@@ -74,19 +65,14 @@ def _inheriting(plan: Plan, earlier: Earlier) -> Plan:
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
-    request, sources = plan.request, plan.material.sources
-    first = os.path.abspath(os.path.join(request.root if request.confined else "", *request.files[:1]))
-    if plan.material.images or (request.files and os.path.isdir(first)) or (sources and sources[0].kind != "text"):
+    request, sources, originals = plan.request, plan.material.sources, planning.originals
+    folder = request.files and originals.is_folder(request.files[0])
+    if plan.material.images or folder or (sources and sources[0].kind != "text"):
         raise CouncilError("A challenge is about one written plan.", "Name its file first; other files are context.")
-    editable = request.files and sources and os.path.isfile(first) and _same_file(first, request.root, sources[0].path)
-    if editable and not first.lower().endswith(".docx"):
-        plan = plan.with_details(Editable(first, digest(first)))
+    if request.files and sources:
+        plan = plan.with_details(originals.editable(request.files[0], sources[0].path))
     author = Seat("author", "author", ("shell",) if request.read_repo or not sources else ())
     plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author))
     if planning.earlier:
         plan = _inheriting(plan, planning.earlier)
     return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])
-
-
-def _same_file(given: str, root: str, shown: str) -> bool:
-    return os.path.realpath(given) == os.path.realpath(os.path.join(root, shown))

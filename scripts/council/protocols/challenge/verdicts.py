@@ -7,6 +7,7 @@ from council.judging import ledger, rules
 from council.judging.findings import read as read_findings
 from council.model.events import Events
 from council.model.plan import Material, Plan, Source
+from council.model.revised import RevisedFile
 from council.model.verdict import Check, Finding, Section, Verdict
 from council.protocols.challenge import debate
 from council.protocols.challenge.debate import Challenge, Debate, Round, Wording
@@ -44,18 +45,22 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         if one.stands and one.response and one.decision == "reject"
     ]
     waived = bool(state.outcome) and any(item.status == "accepted-risk" for item in findings)
-    diff = _diff(plan, state)
+    diff, latest = _diff(plan, state), version_file(len(state.versions)) if state.versions else None
+    objected = {key for key, one in state.challenges.items() if one.contested}
+    contested = ", ".join(item.id for item in findings if item.holds and item.id in objected)
+    withheld = say(language, "challenge.not-written", ids=contested) if contested else ""
     result = Verdict(
         final_state="approved" if state.outcome == "lgtm" or waived else None,
         summary="\n".join(_round_line(plan, one) for one in state.rounds),
         findings=findings,
         dissent=tuple(disputes),
         deliverable=state.versions[-1] if state.versions and not plan.material.sources else "",
-        notes=(say(language, "challenge.kept", name=version_file(len(state.versions))),) if state.versions else (),
+        notes=(say(language, "challenge.kept", name=latest),) if latest else (),
         sections=(Section(say(language, "challenge.changes"), items=tuple(changes), code=diff),),
         outcome=state.outcome,
         rounds=len(state.rounds),
-        extra={"diff": diff, "plan_file": version_file(len(state.versions)) if state.versions else None},
+        extra={"diff": diff, "plan_file": latest},
+        revised=RevisedFile(latest, debate.edits(plan, state), withheld) if latest else None,
         files={version_file(number): text for number, text in enumerate(state.versions, 1)},
     )
     return rules.conclude_unrated(plan, events, result)

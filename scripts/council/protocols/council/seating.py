@@ -9,7 +9,7 @@ from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
 from council.engine import flags
-from council.engine.protocol import Earlier, Planning
+from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, imply_switches, refuse_flags, with_notes
 from council.material import risk
 from council.model import roles
@@ -25,7 +25,7 @@ SKILL_PANEL = ("ada", "grace", "florence")
 DEEP_REVIEWERS = ("rubric-reviewer", "bias-auditor", "gatekeeper")
 
 
-def prepare(request: Request, earlier: Earlier | None) -> Request:
+def prepare(request: Request, planning: Planning) -> Request:
     if request.skill_review:
         if request.type not in ("", "skill") or request.mode != "standard":
             raise CouncilError(

@@ -8,7 +8,7 @@ from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
 from council.engine.costs import expected
-from council.engine.protocol import Earlier, Planning
+from council.engine.protocol import Planning
 from council.engine.requests import with_notes
 from council.model import roles
 from council.model.plan import Cost, Estimate, Plan, Request, Seat
@@ -20,7 +20,7 @@ MAX_ROUNDS = 3
 TAKES = ("type", "diff", "read_repo", "max_rounds")
 
 
-def prepare(request: Request, earlier: Earlier | None) -> Request:
+def prepare(request: Request, planning: Planning) -> Request:
     return checked(request, "Forge", MAX_ROUNDS)
 
 

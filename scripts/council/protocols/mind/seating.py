@@ -5,7 +5,7 @@ from __future__ import annotations
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.engine.protocol import Earlier, Planning
+from council.engine.protocol import Planning
 from council.engine.requests import with_notes
 from council.model.plan import Plan, Request
 from council.protocols.council import seating
@@ -15,7 +15,7 @@ TAKES = (*forge.TAKES, "mode", "source_evidence")
 MAX_ROUNDS = 2  # After two rounds, `--continue` sends the proposal to the Council.
 
 
-def prepare(request: Request, earlier: Earlier | None) -> Request:
+def prepare(request: Request, planning: Planning) -> Request:
     if request.mode == "fast":
         raise CouncilError("Mind always seats the full council.", Message("Use {--mode} standard or deep."))
     return forge.checked(request, "Mind", MAX_ROUNDS)

@@ -35,7 +35,8 @@ def follows(request: Request) -> Wanted:
     return Wanted(request.delta_from, COUNCILS)
 
 
-def prepare(request: Request, session: Earlier | None) -> Request:
+def prepare(request: Request, planning: Planning) -> Request:
+    session = planning.earlier
     assert session
     if session.plan.protocol not in COUNCILS:
         raise CouncilError(f"Session {session.path.name} is not a council's.", "Run a council on the new version.")
@@ -51,7 +52,7 @@ def prepare(request: Request, session: Earlier | None) -> Request:
         request = request._replace(files=session.files(root), diff=earlier.diff, root=root)
     if request.diff == "":  # What was judged may have been committed since.
         request = request._replace(diff=session.plan.material.base_commit or earlier.diff or "")
-    return seating.prepare(request, None)
+    return seating.prepare(request, planning)
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from council.base import jsondata
@@ -11,7 +10,7 @@ from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import say
 from council.engine import caps, flags
-from council.engine.protocol import Earlier, Planning
+from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, refuse_flags, with_notes
 from council.model import roles
 from council.model.plan import Plan, Request, RouterDecision, Seat
@@ -23,16 +22,19 @@ from council.protocols.workflow.templates import VERIFIER, Details, Template
 TAKES = ("workflow", "diff", "read_repo", "max_agents", "max_items", "max_rounds")
 
 
-def prepare(request: Request, earlier: Earlier | None) -> Request:
-    template = _template(request)
+def prepare(request: Request, planning: Planning) -> Request:
+    template = _template(request, planning)
     return imply_domain(request, template.domain, f"The workflow {template.name}")
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
-    template = _template(plan.request)
+    template = _template(plan.request, planning)
     _check_input(plan, template)
     budget = template.budget
-    details = Details(template, _repository(plan.request.root) if template.shaped("patch") else "")
+    details = Details(template, planning.originals.repository() if template.shaped("patch") else "")
+    if template.shaped("patch") and not details.repository:
+        cause = f"This workflow proposes patches, and {plan.request.root} is not in a git repository."
+        raise CouncilError(cause, "Run it from one, or name one with --root.")
     plan = plan.with_details(details).with_details(
         caps.Details(caps.Caps(budget.workers, budget.at_once, budget.seconds))
     )
@@ -54,9 +56,9 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     return with_notes(plan.with_details(details._replace(shown={"run_plan": shown})), notes)
 
 
-def _template(request: Request) -> Template:
+def _template(request: Request, planning: Planning) -> Template:
     """The template, with the request's own limits in place of its defaults."""
-    template = templates.read(templates.load(request.workflow, request.root, request.confined), request.language)
+    template = templates.read(templates.load(request.workflow, planning.originals), request.language)
     for field, most in templates.LIMITS.items():
         if not getattr(template, field):
             refuse_flags(request, f"the workflow {template.name}", field)
@@ -95,16 +97,6 @@ def _check_input(plan: Plan, template: Template) -> None:
         raise CouncilError(
             f"The workflow {template.name} has nothing to work on.", Message("Give {--topic}, or name a file.")
         )
-
-
-def _repository(root: str) -> str:
-    from council.base import git
-
-    found = git.attempt(root, "rev-parse", "--show-toplevel")
-    if found.code:
-        cause = f"This workflow proposes patches, and {root} is not in a git repository."
-        raise CouncilError(cause, "Run it from one, or name one with --root.")
-    return os.path.realpath(found.text)
 
 
 def run_plan(template: Template, language: str) -> Json:

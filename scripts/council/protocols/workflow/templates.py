@@ -1,17 +1,15 @@
 """A workflow's template: what it holds, and how one is read and checked. It is data, and nothing in it is run."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Optional
 
-from council.base import files, jsondata, resources, schema
+from council.base import jsondata, resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
+from council.material.originals import Originals
 from council.model.plan import DOMAINS, Plan
 from council.model.terms import Domain
 
-MAX_BYTES = 256 * 1024
 LIMITS = {"max_items": 200, "max_rounds": 10}
 VERIFIER = "verifier"
 End = Literal["", "done", "escalated", "deferred"]  # Empty while an item is being worked on.
@@ -100,21 +98,15 @@ def of(plan: Plan) -> Template:
     return plan.details_as(Details).template
 
 
-def load(name: str, root: str = ".", confined: bool = False) -> Json:
+def load(name: str, originals: Originals) -> Json:
     """The checked document of a built-in template, or of a file."""
     known = resources.tables("workflows")
     if name.strip().lower() in known:
         return checked(resources.table(f"workflows/{name.strip().lower()}"), name)
     if name.lower().endswith((".js", ".mjs")):
         raise CouncilError(f"{name} is a script, and a template is JSON.", "`workflow show NAME --json` prints one.")
-    path = Path(
-        os.path.realpath(Path(root, name) if confined else os.path.expanduser(name)) if "\0" not in name else ""
-    )
-    if confined and not path.is_relative_to(root):
-        raise CouncilError(f"The template {name} is outside the workspace.", "Copy it into the workspace.")
-    if not os.path.isfile(path):
-        raise CouncilError(f'There is no workflow or template file "{name}".', suggest(name, known))
-    return checked(jsondata.parse(files.read_text(path, MAX_BYTES), name), name)
+    missing = CouncilError(f'There is no workflow or template file "{name}".', suggest(name, known))
+    return checked(originals.template(name, missing), name)
 
 
 def checked(document: object, source: str) -> Json:
