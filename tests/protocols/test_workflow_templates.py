@@ -9,7 +9,6 @@ from council.base import resources
 from council.base.errors import CouncilError
 from council.engine import planner
 from council.material.originals import Originals
-from council.model.plan import Request
 from council.model.request import Request
 from council.protocols.workflow import templates
 from tests import support

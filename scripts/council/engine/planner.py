@@ -14,7 +14,8 @@ from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.material.absences import Absences
 from council.material.originals import Originals
-from council.model.plan import Material, Omission, Plan, Request
+from council.model.plan import Material, Omission, Plan
+from council.model.request import Request
 from council.settings import alters, routing
 
 

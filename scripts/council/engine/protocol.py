@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.model.events import Events, ReviewsFilled
-from council.model.plan import Form, Job, Plan, Request, Step
+from council.model.plan import Form, Job, Plan, Step
+from council.model.request import Request
 from council.model.verdict import Verdict
 
 if typing.TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from typing import Callable, Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
-from council.model.request import Request as Request
+from council.model.request import Request
 from council.model.terms import Domain, Reason, SeatKind, StepState
 
 FORMAT = 1

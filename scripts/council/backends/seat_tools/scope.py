@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from council.base import git, places, resources
-from council.model.plan import Plan, Request
+from council.model.plan import Plan
+from council.model.request import Request
 
 SERVER = "council_repo"
 UNREAD = "It had to read the repository, and read nothing."

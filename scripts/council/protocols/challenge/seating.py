@@ -7,7 +7,8 @@ from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import with_notes
-from council.model.plan import Plan, Request, Seat
+from council.model.plan import Plan, Seat
+from council.model.request import Request
 from council.model.revised import Editable
 from council.protocols.challenge import debate
 from council.protocols.challenge.debate import Carried, Details

@@ -13,7 +13,8 @@ from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, imply_switches, refuse_flags, with_notes
 from council.material import risk
 from council.model import roles
-from council.model.plan import Plan, Request, RouterDecision, Seat
+from council.model.plan import Plan, RouterDecision, Seat
+from council.model.request import Request
 from council.protocols.council.assignments import task_of
 
 TAKES = (

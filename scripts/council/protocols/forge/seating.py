@@ -11,7 +11,8 @@ from council.engine.costs import expected
 from council.engine.protocol import Planning
 from council.engine.requests import with_notes
 from council.model import roles
-from council.model.plan import Cost, Estimate, Plan, Request, Seat
+from council.model.plan import Cost, Estimate, Plan, Seat
+from council.model.request import Request
 from council.protocols.forge import jobs, verdicts
 from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.records import Details, Price, Prices

@@ -7,7 +7,8 @@ from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Planning
 from council.engine.requests import with_notes
-from council.model.plan import Plan, Request
+from council.model.plan import Plan
+from council.model.request import Request
 from council.protocols.council import seating
 from council.protocols.forge import seating as forge
 

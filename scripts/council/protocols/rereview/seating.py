@@ -13,7 +13,8 @@ from council.material import risk
 from council.material.absences import Absences
 from council.model import answers
 from council.model.events import Skipped
-from council.model.plan import Plan, Request, Seat, Source
+from council.model.plan import Plan, Seat, Source
+from council.model.request import Request
 from council.model.verdict import Finding
 from council.protocols.council import seating
 from council.protocols.council.assignments import task_of

@@ -13,7 +13,8 @@ from council.engine import caps, flags
 from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, refuse_flags, with_notes
 from council.model import roles
-from council.model.plan import Plan, Request, RouterDecision, Seat
+from council.model.plan import Plan, RouterDecision, Seat
+from council.model.request import Request
 from council.protocols import workflow
 from council.protocols.workflow import templates
 from council.protocols.workflow.jobs import ROLES
