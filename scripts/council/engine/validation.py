@@ -47,10 +47,12 @@ def unfinished(session: Session, verdict: Verdict) -> list[str]:
 
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:
-    forms = [form.path for form in session.protocol.forms(session.plan)]
+    names = [form.path for form in session.protocol.forms(session.plan)]
     if sheet := session.protocol.sheet(session.plan):
-        forms.append(sheet.path)
-    for name in (*views.PLAN_FILES, *views.STATE_FILES, *forms, *["verdict.md"] * closed):
+        names.append(sheet.path)
+    if closed:
+        names.append("verdict.md")
+    for name in (*views.PLAN_FILES, *views.STATE_FILES, *names):
         if not (session.path / name).is_file():
             yield f"{name} is missing. {REBUILD}"
 

@@ -42,7 +42,9 @@ def read(log: logs.Log, browser_server: str = "") -> list[Turn]:
             call = _call(entry)
             command = _command(call)
             used = _used(call, command, browser_server)
-            turn = turn._replace(tools=turn.tools | used, commands=turn.commands + (command,) * bool(command))
+            turn = turn._replace(
+                tools=turn.tools | used, commands=(*turn.commands, command) if command else turn.commands
+            )
             if "shell" in used:
                 turn = turn._replace(worked=(*turn.worked, command))
         elif entry.kind in ENDINGS:
