@@ -15,7 +15,7 @@ from council.cells import cases, drawings, frontier, harness, impact, patches, r
 from council.cells.cases import Case
 from council.cells.runtime import View
 from council.cells.sidecar import Sidecar
-from council.cli import Reply, actions, add_session, outputs, positive
+from council.cli import Reply, actions, options, outputs, positive
 from council.engine import sessions
 
 RETENTION_DAYS = 30
@@ -29,7 +29,7 @@ def cells_flags(parser: argparse.ArgumentParser) -> None:
         if name in ("replay", "fault-test"):
             flags[name].add_argument("--corpus", required=True, type=Path, metavar="DIR", help="a folder of sessions")
         else:
-            add_session(flags[name])
+            options.add_session(flags[name])
     for name in ("project", "replay"):
         flags[name].add_argument("--compare", choices=["frontier"], help="check the cells against the flat log")
     for name in ("doctor", "purge"):

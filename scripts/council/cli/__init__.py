@@ -41,21 +41,6 @@ def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.Ar
     return add
 
 
-def add_session(parser: argparse._ActionsContainer, required: bool = True) -> None:
-    parser.add_argument(
-        "--session", required=required, help="a session's path, id or unique prefix, or `last` in this folder"
-    )
-    add_session_root(parser)
-
-
-def add_session_root(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--session-root", default="", metavar="DIR", help="where sessions are kept")
-
-
-def add_config_root(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--config-root", default="", metavar="DIR", help="where the profile, alters and routing are")
-
-
 def add_gate(parser: argparse._ActionsContainer) -> None:
     meaning = "exit 3 on an open blocker, a rejection or a gap in the review"
     parser.add_argument("--fail-on", choices=["blocker"], help=meaning)

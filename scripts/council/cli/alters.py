@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base.jsondata import Json
-from council.cli import Reply, actions, add_config_root
+from council.cli import Reply, actions, options
 from council.cli.models import add_role_or_all, file_notes
 from council.settings import alters as tuning
 
@@ -40,7 +40,7 @@ def alters_flags(parser: argparse.ArgumentParser) -> None:
     reset = add("reset", "remove a role's alter, or all of them")
     add_role_or_all(reset)
     for action in (listing, show, preview, configure, reset):
-        add_config_root(action)
+        options.add_flags(action, "config_root")
 
 
 def alters(args: argparse.Namespace) -> Reply:

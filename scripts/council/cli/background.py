@@ -10,7 +10,7 @@ from council.base import places, resources
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, add_session, add_session_root, positive
+from council.cli import Reply, options, positive
 from council.engine import background, sessions
 from council.engine.sessions import Session
 from council.engine.status import envelope
@@ -21,7 +21,7 @@ TICK = 0.05
 
 def status_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--session", default="last", help="a session's path, id or unique prefix (default: `last`)")
-    add_session_root(parser)
+    options.add_flags(parser, "session_root")
     parser.add_argument("--wait", type=positive, default=0, metavar="SECONDS", help="first wait for it to stop")
 
 
@@ -34,7 +34,7 @@ def status(args: argparse.Namespace) -> Reply:
 
 
 def cancel_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
 
 
 def cancel(args: argparse.Namespace) -> Reply:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from council.base import codex, files, guardian, places, resources
 from council.base.errors import FAILED, CouncilError
-from council.cli import Reply, options, running, steps
+from council.cli import Reply, closing, options, running
 from council.cli.background import PATIENCE_SECONDS, TICK, status_reply
-from council.engine import background, flags, runner, steering
+from council.engine import background, flags, steering
 from council.engine.sessions import Session
 from council.engine.status import envelope
 
@@ -70,7 +70,7 @@ def _work(session: Session, args: argparse.Namespace) -> Reply:
     with files.lock(background.lock(session), wait=0.5):
         try:
             running.drive(session, args)
-            return steps.closed(session, runner.finalize(session, via="terminal"), args)
+            return closing.close(session, args, "terminal")
         except KeyboardInterrupt:
             thread_id = ""  # Whoever stopped it knows, and a notice would cost the thread a turn.
             raise

@@ -13,7 +13,7 @@ from council import protocols
 from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import columns
-from council.cli import Reply, add_config_root, add_session
+from council.cli import Reply, options
 from council.engine import runner, sessions, upstream, validation
 from council.model import roles
 from council.settings import alters, catalogue, profile, routing
@@ -26,8 +26,8 @@ class Finding(NamedTuple):
 
 
 def doctor_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser, required=False)
-    add_config_root(parser)
+    options.add_session(parser, required=False)
+    options.add_flags(parser, "config_root")
 
 
 def doctor(args: argparse.Namespace) -> Reply:

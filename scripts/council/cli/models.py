@@ -6,7 +6,7 @@ import argparse
 
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, actions, add_config_root
+from council.cli import Reply, actions, options
 from council.settings import routing
 
 
@@ -22,7 +22,7 @@ def models_flags(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--model", default="", help="a model from `models list`, or `inherit`")
     change.add_argument("--reasoning", default="", metavar="EFFORT", help="low to ultra, or `inherit`")
     for action in (listing, show, change, reset):
-        add_config_root(action)
+        options.add_flags(action, "config_root")
 
 
 def add_role_or_all(parser: argparse.ArgumentParser) -> None:

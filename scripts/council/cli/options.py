@@ -11,6 +11,7 @@ from council.engine import flags
 
 TITLES = {"material": "what to judge", "judging": "how to judge it", "cost": "cost and storage"}
 KINDS: dict[str, Json] = {
+    "text": {"default": ""},
     "switch": {"action": argparse.BooleanOptionalAction},
     "count": {"type": positive},
     "list": {"action": "append"},
@@ -25,7 +26,7 @@ def add_groups(parser: argparse.ArgumentParser, *groups: flags.Group) -> None:
 
 
 def add_flags(parser: argparse._ActionsContainer, *names: str) -> None:
-    """A flag that the command line leaves out arrives as None."""
+    """A flag that the command line leaves out arrives as None, or as empty text."""
     for flag in (flags.every()[name] for name in names):
         known = f": {', '.join(flags.choices(flag, protocols.TYPES))}" if flag.kind == "choice" else ""
         shown: Json = {"help": flag.help + known, **({"metavar": flag.metavar} if flag.metavar else {})}
@@ -33,6 +34,13 @@ def add_flags(parser: argparse._ActionsContainer, *names: str) -> None:
             parser.add_argument(flag.name, nargs="*", default=[], **shown)
         else:
             parser.add_argument(flag.option, dest=flag.name, **KINDS.get(flag.kind, {}), **shown)
+
+
+def add_session(parser: argparse._ActionsContainer, required: bool = True) -> None:
+    parser.add_argument(
+        "--session", required=required, help="a session's path, id or unique prefix, or `last` in this folder"
+    )
+    add_flags(parser, "session_root")
 
 
 def given(args: argparse.Namespace, *groups: flags.Group) -> Json:

@@ -9,7 +9,7 @@ from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, add_config_root, positive
+from council.cli import Reply, options, positive
 from council.cli.models import file_notes
 from council.settings import profile as consumer
 
@@ -26,7 +26,7 @@ def profile_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show", action="store_true", help="print what is stored, without the questions")
     parser.add_argument("--reset", action="store_true", help="delete the profile and its history")
     parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="the language of the questions")
-    add_config_root(parser)
+    options.add_flags(parser, "config_root")
 
 
 def profile(args: argparse.Namespace) -> Reply:

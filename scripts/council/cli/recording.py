@@ -8,7 +8,7 @@ from functools import partial
 
 from council.backends.subagents import collecting
 from council.base.errors import CouncilError
-from council.cli import Reply, add_session, read_input, results, steps
+from council.cli import Reply, options, read_input, results, steps
 from council.engine import runner
 from council.engine.sessions import Session
 
@@ -20,7 +20,7 @@ PENDING = {
 
 
 def record_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
     parser.add_argument("--seat", help="whose answer it is")
     parser.add_argument("--file", help="the answer, as JSON; - for standard input")
     parser.add_argument("--from-codex", action="store_true", help="take the subagents' answers from Codex's logs")

@@ -7,7 +7,7 @@ import argparse
 from council import protocols
 from council.base import jsondata
 from council.base.errors import FAILED, GATE
-from council.cli import Reply, add_gate, add_session, for_terminal, outputs
+from council.cli import Reply, add_gate, for_terminal, options, outputs
 from council.engine import runner, sessions
 from council.engine.sessions import Session
 from council.model.plan import Plan
@@ -38,7 +38,7 @@ def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply
 
 
 def report_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
     parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: as --output ends, or else md")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
     add_gate(parser)
@@ -68,7 +68,7 @@ def _formatted(plan: Plan, verdict: Verdict, form: str) -> str:
 
 
 def validate_session_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
 
 
 def validate_session(args: argparse.Namespace) -> Reply:

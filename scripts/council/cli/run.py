@@ -7,7 +7,7 @@ import argparse
 from council import protocols
 from council.base import codex
 from council.base.errors import CouncilError
-from council.cli import Reply, add_gate, detaching, options, running, steps
+from council.cli import Reply, add_gate, closing, detaching, options, running, steps
 from council.cli.estimate import read_request
 from council.cli.start import ask_consent
 from council.engine import flags, planner, requests, revised, runner, sessions, steering
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> Reply:
     if args.as_author and any(job.for_caller for job in runner.step(session).jobs):
         args.session = str(session.path)
         return steps.next_(args)
-    return steps.closed(session, runner.finalize(session, via="terminal"), args)
+    return closing.close(session, args, "terminal")
 
 
 def _check_running_flags(plan: Plan, args: argparse.Namespace) -> None:

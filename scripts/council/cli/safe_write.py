@@ -9,7 +9,7 @@ from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, INTERRUPTED, CouncilError
 from council.base.jsondata import Json
-from council.cli import Reply, add_session, positive, signals
+from council.cli import Reply, options, positive, signals
 from council.editing.safe_write import gate, patches
 from council.editing.safe_write.gate import Order, Result
 from council.engine import runner, sessions
@@ -37,7 +37,7 @@ def safe_write_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--approval", choices=[APPROVAL], help="apply it; without this, only preview")
     parser.add_argument("--root", default=".", metavar="DIR", help="the folder to work in (default: this one)")
     parser.add_argument("--timeout", type=positive, default=600, metavar="SECONDS", help="for --verify (default 600)")
-    add_session(parser, required=False)
+    options.add_session(parser, required=False)
 
 
 def safe_write(args: argparse.Namespace) -> Reply:

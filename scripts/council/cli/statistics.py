@@ -9,7 +9,7 @@ from council.base import files, jsondata, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, add_session, add_session_root, outputs
+from council.cli import Reply, options, outputs
 from council.engine import runner, sessions
 from council.engine import stats as figures
 
@@ -18,7 +18,7 @@ TOPIC_CHARACTERS = 40
 
 
 def stats_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
     parser.add_argument("--write", action="store_true", help="save the figures in the session, as stats.json")
     parser.add_argument("--raw-bundle", action="store_true", help="save every answer as given, as raw-bundle.json")
     parser.add_argument("--record-history", action="store_true", help="add its measured use to your profile's history")
@@ -69,7 +69,7 @@ def _figures(data: Json) -> str:
 
 def dashboard_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--state-root", default="", metavar="DIR", help="a state folder other than your own")
-    add_session_root(parser)
+    options.add_flags(parser, "session_root")
     parser.add_argument("--html", action="store_true", help="a page with every session, and spending over time")
     parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default en)")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")

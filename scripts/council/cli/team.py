@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base.jsondata import Json
-from council.cli import Reply, actions, add_config_root
+from council.cli import Reply, actions, options
 from council.team import agent_files
 from council.team import agents as crew
 
@@ -30,7 +30,7 @@ def team_flags(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--project", metavar="DIR", help="in DIR/.codex/agents, for that project alone")
         action.add_argument("--sentinel", action="store_true", help=sentinel)
         if name != "uninstall":
-            add_config_root(action)
+            options.add_flags(action, "config_root")
 
 
 def team(args: argparse.Namespace) -> Reply:

@@ -8,7 +8,7 @@ import os
 from council.backends.codex import logs
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
-from council.cli import Reply, add_session_root, positive
+from council.cli import Reply, options, positive
 
 DEFAULT_DAYS = 7
 ROUTE = ("model", "reasoning_effort")
@@ -23,7 +23,7 @@ def usage_flags(parser: argparse.ArgumentParser) -> None:
     scope.add_argument("--task-id", metavar="ID", help="one thread, or `current`, with its subagents and councils")
     parser.add_argument("--by-agent", action="store_true", help="add a table by agent role")
     parser.add_argument("--by-session", action="store_true", help="add a table by thread or council session")
-    add_session_root(parser)
+    options.add_flags(parser, "session_root")
 
 
 def usage(args: argparse.Namespace) -> Reply:

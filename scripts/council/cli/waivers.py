@@ -7,15 +7,15 @@ import getpass
 
 from council.base.errors import CouncilError, unknown
 from council.base.resources import say
-from council.cli import Reply, add_session
+from council.cli import Reply, options
 from council.cli.results import open_session
-from council.engine import runner
+from council.engine import runner, steering
 from council.engine.sessions import Session
 from council.model.events import Waived
 
 
 def waive_flags(parser: argparse.ArgumentParser) -> None:
-    add_session(parser)
+    options.add_session(parser)
     parser.add_argument("--finding", required=True, metavar="ID", help="an open blocker")
     parser.add_argument("--reason", required=True, help="why the risk is acceptable")
     parser.add_argument("--owner", help="who answers for it (default: your login name)")
@@ -30,8 +30,7 @@ def waive(args: argparse.Namespace) -> Reply:
     with session.changing():
         waiver = session.masked({"finding": _holding(session, args.finding.strip().upper()), **given})
         session.add(Waived(waiver["finding"], given["reason"], given["owner"]))
-    verdict = runner.finalize(session)
-    runner.shadow_if_asked(session, verdict, args.shadow)
+    verdict = steering.close(session, args.shadow)
     holding = [item.id for item in verdict.findings if item.holds]
     key = "left" if holding else "last" if verdict.status == "completed" else "paused"
     text = say(session.plan.language, f"workflow.waiver.{key}", ids=", ".join(holding), **waiver)

@@ -9,7 +9,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.base.terminal import columns
-from council.cli import Reply, actions, add_session, for_terminal, read_json_input
+from council.cli import Reply, actions, for_terminal, options, read_json_input
 from council.cli.results import open_session
 from council.engine import runner
 from council.material.originals import Originals
@@ -44,7 +44,7 @@ def workflow(args: argparse.Namespace) -> Reply:
 
 def receipt_flags(parser: argparse.ArgumentParser) -> None:
     add = actions(parser)("add", "attach an outside review to a workflow, as advice")
-    add_session(add)
+    options.add_session(add)
     add.add_argument("--file", help="the receipt, as JSON; - for standard input")
     add.add_argument("--source", help="who or what reviewed it")
     add.add_argument("--verdict", help="what it concluded")

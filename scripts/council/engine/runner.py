@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from council.backends import Attempt
 from council.base.errors import FAILED, CouncilError, unknown
@@ -191,12 +190,6 @@ def finalize(
         views.write_plan(session)
         views.write_state(session, verdict)
     return verdict
-
-
-def shadow_if_asked(session: Session, verdict: Verdict, commit: Callable[[Path], None]) -> None:
-    """`commit` comes from the entry script, which alone imports the Decision Runtime."""
-    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
-        commit(session.path)
 
 
 def remember(session: Session) -> bool:

@@ -1,10 +1,15 @@
-"""What a user may say to a session through either door: skip a seat, change the cap, or go on from a pause."""
+"""What a user may say to a session through either door: skip a seat, change the cap, go on, or close it."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
 
 from council.base.jsondata import Json
 from council.engine import runner
 from council.engine.sessions import Session
+from council.model.terms import Door, FinalState
+from council.model.verdict import Verdict
 
 FLAGS = ("skip", "continue", "max_tokens")
 
@@ -20,3 +25,20 @@ def steer(session: Session, arguments: Json) -> None:
         runner.consent(session, arguments["max_tokens"])
     if arguments.get("continue"):
         runner.proceed(session)
+
+
+def close(
+    session: Session,
+    shadow: Callable[[Path], None],
+    via: Door | None = None,
+    final_state: FinalState | None = None,
+    manifest: Json | None = None,
+    write: Callable[[Session, Verdict], Verdict] | None = None,
+) -> Verdict:
+    """`shadow` commits the sidecar. It comes from the entry script, which alone imports the Decision Runtime."""
+    verdict = runner.finalize(session, final_state, manifest, via)
+    if write:
+        verdict = write(session, verdict)
+    if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":
+        shadow(session.path)
+    return verdict

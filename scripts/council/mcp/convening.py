@@ -129,6 +129,4 @@ def _outcome(session: Session, call: Call) -> Json:
     own = [job for job in step.jobs if scheduler.left_to_thread(session, job)]
     if own:
         return results.jobs(session, own, step.news)
-    verdict = runner.finalize(session, via="tools")
-    runner.shadow_if_asked(session, verdict, call.shadow)
-    return results.verdict(session, verdict)
+    return results.verdict(session, steering.close(session, call.shadow, "tools"))
