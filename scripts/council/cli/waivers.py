@@ -33,7 +33,7 @@ def waive(args: argparse.Namespace) -> Reply:
     verdict = steering.close(session, args.shadow)
     holding = [item.id for item in verdict.findings if item.holds]
     key = "left" if holding else "last" if verdict.status == "completed" else "paused"
-    text = say(session.plan.language, f"workflow.waiver.{key}", ids=", ".join(holding), **waiver)
+    text = say(session.plan.language, f"waiver.{key}", ids=", ".join(holding), **waiver)
     return Reply({"session": str(session.path), "waiver": waiver, "holding": holding, "status": verdict.status}, text)
 
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import get_args
 
 from council.base import resources, schema
+from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
-from council.model import roles
+from council.model import answers, roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
 from council.model.terms import Severity
 from council.model.verdict import Finding
@@ -130,3 +131,12 @@ def open_or_fixed_job(plan: Plan, seat: Seat, parts: Iterable[str], blockers: Se
     ruling = schema.closed({"reason": schema.TEXT, "ruling": schema.one_of("open", "fixed")})
     answer = schema.closed({"rulings": schema.closed({item.id: ruling for item in blockers})})
     return job(plan, seat, parts, answer, 60 * len(blockers))
+
+
+def check_rulings(answer: Json) -> None:
+    rulings = answers.rulings(answer)
+    for blocker, ruling in rulings.items():
+        if not ruling.reason.strip():
+            raise CouncilError(f"rulings.{blocker}.reason is empty.", "Every ruling needs its reason.")
+        if ruling.original and ruling.original not in rulings:
+            raise CouncilError(f"rulings.{blocker}.same_as names no blocker.", suggest("", [*rulings, "null"]))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from council.base import resources
 from council.model import roles
+from council.model.plan import Plan
+from council.model.terms import SeatKind
 
 _SENTENCE_START = r"(?:^|(?<=[.!?:;] )|(?<=[。！？：])|(?<=^[-*] ))"
 # Each name is swapped for a private-use character, so that the long patterns compile once, whoever is named.
@@ -129,3 +131,11 @@ def _patterns() -> _Patterns:
 def _reopen(found: re.Match[str]) -> str:
     """The word after an introduction now starts the sentence."""
     return (found["word"] or "").capitalize()
+
+
+def of(plan: Plan, *kinds: SeatKind) -> Anonymiser:
+    """Hides the personas in seats of those kinds."""
+    personas = [role for seat in plan.of_kind(*kinds) if (role := roles.every()[seat.role]).name]
+    names = [name for role in personas for name in (role.name, *role.aliases)]
+    titles = [role.title(plan.request.domain, language) for role in personas for language in resources.LANGUAGES]
+    return Anonymiser(names, titles, plan.texts)

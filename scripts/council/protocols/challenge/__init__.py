@@ -11,7 +11,6 @@ from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
 from council.engine import prompting
 from council.engine.protocol import Protocol
-from council.model import answers
 from council.model.answers import Raised
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Source, Step
@@ -61,12 +60,6 @@ def _draft_job(plan: Plan) -> Job:
 def _critic_job(plan: Plan, state: Debate) -> Job:
     seat, limits = plan.seat("critic"), prompting.budget(plan)
     standing = {key: one for key, one in state.challenges.items() if one.stands}
-
-    def check(answer: Json) -> None:
-        for key, ruling in answers.rulings(answer).items():
-            if not ruling.reason.strip():
-                raise CouncilError(f"rulings.{key}.reason is empty.", "Every ruling needs its reason.")
-
     history = "\n".join(line for key, one in state.challenges.items() for line in _entry(key, one))
     rulings = {key: _ruling_schema(one) for key, one in standing.items()}
     fields = {"quote": TEXT, **prompting.LOCATORS, "claim": TEXT, "fix": TEXT, "repeats": nullable(TEXT)}
@@ -83,7 +76,8 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
         ),
         prompting.role_brief(plan, seat),
     )
-    return prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)._replace(check=check)
+    job = prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)
+    return job._replace(check=prompting.check_rulings)
 
 
 def _ruling_schema(challenge: Challenge) -> Json:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from council.base import resources
 from council.base.jsondata import Json, decode
-from council.judging import findings, reviews, scores
-from council.judging.anonymiser import Anonymiser
-from council.model import answers, roles
+from council.judging import anonymiser, findings, reviews, scores
+from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
@@ -68,7 +66,7 @@ def expected(plan: Plan) -> Docket:
 
 
 def build(plan: Plan, events: Events) -> Docket:
-    letters, clean = labels(plan), _anonymiser(plan).clean
+    letters, clean = labels(plan), anonymiser.of(plan, "member", "reviewer").clean
     opinions = {role: _opinion(given, clean) for role, given in answered(plan, events, "member").items()}
     reviewed = {role: _review(given, clean) for role, given in answered(plan, events, "reviewer").items()}
     evidence = {role: _evidence(role, given[0], clean) for role, given in answered(plan, events, "evidence").items()}
@@ -140,14 +138,6 @@ def _evidence(role: str, given: Answered, clean: Clean) -> Evidence:
         if item.result == "refuted" and item.quote not in blocked:  # A blocker, though its runner raised none.
             raised += (Raised("blocker", f"{item.saw} {item.source}".strip(), item.quote),)
     return Evidence(role, coverage, declared, tuple(lines), raised)
-
-
-def _anonymiser(plan: Plan) -> Anonymiser:
-    seated = [roles.every()[seat.role] for seat in plan.of_kind("member", "reviewer")]
-    personas = [role for role in seated if role.name]
-    names = [name for role in personas for name in (role.name, *role.aliases)]
-    titles = [role.title(plan.request.domain, language) for role in personas for language in resources.LANGUAGES]
-    return Anonymiser(names, titles, plan.texts)
 
 
 def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean) -> Finding:

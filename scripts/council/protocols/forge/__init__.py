@@ -12,7 +12,7 @@ from council.model.verdict import Verdict
 from council.protocols.forge import jobs, seating, verdicts
 from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.convergence import QUORUM
-from council.protocols.forge.rounds import SYNTHESISER, Round, present, score_seat, synthesis_seat
+from council.protocols.forge.rounds import SYNTHESISER, Round, present, score_id, synthesis_id
 from council.protocols.forge.scaffold import forms
 
 
@@ -44,13 +44,13 @@ def _scoring(plan: Plan, events: Events, last: Round) -> tuple[Job, ...]:
     return tuple(
         jobs.score_job(plan, seat, last.number, last.proposal, forge_rounds.open_blockers(seat.role, last.findings))
         for seat in present(plan, events, last.number)
-        if not events.settled(score_seat(seat.role, last.number))
+        if not events.settled(score_id(seat.role, last.number))
     )
 
 
 def _may_follow(plan: Plan, events: Events, number: int) -> bool:
     """Whether that round is allowed, and could converge."""
-    allowed = number <= plan.request.max_rounds and not events.settled(synthesis_seat(number))
+    allowed = number <= plan.request.max_rounds and not events.settled(synthesis_id(number))
     return allowed and len(present(plan, events, number)) >= QUORUM
 
 

@@ -10,8 +10,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.schema import SCORE, TEXT, array, closed, one_of
 from council.engine.prompting import bar, brief, budget, fence, finding_schema, job, one_line, role_brief
-from council.judging.anonymiser import Anonymiser
-from council.model import roles
+from council.judging import anonymiser
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
 from council.protocols.forge import rounds
@@ -46,14 +45,14 @@ def idea_job(plan: Plan, seat: Seat) -> Job:
 
 def synthesis_job(plan: Plan, ideas: list[Idea]) -> Job:
     """The first proposal. The ideas come unsigned, and which is first varies from session to session."""
-    clean, first = _cleaner(plan), plan.seed % len(ideas) if ideas else 0
+    clean, first = anonymiser.of(plan, "creator").clean, plan.seed % len(ideas) if ideas else 0
     entries = [_idea(number, idea, clean) for number, idea in enumerate(ideas[first:] + ideas[:first], 1)]
     shown = fence("ideas", "\n".join(entries), plan.seed) if entries else ""
     return _writing_job(plan, 1, shown, resources.prompt("forge-synthesis"))
 
 
 def revision_job(plan: Plan, last: Round) -> Job:
-    clean = _cleaner(plan)
+    clean = anonymiser.of(plan, "creator").clean
     entries = [_entry(item, clean) for item in last.findings if item.status == "open"]
     entries += [f"- dissent: {one_line(text)}" for text in last.synthesis.dissent]
     for answer in last.scorings.values():
@@ -77,7 +76,7 @@ def _writing_job(plan: Plan, number: int, shown: str, task: str) -> Job:
     bounds = resources.prompt("forge-bounds", shape=_shape(plan), words=PROPOSAL_LENGTH * budget(plan)["words"])
     parts = (brief(plan), shown, f"{task}\n{bounds}", role_brief(plan, seat))
     size = proposal_tokens(plan) + budget(plan)["answer_tokens"] * 2 // 3
-    written = job(plan, seat, parts, closed(answer), size, rounds.synthesis_seat(number))
+    written = job(plan, seat, parts, closed(answer), size, rounds.synthesis_id(number))
     return written._replace(check=partial(_check_text, plan, "deliverable"))
 
 
@@ -102,7 +101,7 @@ def score_job(plan: Plan, seat: Seat, number: int, proposal: str, earlier: Seque
         parts += [fence("your blockers", "\n".join(_entry(item, str) for item in earlier), plan.seed)]
         parts += [resources.prompt("forge-earlier")]
     size = budget(plan)["answer_tokens"] * 2 // 3
-    return job(plan, seat, parts, closed(answer), size, rounds.score_seat(seat.role, number))
+    return job(plan, seat, parts, closed(answer), size, rounds.score_id(seat.role, number))
 
 
 def expected(plan: Plan, number: int) -> list[Job]:
@@ -134,15 +133,6 @@ def _check_text(plan: Plan, key: str, answer: Json) -> None:
         raise CouncilError(f"{key} is empty.", "Write the proposal there.")
     if length > most:
         raise CouncilError(f"{key} has {length:,} characters, and the limit is {most:,}.", "Narrow the proposal.")
-
-
-def _cleaner(plan: Plan) -> Callable[[str], str]:
-    creators = [roles.every()[seat.role] for seat in plan.of_kind("creator")]
-    return Anonymiser(
-        [spelling for role in creators for spelling in (role.name, *role.aliases)],
-        [role.title(plan.request.domain, language) for role in creators for language in resources.LANGUAGES],
-        plan.texts,
-    ).clean
 
 
 def _idea(number: int, idea: Idea, clean: Callable[[str], str]) -> str:

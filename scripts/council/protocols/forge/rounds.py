@@ -46,23 +46,21 @@ def old_version(number: int) -> str:
     return f"proposal-{number}.md"
 
 
-def synthesis_seat(number: int) -> str:
+def synthesis_id(number: int) -> str:
     return SYNTHESISER if number == 1 else f"{SYNTHESISER}-{number}"
 
 
-def score_seat(role: str, number: int) -> str:
+def score_id(role: str, number: int) -> str:
     return f"{role}-score" if number == 1 else f"{role}-score-{number}"
 
 
 def present(plan: Plan, events: Events, number: int) -> list[Seat]:
     """The creators who score in that round. One who is skipped is not asked again."""
-    return [
-        seat
-        for seat in plan.of_kind("creator")
-        if not any(
-            events.last(Skipped, name) for name in (seat.role, *(score_seat(seat.role, n + 1) for n in range(number)))
-        )
-    ]
+
+    def skipped(role: str) -> bool:
+        return any(events.last(Skipped, job) for job in (role, *(score_id(role, n + 1) for n in range(number))))
+
+    return [seat for seat in plan.of_kind("creator") if not skipped(seat.role)]
 
 
 def name(plan: Plan, role: str) -> str:
@@ -71,15 +69,15 @@ def name(plan: Plan, role: str) -> str:
 
 def read(plan: Plan, events: Events) -> list[Round]:
     """Each round whose proposal has been written. The last may be partly scored."""
-    seats = [synthesis_seat(n + 1) for n in range(plan.request.max_rounds)]
-    written = [event for seat in seats if (event := events.last(Answered, seat))]
+    ids = [synthesis_id(n + 1) for n in range(plan.request.max_rounds)]
+    written = [event for job in ids if (event := events.last(Answered, job))]
     creators = [seat.role for seat in plan.of_kind("creator")]
     findings = unscored(plan, events)
     rounds: list[Round] = []
     standing: dict[str, Scoring] = {}
     for number, event in enumerate(written, 1):
         path = PROPOSAL if number == len(written) else old_version(number)
-        scorings = {role: _scoring(one) for role in creators if (one := events.answer(score_seat(role, number)))}
+        scorings = {role: _scoring(one) for role in creators if (one := events.answer(score_id(role, number)))}
         current = Round(number, decode(Synthesis, event.data), path, event.observed.via == "form", scorings, (), {}, ())
         material = Material((Source(path, current.proposal), *plan.material.sources))
         findings = [_ruled(item, scorings) for item in findings if item.severity == "blocker" or number == 1]

@@ -29,9 +29,8 @@ def step(plan: Plan, events: Events) -> Step:
         return DONE
     last = rounds[-1]
     if not last.result.converged and not events.lifted(PAUSE):
-        sentences = [
-            say(plan.language, "mind.paused", cost=verdicts.price(plan, plan.details_as(Details).costs.council))
-        ]
+        cost = verdicts.price(plan, plan.details_as(Details).costs.council)
+        sentences = [say(plan.language, "mind.paused", cost=cost)]
         if any(item.holds for item in last.findings):
             sentences.append(say(plan.language, "mind.paused-blockers"))
         return Step("paused", reason=say(plan.language, "report.space").join(sentences), pause=PAUSE, news=forging.news)

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from typing import get_args
 
 from council.base import resources
-from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.engine import prompting
 from council.engine.prompting import fence, one_line
-from council.model import answers
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
 from council.protocols.workflow import templates
-from council.protocols.workflow.runs import Item, Response, Run
+from council.protocols.workflow.runs import Item, Response, Run, Status
 from council.protocols.workflow.templates import VERIFIER, Template, Worker
 
 ROLES: dict[str, str] = {
@@ -23,7 +21,6 @@ ROLES: dict[str, str] = {
     "pairwise": "workflow-judge",
     VERIFIER: "workflow-verifier",
 }
-STATUSES = ("pass", "advisory", "needs-waiver", "blocked")
 # Shapes whose answer is the work itself, which the budget's words do not limit, with its size in usual answers.
 LONG_ANSWERS = {"notes": 2, "synthesis": 3, "revise": 5, "classify": 4, "each": 2, "candidates": 3, "patch": 4}
 
@@ -86,25 +83,17 @@ def verifier_job(plan: Plan, template: Template, run: Run) -> Job:
         "summary": TEXT,
         "verification": array(TEXT),
         "next_step": TEXT,
-        "status": one_of(*STATUSES),
+        "status": one_of(*get_args(Status)),
     }
     job = maker.job(template.verifier, answer, rulings=" ".join(rulings) if ids else "rulings: empty.")
-    return job._replace(answer_tokens=2 * job.answer_tokens, check=partial(_check_rulings, ids))
-
-
-def _check_rulings(ids: Sequence[str], answer: Json) -> None:
-    for blocker, ruling in answers.rulings(answer).items():
-        if not ruling.reason.strip():
-            raise CouncilError(f"rulings.{blocker}.reason is empty.", "Every ruling needs its reason.")
-        if ruling.original and ruling.original not in ids:
-            raise CouncilError(f"rulings.{blocker}.same_as names no blocker.", suggest("", [*ids, "null"]))
+    return job._replace(answer_tokens=2 * job.answer_tokens, check=prompting.check_rulings)
 
 
 def item_text(item: Item) -> str:
     lines = [f"Item {item.number}, {item.item_class}: {one_line(item.title)}"]
     if item.quote:
         lines.append(f"  {'Quote' if item.grounded else 'QUOTE NOT IN THE MATERIAL'}: {one_line(item.quote)}")
-    lines += [_indented(f"  Result of {result.seat}:", result.text) for result in item.results]
+    lines += [_indented(f"  Result of {result.author}:", result.text) for result in item.results]
     return "\n".join(lines)
 
 
@@ -121,18 +110,18 @@ def _finding_text(item: Finding, response: Response | None) -> str:
 
 
 def _record(run: Run) -> Iterator[str]:
-    yield from (_indented(f"From {note.seat}:", note.text) for note in run.notes)
+    yield from (_indented(f"From {note.author}:", note.text) for note in run.notes)
     yield from (_finding_text(item, run.responses.get(item.id)) for item in run.findings)
     for item in run.items:
         yield item_text(item) + (f"\n  Ended {item.end}: {one_line(item.reason)}" if item.end else "")
-    yield from (_indented(f"Candidate {candidate.seat}:", candidate.text) for candidate in run.candidates)
+    yield from (_indented(f"Candidate {candidate.author}:", candidate.text) for candidate in run.candidates)
     for bout in run.bouts:
-        reasons = "\n".join(f"With {reason.seat} first: {one_line(reason.text)}" for reason in bout.reasons)
+        reasons = "\n".join(f"With {reason.author} first: {one_line(reason.text)}" for reason in bout.reasons)
         yield _indented(f"{bout.one} against {bout.other}, won by {bout.winner or 'neither'}:", reasons)
     if run.bouts:
         yield f"Winner: {run.winner or 'none'}"
     for proposal in run.proposals:
-        yield _indented(f"Patch of {proposal.seat}:", f"{proposal.explanation}\n{proposal.shown}")
+        yield _indented(f"Patch of {proposal.job}:", f"{proposal.explanation}\n{proposal.shown}")
         if check := proposal.check:
             tree = "applied" if proposal.status == "verified" else "not applied now"
             title = f"safe-write says {proposal.status} ({tree}), with the command: {one_line(check.command)}"

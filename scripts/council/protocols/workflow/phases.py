@@ -39,20 +39,20 @@ class Stage(NamedTuple):
     def said(self, key: str) -> tuple[Work, ...]:
         """That text from each of the phase's workers who gave one."""
         answers = {worker.name: self.events.answer(worker.name) for worker in self.phase.workers}
-        return tuple(Work(seat, answer[key]) for seat, answer in answers.items() if answer and answer[key].strip())
+        return tuple(Work(job_id, answer[key]) for job_id, answer in answers.items() if answer and answer[key].strip())
 
     def say(self, key: str, **values: object) -> str:
         return say(self.plan.language, f"workflow.{key}", **values)
 
 
-def raised(plan: Plan, events: Events, seat: str, letter: str) -> list[Finding]:
-    """A seat's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
-    answer = events.answer(seat) or {}
+def raised(plan: Plan, events: Events, job_id: str, letter: str) -> list[Finding]:
+    """A job's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
+    answer = events.answer(job_id) or {}
     return [
         item._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=item.claim))
         if entry.get("taste")
         else item
-        for item, entry in zip(read_findings(plan, seat, letter, answers.raised(answer)), answer.get("findings", ()))
+        for item, entry in zip(read_findings(plan, job_id, letter, answers.raised(answer)), answer.get("findings", ()))
     ]
 
 
@@ -123,14 +123,14 @@ def _each(stage: Stage, run: Run) -> Outcome:
     maker, items, jobs = stage.maker(Run(notes=run.notes)), [], []
     for item in run.items:
         if item.end in ("", "done"):
-            seat, worker = f"{stage.phase.name}-{item.number}", stage.phase.takers(item.item_class)[0]
+            job_id, worker = f"{stage.phase.name}-{item.number}", stage.phase.takers(item.item_class)[0]
             given = [fence("your item", item_text(item), stage.plan.seed)]
-            jobs.append(maker.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, seat, given))
-            if answer := stage.events.answer(seat):
+            jobs.append(maker.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, job_id, given))
+            if answer := stage.events.answer(job_id):
                 result = [Work(stage.phase.name, answer["result"])] if answer["result"].strip() else []
                 item = item._replace(end=answer["end"], reason=answer["reason"], results=(*item.results, *result))
-            elif stage.events.settled(seat):
-                item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=seat))
+            elif stage.events.settled(job_id):
+                item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=job_id))
             else:
                 item = item._replace(end="")
         items.append(item)
@@ -150,10 +150,10 @@ def _pairwise(stage: Stage, run: Run) -> Outcome:
     votes: dict[tuple[str, str], str] = {}
     reasons: dict[tuple[str, str], Work] = {}
     for (one, first), (other, second) in permutations(enumerate(texts, 1), 2):
-        seat = f"{judge.name}-{one}-{other}"
+        job_id = f"{judge.name}-{one}-{other}"
         given = [fence("first candidate", texts[first], seed), fence("second candidate", texts[second], seed)]
-        jobs.append(maker.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, seat, given))
-        if answer := stage.events.answer(seat):
+        jobs.append(maker.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, job_id, given))
+        if answer := stage.events.answer(job_id):
             votes[first, second] = {"first": first, "second": second}.get(answer["better"], "")
             reasons[first, second] = Work(first, answer["reason"])
     if not all(stage.events.settled(job.id) for job in jobs):
@@ -183,13 +183,13 @@ def _patch(stage: Stage, run: Run) -> Outcome:
     checks = _checks(stage.events)
     attach = partial(proposals.attach_patch, stage.plan.request.root, stage.plan.details_as(Details).repository)
     for number in range(1, stage.template.max_rounds + 1):
-        seat = f"{worker.name}-{number}"
-        job = stage.maker(run).job(worker, shape, seat, round=number, rounds=stage.template.max_rounds)
+        job_id = f"{worker.name}-{number}"
+        job = stage.maker(run).job(worker, shape, job_id, round=number, rounds=stage.template.max_rounds)
         jobs.append(job._replace(check=attach))
-        if not (answer := stage.events.answer(seat)):
+        if not (answer := stage.events.answer(job_id)):
             break
         proposal = Proposal(
-            seat, answer["explanation"], answer["patch"], tuple(answer["paths"]), answer["verify"], checks.get(seat)
+            job_id, answer["explanation"], answer["patch"], tuple(answer["paths"]), answer["verify"], checks.get(job_id)
         )
         run = run._replace(proposals=(*run.proposals, proposal))
         if proposal.status not in ("failed", "refused"):

@@ -7,11 +7,13 @@ from council.model.events import PatchChecked
 from council.model.verdict import Finding
 from council.protocols.workflow.templates import End
 
+Status = Literal["pass", "advisory", "needs-waiver", "blocked"]
+
 
 class Work(NamedTuple):
     """One worker's text."""
 
-    seat: str
+    author: str
     text: str
 
 
@@ -38,7 +40,7 @@ class Bout(NamedTuple):
 class Proposal(NamedTuple):
     """One round's patch, and what `safe-write` made of it."""
 
-    seat: str
+    job: str
     explanation: str
     patch: str
     paths: tuple[str, ...]
@@ -47,7 +49,7 @@ class Proposal(NamedTuple):
 
     @property
     def file(self) -> str:
-        return f"patches/{self.seat}.patch"
+        return f"patches/{self.job}.patch"
 
     @property
     def shown(self) -> str:
@@ -69,7 +71,7 @@ class Response(NamedTuple):
 class Conclusion(NamedTuple):
     """The verifier's answer, apart from its findings and rulings."""
 
-    status: Literal["pass", "advisory", "needs-waiver", "blocked"]
+    status: Status
     summary: str = ""
     verification: tuple[str, ...] = ()
     next_step: str = ""

@@ -36,9 +36,8 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     if template.shaped("patch") and not details.repository:
         cause = f"This workflow proposes patches, and {plan.request.root} is not in a git repository."
         raise CouncilError(cause, "Run it from one, or name one with --root.")
-    plan = plan.with_details(details).with_details(
-        caps.Details(caps.Caps(budget.workers, budget.at_once, budget.seconds))
-    )
+    limits = caps.Caps(budget.workers, budget.at_once, budget.seconds)
+    plan = plan.with_details(details).with_details(caps.Details(limits))
     workers = [(ROLES[phase.shape], worker) for phase in template.phases for worker in phase.workers]
     reads: dict[str, bool] = {}
     for role, worker in (*workers, (ROLES[VERIFIER], template.verifier)):

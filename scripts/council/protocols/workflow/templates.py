@@ -173,16 +173,16 @@ def _faults(template: Template) -> Iterator[str]:
     for number, item_class in enumerate(template.classes):
         if item_class.name in (earlier.name for earlier in template.classes[:number]):
             yield f'classes[{number}].name repeats "{item_class.name}"'
-    seats = {VERIFIER, "thread"}
+    taken = {VERIFIER, "thread"}
     for number, phase in enumerate(template.phases):
         yield from (f"phases[{number}].{fault}" for fault in _phase_faults(template, number))
         if phase.name in (earlier.name for earlier in template.phases[:number]):
             yield f'phases[{number}].name repeats "{phase.name}"'
         names = {f"workers[{place}].name": worker.name for place, worker in enumerate(phase.workers)}
         for field, name in ({"name": phase.name} if phase.shape == "each" else names).items():
-            if name in seats:
+            if name in taken:
                 yield f'phases[{number}].{field} is "{name}", which is taken'
-            seats.add(name)
+            taken.add(name)
     if len(template.reviewers) > len(FINDING_LETTERS):
         yield f"phases has more than {len(FINDING_LETTERS)} workers that review"
     if sum(shape in ("synthesis", "revise", "pairwise") for shape in shapes) > 1:

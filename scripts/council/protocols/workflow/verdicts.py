@@ -153,19 +153,19 @@ def _work(plan: Plan, run: Run) -> Iterator[Section]:
     for item in run.items:
         if item.results:
             labelled = len(item.results) > 1
-            texts = [f"[{one.seat}]\n{one.text}" if labelled else one.text for one in item.results]
+            texts = [f"[{one.author}]\n{one.text}" if labelled else one.text for one in item.results]
             yield Section(_heading(plan, item), code="\n\n".join(texts))
     responses = [_say(plan, f"response.{one.action}", id=key, why=one.reason) for key, one in run.responses.items()]
     yield Section(_say(plan, "section.responses"), items=tuple(responses))
     bouts = [
         _say(plan, "bout.won" if bout.winner else "bout.drawn", **bout._asdict())
-        + "".join(f" {_say(plan, 'bout.reason', first=one.seat, why=one.text)}" for one in bout.reasons)
+        + "".join(f" {_say(plan, 'bout.reason', first=one.author, why=one.text)}" for one in bout.reasons)
         for bout in run.bouts
     ]
     yield Section(_say(plan, "section.bouts"), items=tuple(bouts))
     for candidate in run.candidates:
-        if candidate.seat != run.winner:
-            yield Section(_say(plan, "section.candidate", name=candidate.seat), code=candidate.text)
+        if candidate.author != run.winner:
+            yield Section(_say(plan, "section.candidate", name=candidate.author), code=candidate.text)
 
 
 def _heading(plan: Plan, item: Item) -> str:
