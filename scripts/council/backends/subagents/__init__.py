@@ -31,9 +31,9 @@ def overhead() -> Overhead:
     return Overhead(each_request=tokens, once=tokens)
 
 
-def task_name(session: Session, seat: str) -> str:
+def task_name(session: Session, job_id: str) -> str:
     """Codex wants lower case, digits and underscores. The id's random end keeps a thread's sessions apart."""
-    return re.sub(r"[^a-z0-9]", "_", f"{seat}_{session.path.name[-6:]}".lower())
+    return re.sub(r"[^a-z0-9]", "_", f"{job_id}_{session.path.name[-6:]}".lower())
 
 
 def describe(session: Session, job: Job, taken: set[str] | None = None) -> Json:

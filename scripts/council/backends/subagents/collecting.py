@@ -18,13 +18,13 @@ FORKED = "It was given this thread's history, so its opinion is not independent.
 
 
 class Child(NamedTuple):
-    seat: str
+    job: str
     log: logs.Log
     turns: list[turns.Turn]
 
 
 class Pending(NamedTuple):
-    """A seat that has a subagent and still no answer."""
+    """A job that has a subagent and still no answer."""
 
     seat: str
     action: Literal["wait", "ask", "spawn"]  # Wait for that subagent, ask it again with `message`, or spawn another.
@@ -39,12 +39,12 @@ class Collected(NamedTuple):
     taken: set[str]  # Task names that the thread has used, which Codex will not accept again.
 
 
-def observe_caller(session: Session, seat: str, thread_id: str) -> Observed:
+def observe_caller(session: Session, job_id: str, thread_id: str) -> Observed:
     """Where a thread records a job of its own, its log says which model it is. Its use is not the job's alone."""
     # With no native answer, the thread may have retyped the others', and the report must not call it blind.
     if not thread_id or not any(event.kind == "answer" for event in attempts(session)):
         return Observed("record")
-    own = any(job.for_caller and job.id == seat.strip().lower() for job in session.waiting())
+    own = any(job.for_caller and job.id == job_id.strip().lower() for job in session.waiting())
     log = logs.find(thread_id) if own else None
     return Observed("thread", *logs.current(log), thread_id=thread_id) if log else Observed("record")
 
@@ -60,11 +60,11 @@ def collect(session: Session, thread_id: str, take: Callable[[str, str, Attempt]
         spawned = [log for log in logs.index(_created(session)).values() if log.parent == thread_id]
         children = [child for log in spawned if (child := _child(session, log, list(role_of)))]
         recorded = [
-            child.seat
+            child.job
             for child in children
-            if any(not take(child.seat, role_of[child.seat], new).failure for new in _new_attempts(session, child))
+            if any(not take(child.job, role_of[child.job], new).failure for new in _new_attempts(session, child))
         ]
-    latest = {child.seat: child for child in children if not session.events.settled(child.seat)}
+    latest = {child.job: child for child in children if not session.events.settled(child.job)}
     pending = [_pending(session, child) for child in latest.values()]
     return Collected(recorded, pending, {log.task_name for log in spawned})
 
@@ -77,19 +77,19 @@ def _created(session: Session) -> float:
     return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp() - 60 if stamp else 0
 
 
-def _child(session: Session, log: logs.Log, seats: list[str]) -> Child | None:
-    """A subagent holds one seat: that of the prompt it was sent, else of its name, else of the prompt it opened."""
+def _child(session: Session, log: logs.Log, jobs: list[str]) -> Child | None:
+    """A subagent has one job: that of the prompt it was sent, else of its name, else of the prompt it opened."""
     history = turns.read(log, session.plan.request.browser_server)
-    named = [seat for seat in seats if re.fullmatch(rf"{task_name(session, seat)}(_\w+)?", log.task_name)]
-    claims = _prompts(history[0].asked) or {(session.path.name, seat) for seat in named}
+    named = [job for job in jobs if re.fullmatch(rf"{task_name(session, job)}(_\w+)?", log.task_name)]
+    claims = _prompts(history[0].asked) or {(session.path.name, job) for job in named}
     claims = claims or _prompts("\n".join(history[0].commands))
     if len(claims) != 1:
         return None
-    session_id, seat = min(claims)
-    if session_id != session.path.name or seat not in seats:
+    session_id, job = min(claims)
+    if session_id != session.path.name or job not in jobs:
         return None
     reused = next((number for number, turn in enumerate(history) if _prompts(turn.asked) - claims), None)
-    return Child(seat, log, history[:reused])
+    return Child(job, log, history[:reused])
 
 
 def _prompts(text: str) -> set[tuple[str, str]]:
@@ -121,7 +121,7 @@ def _failure(child: Child, number: int) -> tuple[Failure, str] | None:
 
 def _unread(session: Session, child: Child, number: int) -> tuple[Failure, str] | None:
     """Its shell is not ours, so all that its log shows is whether a command worked besides opening the prompt."""
-    reads = any(job.id == child.seat and job.seat.reads for job in session.waiting())
+    reads = any(job.id == child.job and job.seat.reads for job in session.waiting())
     commands = [command for turn in child.turns[:number] for command in turn.worked]
     if reads and scope.must_read(session.plan) and all(map(_prompts, commands)):
         return "unread", scope.UNREAD
@@ -132,9 +132,9 @@ def _pending(session: Session, child: Child) -> Pending:
     """A reply of the wrong shape gets one repair, which costs less than a new subagent."""
     target = child.log.task_name or child.log.id
     if not child.turns[-1].ended:
-        return Pending(child.seat, "wait", target)
+        return Pending(child.job, "wait", target)
     failure = [event for event in session.events.of(Failed) if event.observed.thread_id == child.log.id][-1]
     if failure.failure == "invalid" and len(child.turns) == 1:
         repair = resources.prompt("repair", problem=failure.message)
-        return Pending(child.seat, "ask", target, failure.message, repair)
-    return Pending(child.seat, "spawn", target, failure.message)
+        return Pending(child.job, "ask", target, failure.message, repair)
+    return Pending(child.job, "spawn", target, failure.message)
