@@ -21,7 +21,7 @@ BY_HAND = Observed("form")
 
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
-    answer = replies.read(reply, _locators_optional(job.accepted or job.schema), f"{job.id}'s answer")
+    answer = replies.read(reply, _nulls_optional(job.accepted or job.schema), f"{job.id}'s answer")
     answer = _without_secrets(session, answer)
     if job.check:
         job.check(answer)
@@ -50,13 +50,14 @@ def _without_secrets(session: Session, given: Json) -> Json:
     return answer
 
 
-def _locators_optional(shape: Json) -> Json:
+def _nulls_optional(shape: Json) -> Json:
     """A model's schema can have no optional key, but an answer that leaves out a null is as good."""
     findings = shape.get("properties", {}).get("findings", {})
     fields = findings.get("items", {}).get("properties", {})
     if "preceded_by" not in fields:
         return shape
-    items = {**findings["items"], "required": [key for key in findings["items"]["required"] if key not in LOCATORS]}
+    required = [key for key in findings["items"]["required"] if key not in (*LOCATORS, "replacement")]
+    items = {**findings["items"], "required": required}
     return {**shape, "properties": {**shape["properties"], "findings": {**findings, "items": items}}}
 
 

@@ -11,7 +11,7 @@ from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.model import answers, roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
-from council.model.terms import Severity
+from council.model.terms import Grade, Severity
 from council.model.verdict import Finding
 
 # What tells one occurrence of a quote from another. Models copy words more reliably than they count lines.
@@ -99,10 +99,12 @@ def role_brief(plan: Plan, seat: Seat, named: bool = True) -> str:
     return "\n".join(filter(None, lines))
 
 
-def finding_schema(**more: Json) -> Json:
+def finding_schema(corrects: bool = False, /, **more: Json) -> Json:
     """A list of findings. The gate checks the quotes of a seat with a shell against the file that `path` names."""
     fields = {"quote": schema.TEXT, **LOCATORS, **more}
-    judged = {"claim": schema.TEXT, "fix": schema.TEXT, "severity": schema.one_of(*get_args(Severity))}
+    edit = {"replacement": schema.nullable(schema.TEXT)} if corrects else {}
+    severity = schema.one_of(*get_args(Grade if corrects else Severity))
+    judged = {"claim": schema.TEXT, "fix": schema.TEXT, **edit, "severity": severity}
     return schema.array(schema.closed({**fields, **judged}))
 
 

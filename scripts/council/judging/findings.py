@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
+from council.judging import corrections
 from council.material import quotes
 from council.model.answers import Raised
 from council.model.plan import Plan
@@ -18,19 +19,29 @@ def finder(plan: Plan) -> quotes.Finder:
 
 
 def read(plan: Plan, author: str, prefix: str, raised: Iterable[Raised], first: int = 1) -> list[Finding]:
-    return [
-        Finding(
-            id=f"{prefix}{number}",
-            severity=item.severity,
-            claim=item.claim,
-            quote=item.quote,
-            fix=item.fix,
-            authors=(author,),
-            option=item.option.strip(),
-            **_place(plan, item)._asdict(),
-        )
-        for number, item in enumerate(raised, first)
-    ]
+    return [_finding(plan, author, f"{prefix}{number}", item) for number, item in enumerate(raised, first)]
+
+
+def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
+    place = _place(plan, item)
+    finding = Finding(
+        id=name,
+        severity="blocker" if item.severity == "blocker" else "improvement",
+        claim=item.claim,
+        quote=item.quote,
+        fix=item.fix,
+        authors=(author,),
+        option=item.option.strip(),
+        correction=item.severity == "correction",
+        **place._asdict(),
+    )
+    if item.replacement is None or item.replacement == item.quote:
+        return finding
+    found = finder(plan).found(place)
+    if found and (edit := corrections.fitted(item.quote, item.replacement, found)):
+        return finding._replace(span=edit.span, quote=edit.old, replacement=edit.new)
+    # No program may make this edit, but a person can still use the words.
+    return finding if item.replacement in item.fix else finding._replace(fix=f"{item.fix} → {item.replacement}".strip())
 
 
 def _place(plan: Plan, item: Raised) -> quotes.Place:

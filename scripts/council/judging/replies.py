@@ -15,6 +15,7 @@ _AGAIN = "Reply with one complete JSON object of the shape asked for."
 _OPENING = r"""\{\s*(?:["'“}]|\w+\s*:|\Z|(?=```))"""
 # A JSON string holds no line break, so a fence at the start of a line ends an object that was never closed.
 _TOKEN = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[{}]|\n```'
+_MATERIAL_WORDS = ("quote", "replacement")
 _PLACEHOLDER = r"[.…_ ]+|<[^<>]*>|\{\{[^{}]*\}\}|\[[.…]+\]|str|string|text|todo|tbd|placeholder|your [a-z ]+ here"
 
 
@@ -87,7 +88,7 @@ def _own_words(value: Any, schema: Json, key: str) -> Iterator[tuple[str, str]]:
     elif isinstance(value, list):
         for item in value:
             yield from _own_words(item, schema.get("items", {}), key)
-    elif isinstance(value, str) and value.strip() and "enum" not in schema and key != "quote":
+    elif isinstance(value, str) and value.strip() and "enum" not in schema and key not in _MATERIAL_WORDS:
         yield key, value.strip()
 
 

@@ -31,6 +31,16 @@ class Place(NamedTuple):
     places: tuple[Spot, ...] = ()
 
 
+class Found(NamedTuple):
+    """The words at a place as the file has them, which for a diff is its new side."""
+
+    span: Span
+    text: str
+    before: str  # The rest of its first line, and of its last.
+    after: str
+    in_diff: bool
+
+
 class _Quote:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -134,6 +144,22 @@ class _Text:
         line, removed = self._numbering.at(shown[0])
         return _Match(self, span, line, line + len(shown) - 1, removed, (is_part, standing))
 
+    def found(self, span: Span) -> Found | None:
+        """None where the words are not one piece of the new file."""
+        (start, end), first, last = span, self._row(span[0]), self._row(span[1] - 1)
+        margin, after = self._starts[first], self.text[end : self._starts[last + 1] - 1]
+        if not self.is_diff:
+            return Found(span, self.text[start:end], self.text[margin:start], after, False)
+        rows = self._numbering.rows[first : last + 1]
+        if not all(row.marker for row in rows) or "-" in (rows[0].marker, rows[-1].marker):
+            return None
+        margin += rows[0].width
+        if start < margin:
+            start = self._margins[first][0]
+        opening, *rest = self.text[start:end].split("\n")
+        lines = [opening, *(line[row.width :] for line, row in zip(rest, rows[1:]) if row.marker != "-")]
+        return Found((start, end), "\n".join(lines), self.text[margin:start], after, True) if start < end else None
+
     def line_end(self, span: Span) -> int:
         return self._starts[self._row(span[0]) + 1]
 
@@ -174,6 +200,13 @@ class Finder:
         if key not in self._places:  # Each step of a session asks for the same quotes again.
             self._places[key] = self._search(*key)
         return self._places[key]
+
+    def found(self, place: Place) -> Found | None:
+        """What an edit at this place would replace. None unless it is one place, in one source."""
+        named = [text for text in self._sources if text.path == place.path]
+        if len(named) != 1 or not place.span or place.ambiguous:
+            return None
+        return named[0].found((place.span[0], place.span[1]))
 
     def _search(self, quote: str, path: str, line: int | None, preceded_by: str) -> Place:
         wanted = _Quote(quote.strip())

@@ -3,13 +3,13 @@
 from typing import NamedTuple, Optional
 
 from council.base.jsondata import Json, decode
-from council.model.terms import RulingWord, Severity
+from council.model.terms import Grade, RulingWord
 
 
 class Raised(NamedTuple):
     """A finding in a seat's own words, before it has an id and a place."""
 
-    severity: Severity
+    severity: Grade
     claim: str
     quote: str = ""
     fix: str = ""
@@ -19,6 +19,7 @@ class Raised(NamedTuple):
     said_line: Optional[int] = None
     line: Optional[int] = None  # Where the gate found the quote in the repository.
     lines: tuple[int, ...] = ()  # Every such line, if there are several.
+    replacement: Optional[str] = None  # To stand in the quote's place.
 
 
 class Ruling(NamedTuple):

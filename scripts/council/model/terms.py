@@ -16,6 +16,8 @@ Reason = Literal[
     "empty", "convert", "encoding", "garbled", "opaque", "unreadable", "link", "special", "repository", "staged",
 ]  # fmt: skip
 Severity = Literal["blocker", "improvement"]
+Grade = Literal["blocker", "correction", "improvement"]  # A seat's word. A correction's severity is "improvement".
+Proof = Literal["reproduced", "not-reproduced", "inconclusive"]
 FindingStatus = Literal["open", "downgraded", "dismissed", "accepted-risk", "fixed"]
 FinalState = Literal["approved", "approved-with-risk", "needs-revision", "rejected"]
 Confidence = Literal["blocked", "low", "medium", "high"]

@@ -13,6 +13,7 @@ from council.model.terms import (
     FinalState,
     FindingStatus,
     JobStatus,
+    Proof,
     RulingWord,
     SeatKind,
     Severity,
@@ -56,6 +57,16 @@ class Finding(NamedTuple):
     removed: bool = False  # The change removes the quoted line, and `line` is its old number.
     ambiguous: bool = False  # The quote is in several places and the seat did not say which; `line` is the first.
     places: tuple[Spot, ...] = ()  # Every place that it may mean.
+    correction: bool = False  # A plain error that does not block.
+    replacement: Optional[str] = None  # To stand in the place of `quote`, which is then the file's very text.
+    proof: Optional[Proof] = None
+
+    @property
+    def editable(self) -> bool:
+        """Whether it can be offered as an edit: it still stands, and has other words for one known place."""
+        placed = bool(self.span) and not self.ambiguous and not self.removed
+        stands = self.status == "open" or (self.status == "downgraded" and not self.option)
+        return placed and stands and self.replacement not in (None, self.quote)
 
     @property
     def holds(self) -> bool:

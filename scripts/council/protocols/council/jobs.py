@@ -183,7 +183,7 @@ def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
 
 
 def _findings(plan: Plan) -> Json:
-    return prompting.finding_schema(**({"option": TEXT} if task_of(plan).shape == "choose" else {}))
+    return prompting.finding_schema(True, **({"option": TEXT} if task_of(plan).shape == "choose" else {}))
 
 
 def _rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:

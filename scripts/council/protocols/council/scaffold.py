@@ -142,8 +142,10 @@ def _chairman(parts: Parts) -> Json:
 def _finding_sections(answer: Json) -> Parts:
     entries: dict[str, list[str]] = {"blocker": [], "improvement": []}
     for item in answers.raised(answer):
-        details = [f"{label}: {one_line(text)}" for label, text in (("Quote", item.quote), ("Fix", item.fix)) if text]
-        entries[item.severity].append("\n  ".join([one_line(item.claim), *details]))
+        fields = {"Quote": item.quote, "Fix": item.fix or item.replacement}
+        details = [f"{label}: {one_line(text)}" for label, text in fields.items() if text]
+        kind = "blocker" if item.severity == "blocker" else "improvement"
+        entries[kind].append("\n  ".join([one_line(item.claim), *details]))
     return dict(zip(FINDINGS, map(md.listed, entries.values())))
 
 

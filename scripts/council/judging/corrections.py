@@ -1,0 +1,145 @@
+"""A replacement: how it is fitted to the words that were really found, and what it changes."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from council.material import folding
+from council.material.quotes import Found
+from council.model.verdict import Finding
+
+# A word, a number, an ellipsis, a run of spaces, or any other character. A Chinese character is a word.
+_TOKEN = r"\d+(?:[.,]\d+)*|[^\W\d\u2e80-\U0003ffff]+|\.{3}|\s+|."
+_MOST_TOKENS = 600  # Comparing takes quadratic time, and a longer quote must be exact.
+_ELLIPSIS = r"\.{3}|…"
+_CONTEXT = 12  # Characters, rounded up to a whole word.
+
+
+class Edit(NamedTuple):
+    span: tuple[int, ...]
+    old: str
+    new: str
+
+
+class Difference(NamedTuple):
+    before: str
+    wrong: str
+    right: str
+    after: str
+
+
+def fitted(quote: str, replacement: str, found: Found) -> Edit | None:
+    """The change that a seat made to its quote, made to the words that were found. None if that would be a guess."""
+    quote, replacement = (text.replace("\r\n", "\n") for text in (quote, replacement))
+    if found.in_diff:
+        quote, replacement = _without_markers(quote, replacement, found.text)
+    (start, end), old = found.span, found.text
+    lead, trail = quote[: len(quote) - len(quote.lstrip())], quote[len(quote.rstrip()) :]
+    # The search ignores the spaces around a quote. They matter only where the replacement changes them.
+    if replacement.startswith(lead):
+        quote, replacement = quote[len(lead) :], replacement[len(lead) :]
+    elif found.before.endswith(lead):
+        start, old = start - len(lead), lead + old
+    else:
+        quote, replacement = quote.lstrip(), replacement.lstrip()
+    if replacement.endswith(trail):
+        quote, replacement = quote.rstrip(), replacement.removesuffix(trail)
+    elif found.after.startswith(trail):
+        end, old = end + len(trail), old + trail
+    else:
+        quote, replacement = quote.rstrip(), replacement.rstrip()
+    new = replacement if quote == old else _carried_over(quote, replacement, old)
+    if new is None or new == old or _abridges(old, new):
+        return None
+    return Edit((start, end), old, new)
+
+
+def _without_markers(quote: str, replacement: str, found: str) -> tuple[str, str]:
+    """A quote from a diff may have its markers, and then its replacement may too."""
+    if quote.strip() == found:
+        return quote, replacement
+    for skipped in (0, 1):  # A quote that starts within a line has no marker there.
+        bare = _new_side(quote, skipped)
+        if bare.strip() == found:
+            lines = replacement.split("\n")[skipped:]
+            marked = all(line[:1] in "+- " for line in lines) and any(line.startswith("+") for line in lines)
+            return bare, _new_side(replacement, skipped) if marked else replacement
+    return quote, replacement
+
+
+def _new_side(text: str, skipped: int) -> str:
+    lines = text.split("\n")
+    return "\n".join([*lines[:skipped], *(line[1:] for line in lines[skipped:] if not line.startswith("-"))])
+
+
+def _abridges(old: str, new: str) -> bool:
+    """Whether an ellipsis stands for words that the seat did not care to retype."""
+    return len(re.findall(_ELLIPSIS, new)) > len(re.findall(_ELLIPSIS, old)) and len(new) < len(old) - 3
+
+
+def _carried_over(quote: str, replacement: str, found: str) -> str | None:
+    """Each change needs its words in `found`, in one piece. All else stays as the author typed it."""
+    from difflib import SequenceMatcher
+
+    typed, wanted, real = (re.findall(_TOKEN, text) for text in (quote, replacement, found))
+    if max(map(len, (typed, wanted, real))) > _MOST_TOKENS:
+        return None
+    forwards, backwards = _aligned(typed, real), _aligned(typed[::-1], real[::-1])
+    where = {at: to for at, to in forwards.items() if backwards.get(len(typed) - 1 - at) == len(real) - 1 - to}
+    same_indents = re.findall(r"\n\W*", quote) == re.findall(r"\n\W*", found)
+    result = list(real)
+    for kind, first, last, start, end in reversed(SequenceMatcher(None, typed, wanted, False).get_opcodes()):
+        if kind == "equal":
+            continue
+        if not same_indents and "\n" in "".join(wanted[start:end]):
+            return None
+        at = where[first - 1] + 1 if first == last and first - 1 in where else where.get(first)
+        if at is None or any(where.get(first + step) != at + step for step in range(last - first)):
+            return None
+        result[at : at + last - first] = wanted[start:end]
+    return "".join(result)
+
+
+def _aligned(typed: Sequence[str], real: Sequence[str]) -> dict[int, int]:
+    from difflib import SequenceMatcher
+
+    one, other = ([" " if word.isspace() else folding.fold(word).strip() for word in words] for words in (typed, real))
+    blocks = SequenceMatcher(None, one, other, False).get_matching_blocks()
+    return {at + step: to + step for at, to, size in blocks for step in range(size)}
+
+
+def difference(item: Finding) -> Difference:
+    """The whole words that its replacement changes, and a few on each side."""
+    old, new = (re.findall(_TOKEN, text) for text in (item.quote, item.replacement or ""))
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    before, after = _nearest(old[:head][::-1])[::-1], _nearest(old[len(old) - tail :])
+    return Difference(*map("".join, (before, old[head : len(old) - tail], new[head : len(new) - tail], after)))
+
+
+def _nearest(words: Sequence[str]) -> list[str]:
+    kept, size = [], 0
+    for word in words:
+        if size >= _CONTEXT:
+            break
+        kept.append(word)
+        size += 2 if word >= "\u2e80" else len(word)
+    return kept
+
+
+def change(item: Finding) -> tuple[object, ...]:
+    """What an editable finding does to its file: equal for two that do the same, however much each one quotes."""
+    old, new = item.quote, item.replacement or ""
+    tail = _shared(old[::-1], new[::-1])
+    old, new = old[: len(old) - tail], new[: len(new) - tail]
+    head = _shared(old, new)
+    return item.path, item.span[0] + head, old[head:], new[head:]
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    """The length of their common opening."""
+    return sum(takewhile(bool, map(operator.eq, one, other)))

@@ -1,0 +1,90 @@
+import unittest
+
+from council.judging import corrections, findings
+from council.model.answers import Raised
+from council.model.plan import Material, Plan, Source
+from council.model.request import Request
+
+PROSE = """\
+Visits rose by 40% when Northgate’s **main** branch
+tried it, in the the spring. We recieve letters. We recieve calls.
+她说“读书会每周三举行”，共有十二人参加。
+"""
+DIFF = """\
+--- a/pay.py
++++ b/pay.py
+@@ -1,4 +1,4 @@
+ def pay(total):
+-    fee = total * 0.02
++    fee = total * 0.2
++    return total - fee
+-    return total + fee
+ # The end
+@@ -9 +9 @@
++rate = 5
+"""
+
+
+def read(quote, replacement, text=PROSE, **more):
+    source = Source("pay.py", text, "diff") if text is DIFF else Source("draft.md", text)
+    raised = Raised("correction", "It is wrong.", quote, replacement=replacement, **more)
+    return findings.read(Plan("council", Request(), Material((source,))), "ada", "A", [raised])[0]
+
+
+class Fitting(unittest.TestCase):
+    def test_a_replacement_stands_exactly_in_the_place_of_what_was_found(self):
+        for quote, replacement, old, new in (
+            ("rose by 40%", "rose by 20%", "40%", "20%"),
+            ("visits rose by 40%", "visits fell by 40%", "rose", "fell"),
+            ("Northgate's main branch tried it", "Northgate's main branch tested it", "tried", "tested"),
+            ("branch tried it", "branch has tried it", "branch\n", "branch has\n"),
+            ("Visits rose ... in the the spring", "Visits rose ... in the spring", "the the", "the"),
+            ("the spring.", "the autumn.", "spring", "autumn"),
+            (" letters", "", " letters", ""),
+            ('她说"读书会每周三举行"', '她说"读书会每周四举行"', "三", "四"),
+        ):
+            with self.subTest(quote):
+                item = read(quote, replacement)
+                self.assertTrue(item.editable)
+                self.assertEqual(PROSE[slice(*item.span)], item.quote)
+                edited = PROSE[: item.span[0]] + item.replacement + PROSE[item.span[1] :]
+                self.assertEqual(edited, PROSE.replace(old, new))
+
+    def test_in_a_diff_both_are_the_new_file_s_text(self):
+        two, mended = "fee = total * 0.2\n    return total - fee", "fee = total * 0.02\n    return total + fee"
+        for quote, replacement, old, new in (
+            ("+    fee = total * 0.2", "+    fee = total * 0.02", "fee = total * 0.2", "fee = total * 0.02"),
+            ("+    fee = total * 0.2", "    fee = total * 0.02", "fee = total * 0.2", "fee = total * 0.02"),
+            (two, mended, two, mended),
+            (two.replace("\n", "\n+"), mended.replace("\n", "\n+"), two, mended),
+            ("+    " + two.replace("\n", "\n+"), "    " + mended, two, mended),
+        ):
+            with self.subTest(quote):
+                item = read(quote, replacement, DIFF)
+                self.assertEqual((item.editable, item.line, item.quote, item.replacement), (True, 2, old, new))
+
+    def test_what_cannot_be_placed_is_a_finding_and_no_edit(self):
+        for quote, replacement, text in (
+            ("rose by 40%", "rose by 40%", PROSE),
+            ("visits rose", "Visits rose", PROSE),
+            ("fell by 40%", "fell by 20%", PROSE),
+            ("recieve", "receive", PROSE),
+            ("", "A new sentence.", PROSE),
+            ("Visits rose ... tried it", "Visits fell once they tried it", PROSE),
+            ("tried it, in the the spring", "tested ... spring", PROSE),
+            ("return total + fee", "return total", DIFF),
+            ("# The end\n@@ -9 +9 @@\n+rate = 5", "rate = 6", DIFF),
+        ):
+            with self.subTest(quote):
+                item = read(quote, replacement, text)
+                self.assertEqual((item.correction, item.severity), (True, "improvement"))
+                self.assertEqual((item.editable, item.replacement, item.quote), (False, None, quote))
+        self.assertIn("receive", read("recieve", "receive").fix)
+        self.assertTrue(read("recieve", "receive", preceded_by="letters. We").editable)
+
+    def test_a_difference_is_whole_words_with_a_little_context(self):
+        item = read(
+            "tried it, in the the spring. We recieve letters.", "tried it, in the the spring. We receive letters."
+        )
+        self.assertEqual(corrections.difference(item), (" spring. We ", "recieve", "receive", " letters."))
+        self.assertEqual(corrections.change(item), corrections.change(read("recieve letters", "receive letters")))
