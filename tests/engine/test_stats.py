@@ -34,7 +34,8 @@ class Figures(CouncilTest):
     def test_estimates_and_measured_use_stand_apart_and_so_do_bob_and_sam(self):
         self.measured(type="frontend", source_evidence=True)
         stats = self.json("stats", "--session", "last", "--write", "--raw-bundle")
-        self.assertEqual(stats["measured"], {"input_tokens": 6000, "cached_input_tokens": 1200, "output_tokens": 3000})
+        counts = {"input_tokens": 6000, "cached_input_tokens": 1200, "output_tokens": 3000}
+        self.assertEqual(stats["measured"], {**counts, "cache_write_input_tokens": 0})
         self.assertEqual(stats["pre_execution_estimate"]["estimated_total_tokens"], self.session.plan.estimate.total)
         self.assertLess(stats["artifact_only_tokens"], stats["post_execution_estimate"]["estimated_total_tokens"])
         self.assertEqual((stats["browser_evidence"]["seat"], stats["source_evidence"]["seat"]), ("bob", "sam"))

@@ -12,6 +12,7 @@ class Usage(NamedTuple):
     input_tokens: int = 0
     cached_input_tokens: int = 0  # Part of the input.
     output_tokens: int = 0  # Reasoning included.
+    cache_write_input_tokens: int = 0  # Part of the input.
 
     @property
     def total(self) -> int:
@@ -32,6 +33,7 @@ class Observed(NamedTuple):
     tools: tuple[str, ...] = ()  # Which of "repository", "search", "browser" and a subagent's "shell" were called.
     thread_id: str = ""
     reads: tuple[str, ...] = ()  # Each call of the repository's tools, such as "read app.py:1-40".
+    refused_model: str = ""  # The default that the service refused, before the user's own model was asked.
 
 
 class Started(NamedTuple):
@@ -81,6 +83,12 @@ class Consented(NamedTuple):
     cap: int
     at: str = ""
     kind: Literal["consent"] = "consent"
+
+
+class Rerouted(NamedTuple):
+    routes: Json  # By role, for the jobs that are still to be answered.
+    at: str = ""
+    kind: Literal["reroute"] = "reroute"
 
 
 class Proceeded(NamedTuple):
@@ -155,9 +163,9 @@ class Finalized(NamedTuple):
 
 Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
-UserEvent = Union[Consented, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
+UserEvent = Union[Consented, Rerouted, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
 Event = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
-ASIDES = (Consented, RouteReported, ReceiptAdded, Written, Notified)  # These leave a verdict as it is.
+ASIDES = (Consented, Rerouted, RouteReported, ReceiptAdded, Written, Notified)  # These leave a verdict as it is.
 Kind = TypeVar("Kind", bound=Event)
 _OF_JOBS = get_args(JobEvent)
 _CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Event)}

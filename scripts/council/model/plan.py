@@ -57,7 +57,15 @@ class Route(NamedTuple):
     model: str = INHERIT
     reasoning_effort: str = INHERIT
     source: str = "default"  # Or "override", "flag" or "replaced".
-    replaces: str = ""  # The default that the installed Codex no longer offers.
+    replaces: str = ""  # The default that the installed Codex marks as legacy, or does not offer.
+    provider: str = ""  # One of the user's Codex providers; empty for their usual one.
+    uses_credits: bool = True  # False on a provider whose prices we do not know.
+    default_model: bool = False  # The user chose no model, so another may sit if the service refuses this one.
+
+    @property
+    def may_fall_back(self) -> bool:
+        """Plans of release 0.1.1 tell a default only by its source."""
+        return self.model != INHERIT and (self.default_model or self.source in ("default", "replaced"))
 
     @property
     def spawn_override(self) -> Json:
@@ -138,6 +146,7 @@ class Plan(NamedTuple):
     estimate: Estimate = Estimate()
     created_at: str = ""
     format: int = FORMAT
+    today: str = ""  # The user's date when it was made, as seats are told it.
     reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
 
     @property

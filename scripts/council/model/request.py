@@ -44,5 +44,6 @@ class Request(NamedTuple):
     keep_threads: bool = False
     via: Door = "terminal"
     thread_id: str = ""
+    thread_model: str = ""  # The model of that thread, where it is known.
     switched_off: tuple[str, ...] = ()  # Switches that stay off, whatever the task or an earlier session implies.
     continues: str = ""  # The finished challenge that this one goes on from.

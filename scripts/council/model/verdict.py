@@ -90,6 +90,8 @@ class Attendance(NamedTuple):
     credits: Optional[float] = None
     problem: str = ""
     reads: tuple[str, ...] = ()  # Its last attempt's calls of the repository's tools.
+    provider: str = ""  # Where it is not the user's usual one.
+    refused_model: str = ""  # The default that the service refused.
 
     @property
     def off_plan(self) -> bool:
