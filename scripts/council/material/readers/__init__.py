@@ -1,16 +1,52 @@
-"""Readers turn a file that is not plain text into its words. A new kind of file is one module and one entry here."""
+"""Readers turn a file's bytes into the text that a person would see. A new format is one module and one entry here."""
 
+from __future__ import annotations
+
+import gc
 from importlib import import_module
 from pathlib import PurePath
-from typing import BinaryIO
 
-READERS = {".docx": "word"}
+from council.material.readers.result import Reading, Refusal, Unreadable
+
+MAX_CHARACTERS = 900_000
+MAX_BYTES = 64 * 2**20
+READERS = {
+    ".docx": "word",
+    ".xlsx": "workbook",
+    ".xlsm": "workbook",
+    ".pptx": "slides",
+    ".odt": "opendocument",
+    ".html": "web",
+    ".htm": "web",
+    ".eml": "mail",
+    ".mht": "mail",
+    ".mhtml": "mail",
+    ".ipynb": "notebook",
+    ".pdf": "pdf",
+}
 
 
 def has_reader(name: str) -> bool:
     return PurePath(name).suffix.lower() in READERS
 
 
-def read(name: str, file: BinaryIO) -> str:
+def read(name: str, data: bytes, limit: int = MAX_CHARACTERS) -> Reading:
+    """Reads a file for which has_reader holds. `limit` bounds the text, and with it the markup that is parsed."""
     reader = import_module(f"{__name__}.{READERS[PurePath(name).suffix.lower()]}")
-    return str(reader.read(file, name))
+    collecting = gc.isenabled()
+    try:
+        if collecting:  # Each collection would walk all the text so far, and find no garbage.
+            gc.disable()
+        if len(data) > MAX_BYTES:
+            raise Refusal("oversized", f"{MAX_BYTES // 2**20} MiB")
+        reading: Reading = reader.read(data, limit)
+    except Refusal as refusal:
+        raise Unreadable(name, refusal.reason, refusal.detail) from None
+    except RecursionError:
+        raise Unreadable(name, "damaged", "its content is nested too deeply") from None
+    except (ValueError, LookupError, ArithmeticError):
+        raise Unreadable(name, "damaged", "it holds a value or a reference that makes no sense") from None
+    finally:
+        if collecting:
+            gc.enable()
+    return reading

@@ -1,146 +1,256 @@
-"""The text of a Word document: its body, tables and notes, with tracked changes taken as accepted."""
+"""A Word document with its tracked changes accepted: the body, then the notes, the headers and the footers."""
 
 from __future__ import annotations
 
-import os
-import zipfile
-import zlib
-from typing import IO, BinaryIO
-from xml.parsers import expat
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from copy import copy
+from xml.etree.ElementTree import Element
 
-from council.base.errors import CouncilError
-from council.material.decoding import MAX_CHARACTERS, Unusable
+from council.material.readers import equations
+from council.material.readers.drawings import Drawings
+from council.material.readers.package import Package, is_on, value, words
+from council.material.readers.result import Reading, Source
+from council.material.readers.symbols import in_font
+from council.material.readers.word_styles import Lists, Styles
+from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIPTS, Style, Writer
 
-MAX_XML_BYTES = 32 * 2**20
-MAX_ELEMENTS = 1_000_000
-_MAX_DEPTH = 200
-_MAX_DIRECTORY_BYTES = 2 * 2**20
-# Removed text, earlier formatting, a drawing's second copy, and pronunciation guides.
-_SKIPPED = {"del", "moveFrom", "pPrChange", "rPrChange", "trPrChange", "tcPrChange", "Fallback", "rt", "tabs"}
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOTES = ("footnote", "endnote")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, LookupError, EOFError, OSError, RuntimeError, ValueError)
-
-
-def read(file: BinaryIO, name: str) -> str:
-    """One paragraph or table row to a line, then the notes, marked [^1] as in Markdown."""
-    reader = _Reader(name)
-    try:
-        if _directory_bytes(file) > _MAX_DIRECTORY_BYTES:
-            raise _too_large(name, f"{_MAX_DIRECTORY_BYTES // 2**20} MiB of part names")
-        with zipfile.ZipFile(file) as archive:
-            parts = {part.filename.lower().replace("\\", "/"): part for part in archive.infolist()}
-            # Word on the web calls the body document2.xml.
-            wanted = [parts.get("word/document2.xml") or parts["word/document.xml"]]
-            wanted += [parts[notes] for kind in _NOTES if (notes := f"word/{kind}s.xml") in parts]
-            if sum(part.file_size for part in wanted) > MAX_XML_BYTES:
-                raise _too_large(name, f"{MAX_XML_BYTES // 2**20} MiB of markup")
-            for part in wanted:
-                if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise ValueError("other methods unpack without a bound")
-                with archive.open(part) as xml:
-                    reader.parse(xml)
-    except _DAMAGE:
-        cause = f"{name} is damaged, has a password, or is not a Word document."
-        raise Unusable("unreadable", cause, "Open it, and save it again as .docx without a password.") from None
-    return "".join(reader.pieces)
+# Removed text, a pronunciation guide, and a drawing's second copy.
+_SKIPPED = {"del", "moveFrom", "rt", "Fallback", "pPr", "sdtPr", "sdtEndPr", "tcPr"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+# Fields that Word draws anew each time, and stores no result for.
+_DRAWN = re.compile(r"\s*(EQ|SYMBOL|MACROBUTTON|LISTNUM|AUTONUM)", re.IGNORECASE)
+_HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))(?:\s+\\l\s+"([^"]*)")?', re.IGNORECASE)
 
 
-def _directory_bytes(file: BinaryIO) -> int:
-    """The size of the archive's table of contents, all of which zipfile parses as soon as it opens the file."""
-    file.seek(max(0, file.seek(0, os.SEEK_END) - 2**17))
-    end_record = file.read().rpartition(b"PK\x05\x06")
-    return int.from_bytes(end_record[2][8:12], "little") if end_record[1] else 0
+def read(data: bytes, limit: int) -> Reading:
+    return _Document(Package(data, limit), Writer(limit)).read()
 
 
-def _too_large(name: str, limit: str) -> CouncilError:
-    return CouncilError(f"{name} is too large: it has more than {limit}.", "Split it, and review one part at a time.")
+class _Field:
+    """A field is an instruction, which nobody sees, and then its result."""
+
+    def __init__(self) -> None:
+        self.instruction: list[str] = []
+        self.result_from: int | None = None
 
 
-def _refuse_doctype(*declaration: object) -> None:
-    raise ValueError("a DOCTYPE can declare entities that expand without a bound")
+class _Document:
+    def __init__(self, package: Package, out: Writer) -> None:
+        self._package, self._out = package, out
+        self._main = self._part = package.main("word/document.xml")
+        self._styles = Styles(package.optional(package.companion(self._main, "styles")))
+        self._lists = Lists(package.optional(package.companion(self._main, "numbering")))
+        self._comments = {each.get("id"): each for each in package.optional(package.companion(self._main, "comments"))}
+        self._commented_from: dict[str | None, int] = {}
+        self._notes: dict[tuple[str, str | None], int] = {}
+        self._fields: list[_Field] = []
+        self._instructions = 0  # How many of the open fields have not reached their result.
+        self._joined = False  # The last paragraph runs on into the next.
+        self._note_opens = False
+        self._drawings = Drawings(package, self._part, out)
 
+    def read(self) -> Reading:
+        package, out = self._package, self._out
+        self._write_part(self._main, package.stream(self._main, "body"))
+        parts = {kind: package.companion(self._main, f"{kind}s") for kind in ("footnote", "endnote")}
+        notes = {(note.tag, note.get("id")): note for part in parts.values() for note in package.optional(part)}
+        for key, number in list(self._notes.items()):
+            out.write(f"[^{number}]: ")
+            self._note_opens = True
+            self._write_part(parts[key[0]], notes.get(key, ()))
+        seen = {""}
+        for kind in ("header", "footer"):
+            for part in package.related(self._main, kind):
+                content = package.optional(part)
+                shown = words(content) or "".join(picture.tag for picture in content.iter("pic"))
+                if shown not in seen:
+                    seen.add(shown)
+                    out.write(f"[{kind}] ")
+                    self._write_part(part, content)
+        return out.finish()
 
-class _Reader:
-    def __init__(self, name: str) -> None:
-        self.pieces: list[str] = []
-        self._name = name
-        self._open: list[str] = []
-        self._skip_from: int | None = None  # The depth of the element whose content is being passed over.
-        self._joins_next = False
-        self._note_numbers: dict[tuple[str, str], int] = {}
-        self._characters = 0
-        self._elements = 0
+    def _write_part(self, part: str, blocks: Iterable[Element]) -> None:
+        self._part, self._drawings = part, Drawings(self._package, part, self._out)
+        self._content(blocks, {})
+        self._out.end_line()
+        self._joined = self._note_opens = False
+        if self._instructions:
+            self._out.lose("unreadable", "a field that never ends")
+        self._fields, self._instructions = [], 0
 
-    def parse(self, xml: IO[bytes]) -> None:
-        parser = expat.ParserCreate(namespace_separator=" ")
-        parser.buffer_text = True
-        parser.StartDoctypeDeclHandler = _refuse_doctype
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._text
-        while chunk := xml.read(2**20):
-            parser.Parse(chunk)
-        parser.Parse(b"", True)
+    def _content(self, elements: Iterable[Element], inherited: dict[str, str]) -> None:
+        out = self._out
+        for element in elements:
+            tag = element.tag
+            if tag == "r":
+                self._run(element, inherited)
+            elif tag == "p":
+                self._paragraph(element)
+            elif tag == "tbl":
+                self._table(element)
+            elif tag in ("oMath", "oMathPara"):
+                out.write(equations.office(element))
+            elif tag in ("hyperlink", "fldSimple"):
+                start = out.position()
+                self._content(element, inherited)
+                address = self._package.target(self._part, element.get("r:id"))
+                if address and element.get("anchor"):
+                    address += f"#{element.get('anchor')}"
+                out.link(start, address or _address(element.get("instr", "")))
+            elif tag == "commentRangeStart":
+                self._commented_from[element.get("id")] = out.position()
+            elif tag in ("altChunk", "subDoc"):
+                out.lose("object", "an inserted document")
+            elif tag not in _SKIPPED:
+                self._content(element, inherited)
 
-    def _start(self, qualified: str, attributes: dict[str, str]) -> None:
-        namespace, _, tag = qualified.rpartition(" ")
-        self._open.append(tag)
-        self._elements += 1
-        if self._elements > MAX_ELEMENTS or len(self._open) > _MAX_DEPTH:
-            raise _too_large(self._name, f"{MAX_ELEMENTS:,} elements, or {_MAX_DEPTH} levels of them")
-        if self._skip_from is not None:
+    def _paragraph(self, paragraph: Element) -> None:
+        out, properties = self._out, paragraph.find("pPr")
+        settings = self._styles.settings(properties)
+        mark = None if properties is None else properties.find("rPr")
+        removed = mark is not None and any(each.tag in ("del", "moveFrom") for each in mark)
+        runs_on = removed or self._is_hidden(mark, settings)
+        if runs_on and all(self._is_hidden(run.find("rPr"), settings) for run in _within(paragraph, "r")):
+            self._content(paragraph, settings)  # Nothing of it shows, so it takes no number and no line.
+            if not self._joined:
+                out.end_line()
             return
-        if tag in _SKIPPED:
-            self._skip()
-        elif tag in _CHARACTERS:
-            self._write(" " if "tc" in self._open else _CHARACTERS[tag])
+        level = 9 if self._joined else int(settings.get("outlineLvl", "9"))
+        with out.heading(level + 1) if 0 <= level < 9 else nullcontext():
+            if not self._joined:
+                out.write(self._lists.label(settings))
+            self._content(paragraph, settings)
+        self._joined = runs_on or is_on(settings.get("dropCap"))
+        if not self._joined:
+            out.end_line(keep_empty=True)
+        boxes, self._drawings.text_boxes = self._drawings.text_boxes, []
+        for box in boxes:
+            out.end_line()
+            out.write("[text box] ")
+            self._content(box, {})
+
+    def _is_hidden(self, properties: Element | None, inherited: dict[str, str]) -> bool:
+        return is_on(self._styles.settings(properties).get("vanish", inherited.get("vanish")))
+
+    def _run(self, run: Element, inherited: dict[str, str]) -> None:
+        out, properties = self._out, run.find("rPr")
+        settings = inherited if properties is None else {**inherited, **self._styles.settings(properties)}
+        style, hidden, font = PLAIN, False, ""
+        if settings:
+            struck = is_on(settings.get("strike")) or is_on(settings.get("dstrike"))
+            style = Style(struck, SCRIPTS.get(settings.get("vertAlign", ""), ""))
+            hidden, font = is_on(settings.get("vanish")), settings.get("font", "")
+        offset = 0
+        for child in run:
+            tag, text = child.tag, child.text or ""
+            if tag == "fldChar":
+                self._field(child)
+            elif tag == "instrText" and self._fields:
+                self._fields[-1].instruction.append(text)
+            elif tag == "rPr" or self._instructions:
+                pass
+            elif hidden and tag != "commentReference":
+                if text.strip() or len(child) or tag in ("sym", "footnoteReference", "endnoteReference"):
+                    out.lose("hidden")
+            elif tag == "t":
+                shown = in_font(text, font).replace("\n", " ").replace("\r", " ")
+                if self._note_opens:
+                    shown = shown.lstrip()
+                    self._note_opens = not shown
+                source = Source(self._part, int(run.attrib["@"]), offset + len(text) - len(shown))
+                out.write(shown, style, source if text.endswith(shown) else None)
+            else:
+                self._special(child, style, settings)
+            if tag == "t":
+                offset += len(text)
+
+    def _special(self, element: Element, style: Style, settings: dict[str, str]) -> None:
+        """Whatever a run holds besides text."""
+        out, tag = self._out, element.tag
+        if tag in _CHARACTERS:
+            out.write("" if self._note_opens else _CHARACTERS[tag], style)
+        elif tag in ("br", "cr"):
+            out.end_line(keep_empty=True)
+        elif tag in ("sym", "symEx"):
+            out.write(in_font(chr(int(element.get("char", "FFFD"), 16)), element.get("font", "")), style)
         elif tag in ("footnoteReference", "endnoteReference"):
-            note = (tag.removesuffix("Reference"), attributes.get(f"{namespace} id", ""))
-            self._write(f"[^{self._note_numbers.setdefault(note, len(self._note_numbers) + 1)}]")
-        elif tag in _NOTES:
-            if number := self._note_numbers.get((tag, attributes.get(f"{namespace} id", ""))):
-                self._write(f"[^{number}]: ")
-            else:  # A separator, or a note whose reference was deleted.
-                self._skip_from = len(self._open)
-        elif tag == "txbxContent" and self.pieces and not self.pieces[-1].endswith("\n"):
-            self._write(" ")
+            note = (tag.removesuffix("Reference"), element.get("id"))
+            out.write(f"[^{self._notes.setdefault(note, len(self._notes) + 1)}]")
+        elif tag == "commentReference":
+            self._comment(element.get("id"))
+        elif tag == "ruby":
+            self._content(element, settings)
+        elif tag == "AlternateContent":
+            for child in element.findall("Choice[1]/*"):
+                self._special(child, style, settings)
+        elif tag in ("drawing", "pict", "object", "contentPart"):
+            self._drawings.write(element)
 
-    def _skip(self) -> None:
-        self._skip_from = len(self._open)
-        if self._open[-1] in ("del", "moveFrom"):
-            if self._open[-3:-1] == ["pPr", "rPr"]:  # The paragraph's own mark was deleted.
-                self._joins_next = True
-            elif self._open[-3:-1] == ["tr", "trPr"]:
-                self._skip_from -= 2
+    def _comment(self, key: str | None) -> None:
+        if (comment := self._comments.pop(key, None)) is None:
+            return
+        about = self._out.since(self._commented_from[key])[:40] if key in self._commented_from else ""
+        inside = copy(self)
+        inside._out, inside._fields, inside._joined = self._out.apart(), [], False
+        inside._write_part(self._package.companion(self._main, "comments"), comment)
+        author = f" by {comment.get('author')}" if comment.get("author") else ""
+        subject = f' on "{about}"' if about else ""
+        self._out.aside(f"comment{author}{subject}: {inside._out.finish().text.strip()}")
 
-    def _end(self, qualified: str) -> None:
-        depth = len(self._open)
-        tag = self._open.pop()
-        if self._skip_from is not None:
-            if depth == self._skip_from:
-                self._skip_from = None
-        elif tag == "p":
-            if not self._joins_next:
-                self._write(" " if "tc" in self._open else "\n")
-            self._joins_next = False
-        elif tag == "tc":
-            self._write("| ")
-        elif tag == "tr" and self.pieces and self.pieces[-1] == "| " and "tc" not in self._open:
-            self.pieces.pop()
-            if self.pieces and self.pieces[-1] == " ":
-                self.pieces.pop()
-            self._write("\n")
+    def _field(self, boundary: Element) -> None:
+        kind = boundary.get("fldCharType")
+        if kind == "begin":
+            self._fields.append(_Field())
+            self._instructions += 1
+            if (box := boundary.find("ffData/checkBox")) is not None:
+                ticked = value(box, "default", "0") if box.find("checked") is None else value(box, "checked", "1")
+                self._out.write("☒" if is_on(ticked) else "☐")
+            if choices := boundary.findall("ffData/ddList/listEntry"):
+                self._out.write(choices[int(value(boundary, "ffData/ddList/result", "0"))].get("val", ""))
+        elif self._fields:
+            field = self._fields[-1]
+            if field.result_from is None:
+                field.result_from = self._out.position()
+                self._instructions -= 1
+            if kind == "end":
+                instruction = "".join(self._fields.pop().instruction)
+                if _DRAWN.match(instruction) and self._out.position() == field.result_from:
+                    self._out.lose("object", instruction)
+                self._out.link(field.result_from, _address(instruction))
 
-    def _text(self, text: str) -> None:
-        if self._skip_from is None and self._open[-1] == "t":
-            self._write(text.replace("\r", " ").replace("\n", " "))
+    def _table(self, table: Element) -> None:
+        out = self._out
+        out.end_line()
+        for row in _within(table, "tr"):
+            if row.find("trPr/del") is not None:
+                continue
+            before = int(value(row.find("trPr"), "gridBefore", "0"))
+            for column in range(before):
+                out.skip_cell(column)
+            for column, cell in enumerate(_within(row, "tc"), before):
+                merges = {each.tag: each.get("val", "continue") for each in cell.findall("tcPr/*")}
+                with out.cell(column, int(merges.get("gridSpan", "1"))):
+                    if merges.get("vMerge") == "continue":
+                        out.write(MERGED_UP)
+                    elif merges.get("hMerge") == "continue" and not words(cell):
+                        out.write(MERGED_LEFT)
+                    elif "cellDel" not in merges:
+                        self._content(cell, {})
+                self._joined = False
+            out.end_row()
 
-    def _write(self, text: str) -> None:
-        if self.pieces and self.pieces[-1].endswith("]: ") and self._open[1:2] in (["footnote"], ["endnote"]):
-            text = text.lstrip(" \t")
-        if text:
-            self.pieces.append(text)
-            self._characters += len(text)
-        if self._characters > MAX_CHARACTERS:
-            raise _too_large(self._name, f"{MAX_CHARACTERS:,} characters")
+
+def _within(parent: Element, tag: str) -> Iterator[Element]:
+    """Children with the tag, also where a content control or a tracked insertion wraps them."""
+    for child in parent:
+        if child.tag == tag:
+            yield child
+        elif child.tag not in _SKIPPED:
+            yield from _within(child, tag)
+
+
+def _address(instruction: str) -> str:
+    link = _HYPERLINK.match(instruction)
+    return (link[1] or link[2] or "") + (f"#{link[3]}" if link[3] else "") if link else ""

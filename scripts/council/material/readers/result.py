@@ -1,0 +1,77 @@
+"""What every reader gives back: a reading, or the reason why there is none."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from council.errors import CouncilError
+
+Loss = Literal["picture", "chart", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"]
+LandmarkKind = Literal["page", "slide", "sheet", "cell", "heading"]
+Reason = Literal["encrypted", "damaged", "oversized", "entities", "encoding", "scan", "no-program"]
+
+
+class Landmark(NamedTuple):
+    """Holds from `offset` to the next landmark. The kind "cell" is a notebook's cell."""
+
+    offset: int
+    kind: LandmarkKind
+    name: str
+
+
+class Source(NamedTuple):
+    """A character of a Word document."""
+
+    part: str
+    run: int  # The byte of the unpacked part at which the run's start tag begins.
+    offset: int  # Characters into the run's <w:t> elements, taken together.
+
+
+class Span(NamedTuple):
+    """Text that was copied character for character from one run. Markers and list numbers are in no span."""
+
+    start: int
+    end: int
+    source: Source
+
+
+class Reading(NamedTuple):
+    text: str
+    losses: dict[Loss, int]  # How often each kind is marked in the text.
+    landmarks: tuple[Landmark, ...] = ()
+    spans: tuple[Span, ...] = ()
+
+
+class Refusal(Exception):
+    """Raised by a reader, which does not know the file's name."""
+
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+
+_WORDING: dict[Reason, tuple[str, str]] = {
+    "encrypted": ("is encrypted{}", "Open it, and save a copy without a password."),
+    "damaged": ("is damaged, or is not what its name says: {}", "Open it, and save it again."),
+    "oversized": ("is too large: it has more than {}", "Split it, and review one part at a time."),
+    "entities": ("declares XML entities, which can expand without a bound", "Open it, and save it again."),
+    "encoding": ("is not {} text", "Name its encoding with --encoding FILE=NAME, or save it as UTF-8."),
+    "scan": (
+        "has no text, so it is probably a scan",
+        "Give its pages as images: `pdftoppm -png FILE page` makes them.",
+    ),
+    "no-program": (
+        "is a PDF, and reading one needs the program pdftotext",
+        "Install Poppler: `brew install poppler`, `sudo apt install poppler-utils` or `scoop install poppler`.",
+    ),
+}
+
+
+class Unreadable(CouncilError):
+    """An error for a file that the user named, and an omission for one that a folder brought."""
+
+    def __init__(self, name: str, reason: Reason, detail: str = "") -> None:
+        cause, hint = _WORDING[reason]
+        super().__init__(f"{name} {cause.format(detail)}.", hint)
+        self.reason = reason

@@ -1,0 +1,42 @@
+import shutil
+import unittest
+from unittest import mock
+
+from council.material import readers
+from council.material.readers.result import Unreadable
+from tests.material.readers.files import pdf, text_of
+from tests.support import require
+
+POWER = [(72, 700, 10, "Holds 10"), (120, 704, 6, "6"), (130, 700, 10, "litres of CO"), (202, 698, 6, "2")]
+
+
+class PdfTest(unittest.TestCase):
+    def setUp(self):
+        require(shutil.which("pdftotext"), "pdftotext")
+
+    def test_pages_are_numbered_and_one_without_text_is_marked(self):
+        reading = readers.read("a.pdf", pdf([(72, 700, 10, "First")], [], [(72, 700, 10, "Third")]))
+        self.assertRegex(reading.text, r"\A\[page 1]\nFirst\n\[page 2]\n\[unreadable: .*]\n\[page 3]\nThird\n\Z")
+        self.assertEqual(reading.landmarks[2], (reading.text.index("[page 3]"), "page", "3"))
+
+    def test_scripts_are_kept(self):
+        self.assertIn("Holds 10^6 litres of CO_2", text_of("pdf", pdf(POWER)))
+        self.assertIn("106 on this page may be 10^6", text_of("pdf", pdf([*POWER, (72, 600, 10, "Room 106")])))
+
+    def test_a_table_is_read_by_rows_and_prose_by_columns(self):
+        table = [(x, 700 - 14 * n, 10, f"{word}{n}") for n in range(6) for x, word in ((72, "Flat"), (320, "Rent"))]
+        self.assertRegex(text_of("pdf", pdf(table)), "Flat3 +Rent3")
+        prose = [(x, y, size, f"a long line of prose about {word}") for x, y, size, word in table]
+        self.assertIn("Flat3\na long line of prose about Flat4", text_of("pdf", pdf(prose)))
+
+    def test_a_refusal_names_its_cause_and_a_remedy(self):
+        locked = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
+        for data, words in [
+            (pdf([]), "scan.*pages as images"),
+            (b"plain text", "damaged"),
+            (pdf(POWER, trailer=locked), "encrypted.*without a password"),
+        ]:
+            with self.assertRaisesRegex(Unreadable, words):
+                text_of("pdf", data)
+        with mock.patch.dict("os.environ", PATH=""), self.assertRaisesRegex(Unreadable, "install poppler-utils"):
+            text_of("pdf", pdf(POWER))
