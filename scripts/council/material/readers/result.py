@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from council.errors import CouncilError
+from council.base.errors import CouncilError
 
 Loss = Literal["picture", "chart", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"]
 LandmarkKind = Literal["page", "slide", "sheet", "cell", "heading"]
