@@ -102,7 +102,7 @@ class Bundle:
                 return None
             if is_plain:
                 return decoding.decode(file.read(MAX_BYTES + 1), name, self.encoding)
-            return readers.read(name, file)
+            return readers.read(name, file.read(readers.MAX_BYTES + 1)).text
 
     def read_found(self, path: Path, name: str) -> str | None:
         """As `read`, for a file that a folder brought: what cannot be used is listed, not refused."""
