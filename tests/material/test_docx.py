@@ -1,4 +1,3 @@
-import io
 import random
 import shutil
 import subprocess
@@ -6,7 +5,7 @@ import zipfile
 from contextlib import suppress
 
 from council.base.errors import CouncilError
-from council.material.readers import word
+from council.material import readers
 from tests.support import require
 from tests.support.docx import document, paragraph, row, run
 from tests.support.material import MaterialTest
@@ -40,9 +39,9 @@ class DocxTest(MaterialTest):
             (document(paragraph(run("a")))[:-30], "damaged"),
             (document("<w:p>"), "damaged"),
             (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
-            (document(" " * word.MAX_XML_BYTES), "too large"),
+            (document(" " * 100_000_000), "too large"),
             (document(paragraph(run("a" * 900_001))), "too large"),
-            (document("<w:p>" * 300), "too large"),
+            (document("<w:p>" * 300), "damaged"),
             (document(paragraph()), "is empty"),
         ]:
             self.write("a.docx", content)
@@ -60,7 +59,7 @@ class DocxTest(MaterialTest):
             content = bytearray(document(paragraph(run("Text"))))
             content[chance.randrange(len(content))] = chance.randrange(256)
             with suppress(CouncilError):
-                self.assertEqual(word.read(io.BytesIO(content), "a.docx"), "Text\n")
+                self.assertEqual(readers.read("a.docx", bytes(content)).text, "Text\n")
 
     def test_a_document_saved_by_libreoffice_gives_the_text_of_its_source(self):
         office = require(shutil.which("soffice"), "LibreOffice")

@@ -14,7 +14,7 @@ from council.model.terms import Reason
 
 class Tables(unittest.TestCase):
     def test_a_new_kind_of_file_is_one_module_and_one_entry(self):
-        module = SimpleNamespace(read=lambda file, name: file.read().replace(b"\0", b" ").decode())
+        module = SimpleNamespace(read=lambda data, limit: readers.Reading(data.replace(b"\0", b" ").decode(), {}))
         with (
             tempfile.TemporaryDirectory() as root,
             mock.patch.dict(readers.READERS, {".toy": "toy"}),

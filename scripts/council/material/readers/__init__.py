@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import PurePath
 
@@ -33,13 +35,21 @@ def has_reader(name: str) -> bool:
 def read(name: str, data: bytes, limit: int = MAX_CHARACTERS) -> Reading:
     """Reads a file for which has_reader holds. `limit` bounds the text, and with it the markup that is parsed."""
     reader = import_module(f"{__name__}.{READERS[PurePath(name).suffix.lower()]}")
+    with opening(name):
+        if len(data) > MAX_BYTES:
+            raise Refusal("oversized", f"{MAX_BYTES // 2**20} MiB")
+        reading: Reading = reader.read(data, limit)
+    return reading
+
+
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    """Surrounds work on a file's content, and turns whatever is wrong with it into an error that names the file."""
     collecting = gc.isenabled()
     try:
         if collecting:  # Each collection would walk all the text so far, and find no garbage.
             gc.disable()
-        if len(data) > MAX_BYTES:
-            raise Refusal("oversized", f"{MAX_BYTES // 2**20} MiB")
-        reading: Reading = reader.read(data, limit)
+        yield
     except Refusal as refusal:
         raise Unreadable(name, refusal.reason, refusal.detail) from None
     except RecursionError:
@@ -49,4 +59,3 @@ def read(name: str, data: bytes, limit: int = MAX_CHARACTERS) -> Reading:
     finally:
         if collecting:
             gc.enable()
-    return reading

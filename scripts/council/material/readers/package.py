@@ -57,13 +57,13 @@ class Package:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except (zipfile.BadZipFile, NotImplementedError):
             raise Refusal("damaged", "it is not a whole zip archive") from None
-        self._parts = {part.filename.lower().replace("\\", "/"): part for part in self._archive.infolist()}
+        self.entries = {part_key(part.filename): part for part in self._archive.infolist()}
         self._relations: dict[str, dict[str, Relation]] = {}
         self._limit = limit
         self._bytes = self._elements = self._attributes = self._characters = 0
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in self._parts
+        return name.lower() in self.entries
 
     def main(self, usual: str) -> str:
         """The part that holds the document, if it is of the kind whose part is usually called so."""
@@ -156,30 +156,39 @@ class Package:
         finally:
             parser.StartElementHandler = None  # It refers to the parser, and the cycle would keep the tree alive.
 
-    def _unpack(self, name: str) -> bytearray:
-        if name not in self:
-            raise Refusal("damaged", "one of its parts is missing")
-        part = self._parts[name.lower()]
+    def unpacking(self, name: str) -> Iterator[bytes]:
+        """A part's bytes, of which there are no more than its entry declares."""
+        part = self.entries[name.lower()]
         if part.flag_bits & 1:
             raise Refusal("encrypted")
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Others unpack without a bound.
             raise Refusal("damaged", "it is packed in a way that no office program uses")
-        self._bytes += part.file_size
-        if self._bytes > _BYTES * self._limit:
-            raise Refusal("oversized", f"{_BYTES * self._limit:,} bytes of markup")
-        markup = bytearray()
         try:
             with self._archive.open(part) as file:
                 while chunk := file.read(_CHUNK):
-                    markup += chunk
+                    yield chunk
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
             raise Refusal("damaged", "one of its parts cannot be unpacked") from None
+
+    def _unpack(self, name: str) -> bytearray:
+        if name not in self:
+            raise Refusal("damaged", "one of its parts is missing")
+        self._bytes += self.entries[name.lower()].file_size
+        if self._bytes > _BYTES * self._limit:
+            raise Refusal("oversized", f"{_BYTES * self._limit:,} bytes of markup")
+        markup = bytearray()
+        for chunk in self.unpacking(name):
+            markup += chunk
         tags = markup.count(b"<")
         self._elements += _PART_COST + max(tags - markup.count(b"</"), tags // 2)
         self._attributes += markup.count(b"=")
         if self._elements > _ELEMENTS * self._limit + 10_000 or self._attributes > _ATTRIBUTES * self._limit + 10_000:
             raise Refusal("oversized", f"{_ELEMENTS * self._limit:,} elements of markup, or twice as many attributes")
         return markup
+
+
+def part_key(name: str) -> str:
+    return name.lower().replace("\\", "/")
 
 
 def _chunks(markup: bytearray) -> Iterator[tuple[bytearray, bool]]:

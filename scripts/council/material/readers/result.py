@@ -24,7 +24,8 @@ class Source(NamedTuple):
 
     part: str
     run: int  # The byte of the unpacked part at which the run's start tag begins.
-    offset: int  # Characters into the run's <w:t> elements, taken together.
+    offset: int  # Characters into the run's <w:t> elements, taken together. A tab or a fixed hyphen is one.
+    styled: bool = False  # Struck, raised, lowered or in a font of symbols, so other words there would read otherwise.
 
 
 class Span(NamedTuple):

@@ -18,7 +18,7 @@ from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIP
 
 # Removed text, a pronunciation guide, and a drawing's second copy.
 _SKIPPED = {"del", "moveFrom", "rt", "Fallback", "pPr", "sdtPr", "sdtEndPr", "tcPr"}
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 # Fields that Word draws anew each time, and stores no result for.
 _DRAWN = re.compile(r"\s*(EQ|SYMBOL|MACROBUTTON|LISTNUM|AUTONUM)", re.IGNORECASE)
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))(?:\s+\\l\s+"([^"]*)")?', re.IGNORECASE)
@@ -142,7 +142,7 @@ class _Document:
             struck = is_on(settings.get("strike")) or is_on(settings.get("dstrike"))
             style = Style(struck, SCRIPTS.get(settings.get("vertAlign", ""), ""))
             hidden, font = is_on(settings.get("vanish")), settings.get("font", "")
-        offset = 0
+        offset, styled = 0, style != PLAIN or in_font("a", font) != "a"
         for child in run:
             tag, text = child.tag, child.text or ""
             if tag == "fldChar":
@@ -159,18 +159,22 @@ class _Document:
                 if self._note_opens:
                     shown = shown.lstrip()
                     self._note_opens = not shown
-                source = Source(self._part, int(run.attrib["@"]), offset + len(text) - len(shown))
+                source = Source(self._part, int(run.attrib["@"]), offset + len(text) - len(shown), styled)
                 out.write(shown, style, source if text.endswith(shown) else None)
+            elif tag in CHARACTERS and not self._note_opens:
+                out.write(CHARACTERS[tag], style, Source(self._part, int(run.attrib["@"]), offset, styled))
             else:
                 self._special(child, style, settings)
             if tag == "t":
                 offset += len(text)
+            elif tag in CHARACTERS:
+                offset += 1
 
     def _special(self, element: Element, style: Style, settings: dict[str, str]) -> None:
         """Whatever a run holds besides text."""
         out, tag = self._out, element.tag
-        if tag in _CHARACTERS:
-            out.write("" if self._note_opens else _CHARACTERS[tag], style)
+        if tag in CHARACTERS:
+            out.write("" if self._note_opens else CHARACTERS[tag], style)
         elif tag in ("br", "cr"):
             out.end_line(keep_empty=True)
         elif tag in ("sym", "symEx"):
