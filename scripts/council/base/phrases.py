@@ -13,8 +13,7 @@ from collections.abc import Iterable, Iterator
 from council.base import resources
 
 LARGE = 3000  # Above the years, which are not amounts.
-PLURALS = (("s", ""), ("es", ""), ("ies", "y"))
-INFLECTIONS = (*PLURALS, ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", ""))
+INFLECTIONS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", ""))
 # The capitals part camelCase names. A full stop counts only at the end of a sentence.
 _TOKEN = r"[A-Z]?[a-z]+|[A-Z]+s?(?![a-z])|[0-9]+(?:,[0-9]{3})*|[^\x00-\x7f]+|[$%]|[.!?](?!\w)"
 
@@ -42,21 +41,21 @@ def plain(text: str) -> str:
     return text.translate(usual)
 
 
-def tokens(text: str, lexicon: set[str], endings: tuple[tuple[str, str], ...] = INFLECTIONS) -> list[str]:
+def tokens(text: str, lexicon: set[str]) -> list[str]:
     """English words, in the form that the lexicon has; numbers; runs of Chinese; and "." for a sentence's end."""
     found = re.findall(_TOKEN, plain(text).replace("。", ". "), re.ASCII)
-    bases = {token: _base(token.lower(), lexicon, endings) for token in set(found)}
+    bases = {token: _base(token.lower(), lexicon) for token in set(found)}
     return [bases[token] for token in found]
 
 
-def _base(word: str, lexicon: set[str], endings: tuple[tuple[str, str], ...]) -> str:
+def _base(word: str, lexicon: set[str]) -> str:
     if word in lexicon:
         return word
     if word in "!?":
         return "."
     if "0" <= word[0] <= "9":
         return "#" if len(word) < 9 and int(word.replace(",", "")) < LARGE else "##"
-    for ending, replacement in endings:
+    for ending, replacement in INFLECTIONS:
         if word.endswith(ending):
             stem = word[: -len(ending)] + replacement
             if stem in lexicon and len(stem) > 2:

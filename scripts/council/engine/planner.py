@@ -14,7 +14,7 @@ from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.material.absences import Absences
 from council.material.originals import Originals
-from council.model.plan import Material, Omission, Plan
+from council.model.plan import Material, Omission, OnRisk, Plan
 from council.model.request import Request
 from council.settings import alters, routing
 
@@ -28,7 +28,7 @@ def make(request: Request, protocols: Registry) -> Plan:
     wanted = protocol.follows(request)
     earlier = sessions.earlier(wanted, request, protocols) if wanted else None
     originals = Originals(request.root, request.confined)
-    planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences, originals)
+    planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences, originals, _window)
     request = protocol.prepare(request, planning)
     request, gathered = _masked(request, gathering.gather(request))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
@@ -40,7 +40,27 @@ def make(request: Request, protocols: Registry) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    return planning.estimated(_with_repository(protocol.cast(plan, planning)))
+    plan = protocol.cast(plan, planning)
+    start = planning.estimated(_with_repository(plan))
+    if not plan.on_risk:
+        return start
+    return _with_both_costs(
+        start, planning.estimated(_with_repository(plan.widened()._replace(estimate=plan.estimate)))
+    )
+
+
+def _with_both_costs(start: Plan, full: Plan) -> Plan:
+    """One yes covers both, so the cap and the notes on what seats may read are those of the full council."""
+    most = full.estimate
+    note = say(start.language, "parts.on-risk", total=most.total, low=most.low, high=most.high)
+    estimate = start.estimate._replace(cap=most.cap, notes=(*most.notes, note))
+    on_risk = OnRisk(full.seats, most._replace(notes=estimate.notes))
+    return start._replace(estimate=estimate, on_risk=on_risk, reviewed_commit=full.reviewed_commit)
+
+
+def _window(plan: Plan) -> int:
+    routes = routing.resolve([seat.role for seat in plan.seats], plan.request.config_root, plan.request.model)
+    return min(routing.context_window(route.model) for route in routes.values())
 
 
 def unfinished(request: Request, protocols: Registry) -> str:

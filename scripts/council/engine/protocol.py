@@ -46,6 +46,7 @@ class Planning(NamedTuple):
     estimated: Callable[[Plan], Plan]  # The plan with routes and an estimate.
     absences: Callable[[Plan, Plan], Absences]  # What became of the files of the second plan that the first lacks.
     originals: Originals
+    window: Callable[[Plan], int]  # The smallest context window among the models of its seats, in tokens.
 
 
 class Sheet(NamedTuple):

@@ -15,7 +15,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
-from council.model.events import Event, Events, Stored, from_stored, to_stored
+from council.model.events import Answered, Event, Events, Stored, from_stored, to_stored
 from council.model.plan import FORMAT, Job, Plan
 from council.model.request import Request
 
@@ -25,7 +25,7 @@ class Session:
         self.path = path
         self._protocols = protocols
         images = tuple(str(path / name) for name in plan.material.images)
-        self.plan = plan._replace(material=plan.material._replace(images=images))
+        self.plan = self._planned = plan._replace(material=plan.material._replace(images=images))
         self.events = Events()
         self.reload()
 
@@ -63,7 +63,7 @@ class Session:
                 hint = "Restore it from a backup, or start a new session."
                 raise CouncilError(f"{folder / _event_name(number)} is missing.", hint)
         added = [from_stored(_read(Stored, folder / name)) for name in names[len(self.events.log) :]]
-        self.events = Events([*self.events.log, *added])
+        self._take(added)
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -77,7 +77,12 @@ class Session:
         stored = to_stored(event)
         stored = stored._replace(data=self.masked(stored.data), at=files.now())
         _write(self.path / "events" / _event_name(len(self.events.log) + 1), stored)
-        self.events = Events([*self.events.log, from_stored(stored)])
+        self._take([from_stored(stored)])
+
+    def _take(self, added: Sequence[Event]) -> None:
+        self.events = Events([*self.events.log, *added])
+        if self._planned.on_risk and (risks := _risks(self.events)):
+            self.plan = self._planned.widened(risks)
 
     def masked(self, data: Json) -> Json:
         """A `patch` is our own copy of lines of the user's file. It must still apply, so it is masked where shown."""
@@ -94,6 +99,11 @@ class Session:
             if (self.path / name).read_bytes() == text.encode("utf-8", "replace"):
                 return
         files.write(self.path / name, text, durable=False)
+
+
+def _risks(events: Events) -> tuple[str, ...]:
+    reported = (answer.data.get("risk", "none") for answer in events.of(Answered))
+    return tuple(risk for risk in dict.fromkeys(reported) if risk != "none")
 
 
 def create(plan: Plan, protocols: Registry, furnish: Callable[[Session], None]) -> Session:

@@ -13,7 +13,7 @@ from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.model.terms import Reason
 
-MAX_CHARACTERS = 900_000
+MAX_CHARACTERS = 5_000_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

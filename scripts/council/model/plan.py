@@ -3,6 +3,7 @@
 from typing import Callable, Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
+from council.model.division import Division
 from council.model.request import Request
 from council.model.terms import Domain, Reason, SeatKind, StepState
 
@@ -135,6 +136,13 @@ class Estimate(NamedTuple):
         return round(sum(known), 2) if len(known) == len(self.costs) else None
 
 
+class OnRisk(NamedTuple):
+    """The full council, which sits once a member of a reduced panel reports a hard risk."""
+
+    seats: tuple[Seat, ...]
+    estimate: Estimate = Estimate()
+
+
 class Plan(NamedTuple):
     protocol: str  # A module of council.protocols.
     request: Request  # Settled: its secrets are masked, and its text has moved into the material.
@@ -148,6 +156,15 @@ class Plan(NamedTuple):
     format: int = FORMAT
     today: str = ""  # The user's date when it was made, as seats are told it.
     reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
+    division: Division = Division()
+    on_risk: Optional[OnRisk] = None
+
+    def widened(self, risks: tuple[str, ...] = ()) -> "Plan":
+        """The plan as it stands once those risks are reported."""
+        if not self.on_risk:
+            return self
+        seats, estimate = self.on_risk
+        return self._replace(seats=seats, estimate=estimate, router=RouterDecision("full", True, risks), on_risk=None)
 
     @property
     def language(self) -> str:

@@ -22,6 +22,9 @@ FindingStatus = Literal["open", "downgraded", "dismissed", "accepted-risk", "fix
 FinalState = Literal["approved", "approved-with-risk", "needs-revision", "rejected"]
 Confidence = Literal["blocked", "low", "medium", "high"]
 Coverage = Literal["complete", "partial", "not-verified"]
+Risk = Literal[
+    "none", "privacy", "security", "data-loss", "medical", "legal", "financial", "large-spend", "irreversible"
+]
 Stance = Literal["approve", "revise", "reject"]
 ReviewerRuling = Literal["blocking", "minor", "refuted", "unsure"]
 RulingWord = Literal[ReviewerRuling, FindingStatus, "upheld"]

@@ -6,9 +6,9 @@ from council.engine.protocol import Protocol
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
 from council.model.terms import SeatKind
-from council.protocols.council import dockets, seating, sheet
+from council.protocols.council import dockets, members, seating, sheet
 from council.protocols.council.assignments import Assignment, assigned
-from council.protocols.council.jobs import chairman_job, checker_job, member_job, second_job, unseen
+from council.protocols.council.jobs import chairman_job, checker_job, second_job, unseen
 from council.protocols.council.scaffold import forms
 from council.protocols.council.verdicts import to_check, verdict
 
@@ -17,8 +17,8 @@ def step(plan: Plan, events: Events) -> Step:
     def waiting(*kinds: SeatKind) -> list[Assignment]:
         return [one for one in assigned(plan, *kinds) if not events.settled(one.id)]
 
-    if members := waiting("member"):
-        return Step("jobs", tuple(member_job(plan, one) for one in members))
+    if readers := waiting("member"):
+        return Step("jobs", tuple(members.job(plan, one) for one in readers))
     if reviewers := waiting("reviewer", "evidence"):
         docket = dockets.build(plan, events)
         return Step("jobs", tuple(second_job(plan, one, docket) for one in reviewers))
@@ -33,7 +33,7 @@ def step(plan: Plan, events: Events) -> Step:
 
 def forecast(plan: Plan) -> list[Job]:
     docket = dockets.expected(plan)
-    jobs = [member_job(plan, one) for one in assigned(plan, "member")]
+    jobs = [members.job(plan, one) for one in assigned(plan, "member")]
     jobs += [second_job(plan, one, docket) for one in assigned(plan, "reviewer", "evidence")]
     jobs += [chairman_job(plan, one, docket) for one in assigned(plan, "chairman")]
     jobs += [checker_job(plan, one, docket.findings, "") for one in assigned(plan, "checker")]

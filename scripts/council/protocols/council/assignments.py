@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import resources
+from council.model.division import Part
 from council.model.plan import Plan, Seat, Source
 from council.model.terms import SeatKind
 from council.protocols.council.records import Task
@@ -17,11 +18,27 @@ class Assignment(NamedTuple):
     id: str
     seat: Seat
     sources: tuple[Source, ...]
+    parts: tuple[int, ...] = ()  # The numbers, from 1, of the parts that it reads closely.
+    volume: Optional[Part] = None  # The long material that it reads for faults of the whole.
 
 
 def assigned(plan: Plan, *kinds: SeatKind) -> list[Assignment]:
-    """Each seat of these kinds has one job, over all of the material."""
-    return [Assignment(seat.role, seat, plan.material.sources) for seat in plan.of_kind(*kinds)]
+    """Each seat of these kinds has one job, but for the members who share long material."""
+    division, sources, seats = plan.division, plan.material.sources, {seat.role: seat for seat in plan.of_kind(*kinds)}
+    numbered = [(number, part.owner) for number, part in enumerate(division.parts, 1) if part.owner in seats]
+    work = []
+    if division.long:
+        # The longest jobs start first.
+        for number, volume in enumerate(division.volumes, 1):
+            if volume.owner in seats:
+                name = f"{volume.owner}-whole" + (f"-{number}" if division.volumes[1:] else "")
+                work.append(Assignment(name, seats[volume.owner], sources, volume=volume))
+        work += [Assignment(f"{role}-part-{number}", seats[role], sources, (number,)) for number, role in numbered]
+    return work + [
+        Assignment(role, seat, sources, tuple(number for number, owner in numbered if owner == role))
+        for role, seat in seats.items()
+        if not (division.long and seat.kind == "member")
+    ]
 
 
 def task_of(plan: Plan) -> Task:

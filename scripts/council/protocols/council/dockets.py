@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from council.base.jsondata import Json, decode
 from council.judging import anonymiser, findings, reviews, scores
@@ -11,7 +11,7 @@ from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
-from council.model.terms import Coverage, SeatKind
+from council.model.terms import Coverage, SeatKind, Stance
 from council.model.verdict import Check, Finding
 from council.protocols.council.assignments import assigned, labels
 from council.protocols.council.options import Options
@@ -102,12 +102,14 @@ def answered(plan: Plan, events: Events, kind: SeatKind) -> dict[str, list[Answe
 
 
 def _opinion(given: Sequence[Answered], clean: Clean) -> MemberAnswer:
-    """A member's first job gives its stance, and all of its jobs give findings."""
-    first = decode(MemberAnswer, given[0].data)
-    return first._replace(
-        findings=tuple(item for answer in given for item in answers.raised(answer.data)),
-        recommendation=clean(first.recommendation),
-        verification=tuple(map(clean, first.verification)),
+    """The sternest of a member's answers gives its stance, and all of them give findings."""
+    batches = [decode(MemberAnswer, answer.data) for answer in given]
+    sternest = max(batches, key=lambda one: get_args(Stance).index(one.stance or "approve"))
+    return sternest._replace(
+        findings=tuple(item for batch in batches for item in batch.findings),
+        recommendation=clean(sternest.recommendation),
+        verification=tuple(map(clean, sternest.verification)),
+        options=tuple(name for batch in batches for name in batch.options),
     )
 
 

@@ -15,8 +15,9 @@ from council.judging import ledger, scores
 from council.material import quotes
 from council.model import answers, roles
 from council.model.plan import Job, Plan, Seat
-from council.model.terms import Coverage, Stance
+from council.model.terms import Coverage
 from council.model.verdict import FINAL_STATES, Finding
+from council.protocols.council import members
 from council.protocols.council.assignments import Assignment, task_of
 from council.protocols.council.dockets import Candidate, Docket
 from council.protocols.council.rulings import locked, locked_repeats
@@ -25,23 +26,6 @@ CONFIDENCE = one_of("high", "medium", "low")
 # A thread rereads its prompt with each later request, so past this size it gets only the quoted passages.
 LONG_MATERIAL = 4000
 PASSAGE_RADIUS = 300
-
-
-def member_job(plan: Plan, work: Assignment) -> Job:
-    chooses = task_of(plan).shape == "choose"
-    answer = {
-        **({"options": array(TEXT)} if chooses else {}),
-        "findings": _findings(plan),
-        "recommendation": TEXT,
-        "verification": array(TEXT),
-        "stance": one_of(*get_args(Stance)),
-        "confidence": CONFIDENCE,
-    }
-    proposes = task_of(plan).shape == "produce"
-    instructions = _instructions("member", plan, work.seat, [line("options")] if chooses else [])
-    size = budget(plan)["answer_tokens"] * (2 if proposes else 1)
-    asked = _job(plan, work, (instructions, role_brief(plan, work.seat)), closed(answer), size, terse=not proposes)
-    return asked._replace(accepted=closed(answer, optional=["options"])) if chooses else asked
 
 
 def second_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
@@ -129,7 +113,7 @@ def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
         role_brief(plan, work.seat),
     )
     size = budget(plan)["answer_tokens"] * 3 // 2 + (task.deliverable_tokens if task.deliverable else 0)
-    full = _job(plan, work, parts, closed(answer), size)
+    full = _job(plan, work, parts, closed(answer), size + members.alone_tokens(plan))
     accepted = closed({**answer, "rulings": closed(rulings, optional=repeats)})
     full = full._replace(for_caller=True, accepted=accepted, check=_same_as_check("rulings", ids))
     length = sum(len(source.text) for source in work.sources)
@@ -144,7 +128,7 @@ def chairman_job(plan: Plan, work: Assignment, docket: Docket) -> Job:
 def unseen(plan: Plan, seat: Seat) -> int:
     """The tokens of earlier answers that this seat's prompt can be expected to hold."""
     size = int(budget(plan)["answer_tokens"])
-    opinions = len(plan.of_kind("member")) * size * (2 if task_of(plan).shape == "produce" else 1) * 2 // 3
+    opinions = members.answer_tokens(plan) * 2 // 3
     later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
     if seat.kind == "checker":
         return opinions // 3 + task_of(plan).deliverable_tokens
@@ -176,10 +160,8 @@ def _chairman_instructions(plan: Plan, seat: Seat, has_blockers: bool) -> str:
     closing = _instructions("chairman-closing", plan, seat, extras, deliverable=deliverable)
     if plan.of_kind("member"):
         return _instructions("chairman", plan, seat, closing=closing)
-    members = resources.table("domains")[plan.request.domain]["priority"]
-    checks = bullets(roles.every()[role].brief(plan.request.domain)["checks"][0] for role in members)
     rulings = line("rulings") if has_blockers else ""
-    return _instructions("chairman-alone", plan, seat, closing=closing, checks=checks, rulings=rulings)
+    return f"{members.alone(plan)}\n{rulings}{closing}"
 
 
 def _findings(plan: Plan) -> Json:

@@ -16,6 +16,7 @@ from council.judging import markdown_forms as md
 from council.model import answers, roles
 from council.model.plan import Form, Plan, Seat
 from council.model.verdict import FINAL_STATES
+from council.protocols.council.assignments import assigned
 
 FOLDERS = {"member": "members", "reviewer": "reviews", "evidence": "evidence-runners"}
 EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}
@@ -28,18 +29,18 @@ Parts = Mapping[str, str]
 def forms(plan: Plan) -> list[Form]:
     members = plan.of_kind("member")
     return [
-        _form(plan, seat, f"{members.index(seat) + 1:02}-" if seat in members else "")
-        for seat in plan.of_kind("member", "reviewer", "evidence", "chairman")
+        _form(plan, work.seat, work.id, f"{members.index(work.seat) + 1:02}-" if work.seat in members else "")
+        for work in assigned(plan, "member", "reviewer", "evidence", "chairman")
     ]
 
 
-def _form(plan: Plan, seat: Seat, number: str) -> Form:
+def _form(plan: Plan, seat: Seat, job: str, number: str) -> Form:
     role = roles.every()[seat.role]
     title = " — ".join(filter(None, (role.name, role.title(plan.request.domain, plan.language))))
     headings, read, show = _kind(seat)
-    name = "-".join((role.name or role.id).lower().split())
+    name = "-".join((role.name or role.id).lower().split()) + job.removeprefix(seat.role)
     return Form(
-        seat.role,
+        job,
         "final.md" if seat.kind == "chairman" else f"{FOLDERS[seat.kind]}/{number}{name}.md",
         md.blank(title, headings),
         lambda text: read(parts) if (parts := md.sections(text)) else None,

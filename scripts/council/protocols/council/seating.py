@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from council.base import resources
 from council.base.errors import CouncilError
@@ -11,10 +11,11 @@ from council.base.resources import say
 from council.engine import flags
 from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, imply_switches, refuse_flags, with_notes
-from council.material import risk
+from council.material import parts, risk
 from council.model import roles
-from council.model.plan import Plan, RouterDecision, Seat
+from council.model.plan import OnRisk, Plan, RouterDecision, Seat
 from council.model.request import Request
+from council.protocols.council import division
 from council.protocols.council.assignments import task_of
 
 TAKES = (
@@ -54,18 +55,35 @@ def prepare(request: Request, planning: Planning) -> Request:
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
-    request = plan.request
-    if plan.material.images and not request.frontend_review:
+    scale = parts.Scale(plan.material.sources)
+    shortest = seated(plan)
+    window = planning.window(shortest.widened())
+    plan = seated(plan, long=True) if division.outgrows_a_prompt(scale, window) else shortest
+    plan = plan._replace(division=division.make(plan, scale, window))
+    return with_notes(plan, division.planned_notes(plan))
+
+
+def seated(plan: Plan, long: bool = False) -> Plan:
+    """The plan with its seats, and with nothing divided."""
+    if plan.material.images and not plan.request.frontend_review:
         raise CouncilError(
             "Only Leonardo looks at images.", Message("Add {--frontend-review}, or leave the images out.")
         )
-    members, router = _panel(plan)
+    members, router = _panel(plan, long)
+    plan = plan._replace(seats=_seats(plan, members), router=router)
+    if router.selected_panel in ("solo", "triad", "targeted"):
+        plan = plan._replace(on_risk=OnRisk(_seats(plan, [*dict.fromkeys((*members, *_everyone()))])))
+    return with_notes(plan, _notes(plan))
+
+
+def _seats(plan: Plan, members: Sequence[str]) -> tuple[Seat, ...]:
+    request = plan.request
     reviewers = ["domain-reviewer"] if len(members) == PANEL_SIZES["full"] else []
     reviewers.append("coverage-integrator")
     reviewers += DEEP_REVIEWERS if request.mode == "deep" else ()
     shell = ("shell",) if request.read_repo else ()
     seats = [Seat(role, "member", shell) for role in members]
-    seats += [Seat(role, "reviewer") for role in reviewers if members and not request.skill_review]
+    seats += [Seat(role, "reviewer") for role in reviewers if request.mode != "fast" and not request.skill_review]
     if request.frontend_review:
         browser = ("browser",) if request.browser_server or request.via != "terminal" else ()
         seats += [Seat("leonardo", "reviewer"), Seat("bob", "evidence", browser)]
@@ -74,34 +92,36 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     seats.append(Seat("chairman", "chairman", () if members else shell))
     if len(seats) > 1 and task_of(plan).shape == "produce":
         seats.append(Seat("deliverable-checker", "checker"))
-    plan = plan._replace(seats=tuple(seats), router=router)
-    return with_notes(plan, _notes(plan))
+    return tuple(seats)
 
 
-def _panel(plan: Plan) -> tuple[list[str], RouterDecision]:
-    """A reduced panel is for work that shows no hard risk, and under the router only for work that is plainly small."""
-    request = plan.request
-    everyone = [role.id for role in roles.every().values() if role.kind == "member"]
+def _everyone() -> list[str]:
+    return [role.id for role in roles.every().values() if role.kind == "member"]
+
+
+def _panel(plan: Plan, long: bool) -> tuple[list[str], RouterDecision]:
+    """A reduced panel starts only where no hard risk is named. One that its members find calls the others."""
+    request, everyone = plan.request, _everyone()
     routed = request.router == "auto" or request.panel == "auto"
     wanted = "triad" if routed and request.panel in ("", "auto") else request.panel or "full"
     size = min(PANEL_SIZES[wanted], request.max_agents or len(everyone))
-    found = risk.assess(request.topic, request.constraints, plan.material)
-    reasons = [say(plan.language, key) for key in found.reasons] if routed else []
+    found = risk.named_outright(request.topic, request.constraints, plan.material)
     if request.mode == "fast":
-        return [], RouterDecision("chairman", False, found.flags)
+        return ["close-reader"] if long else [], RouterDecision("chairman", False, found)
     if request.skill_review:
-        return list(SKILL_PANEL), RouterDecision("skill-review", False, found.flags)
+        return list(SKILL_PANEL), RouterDecision("skill-review", False, found)
     if size == len(everyone):
-        return everyone, RouterDecision("full", False, found.flags)
-    if found.flags:
-        why = say(plan.language, "council.forced-full", risks=risk.named(found.flags, plan.language))
-        return everyone, RouterDecision("full", True, found.flags, (why,))
-    if routed and (not found.small or request.mode == "deep"):
-        return everyone, RouterDecision("full", True, (), (say(plan.language, "council.stays-full"), *reasons))
+        return everyone, RouterDecision("full", False, found)
+    if found:
+        why = say(plan.language, "council.forced-full", risks=risk.named(found, plan.language))
+        return everyone, RouterDecision("full", True, found, (why,))
+    if routed and (long or request.mode == "deep"):
+        why = say(plan.language, "council.long-full" if long else "council.stays-full")
+        return everyone, RouterDecision("full", True, (), (why,))
     chosen = resources.table("domains")[request.domain]["priority"][:size]
     name = next((name for name, seats in PANEL_SIZES.items() if seats == size), "targeted")
-    reasons.insert(0, say(plan.language, "council.reduced", members=size))
-    return [role for role in everyone if role in chosen], RouterDecision(name, False, (), tuple(reasons))
+    why = say(plan.language, "council.reduced", members=size)
+    return [role for role in everyone if role in chosen], RouterDecision(name, False, (), (why,))
 
 
 def _notes(plan: Plan) -> Iterable[str]:

@@ -13,7 +13,7 @@ from council.model.answers import Raised
 from council.model.events import Events, ReviewsFilled
 from council.model.plan import UNNAMED, Plan
 from council.model.verdict import Finding, Opinion, Section, Verdict
-from council.protocols.council import dockets, rulings
+from council.protocols.council import division, dockets, rulings
 from council.protocols.council.assignments import labels, task_of
 from council.protocols.council.dockets import Docket
 from council.protocols.council.records import Details
@@ -61,7 +61,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         next_step=chairman.next_step,
         deliverable=chairman.deliverable,
         choice=options.names.get(chairman.choice) or chairman.choice,
-        notes=tuple(_notes(plan, docket)),
+        notes=(*division.notes(plan, events), *_notes(plan, docket)),
         sections=tuple(_sections(plan, docket)),
         opinions=tuple(
             Opinion(role, label, one.stance, one.confidence, one.recommendation)
