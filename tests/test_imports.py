@@ -25,7 +25,7 @@ REGISTRIES = {"council.protocols", "council.backends", "council.material.readers
 # Slow to import, or absent on some systems.
 LATE_STANDARD = set(
     "datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib shlex shutil subprocess tempfile "
-    "threading traceback unicodedata urllib".split()
+    "threading traceback unicodedata urllib webbrowser".split()
 )
 # Modules of ours that are so slow to import that a short command must not pay for them.
 LATE_OWN = {
@@ -37,6 +37,7 @@ LATE_OWN = {
     "council.cli.steps": ("council.engine.revised",),
     "council.cli.usage": ("council.team.spending",),
     "council.engine.gate": ("council.backends.seat_tools",),
+    "council.engine.views": ("council.reports.html",),
     "council.material.secrets": ("council.material.masking",),
 }
 

@@ -157,7 +157,9 @@ class Results(ToolTest):
         self.assertEqual(result["dissent"], ["It is close."])
         full = self.json("report", "--session", result["session"])
         self.assertLessEqual({**MODEL, "via": "thread"}.items(), full["seats"][0].items())
-        self.assertEqual(self.client.call("report")["text"], Path(result["report"]).read_text(encoding="utf-8"))
+        page = Path(result["report"])
+        self.assertEqual(self.client.call("report")["text"], page.with_name("verdict.md").read_text(encoding="utf-8"))
+        self.assertIn("<h1>Needs revision</h1>", page.read_text(encoding="utf-8"))
 
     def test_a_faulty_answer_can_be_mended_and_a_second_one_is_refused(self):
         waiting = self.client.call("run", accept=self.accept())

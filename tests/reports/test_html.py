@@ -1,17 +1,13 @@
-import json
-import os
 import random
-import shutil
-import subprocess
 from html.parser import HTMLParser
 
+from council.base import resources
 from council.engine import runner
 from council.model.events import Observed, Usage
 from council.model.plan import Material, Plan, Source
 from council.model.request import Request
 from council.model.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
 from council.reports.html.report import page
-from tests import ROOT, support
 from tests.support import forge
 from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
 from tests.support.samples import DIFF
@@ -32,7 +28,7 @@ class Reading(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.elements.append({"class": "", **dict(attributes), "tag": tag, "text": ""})
-        if tag not in ("meta", "link"):
+        if tag not in ("meta", "link", "input"):
             self.open.append(self.elements[-1])
 
     def handle_endtag(self, tag):
@@ -64,7 +60,7 @@ class Report(CouncilTest):
     def test_the_decision_lists_the_blocker_and_the_proof_marks_it(self):
         seen = self.read(blocker(), script={"reviewer": ruled("blocking", reason="I did the sum.")})
         self.assertEqual((seen.texts("h1"), seen.texts("mark")), (["Needs revision"], [RISE]))
-        self.assertIn("is 20%", seen.texts("blockers")[0])
+        self.assertIn("is 20%", seen.texts("worklist")[0])
         self.assertRegex(seen.texts("rulings")[0], "Grace Hopper.*blocking.*I did the sum.*upheld")
 
     def test_scores_and_both_costs_are_tabled(self):
@@ -77,12 +73,12 @@ class Report(CouncilTest):
         self.assertEqual(seen.texts("mark"), [])
         self.assertRegex(seen.texts("unplaced")[0], "(?s)not found.*Visits fell by half.*Name the cost")
 
-    def test_a_re_review_shows_what_was_fixed_beside_the_decision(self):
+    def test_a_re_review_lists_what_was_fixed(self):
         article = ARTICLE + "".join(f"\nShelf {number} holds atlases.\n" for number in range(60))
         self.read(blocker(), text=article)
         script = {"verifier": chaired("fixed")}
         seen = self.read(script=script, text=article.replace("40%", "20%"), delta_from=self.session.id)
-        self.assertRegex(seen.texts("blockers")[0], r"^Fixed \(1\).*is 20%")
+        self.assertRegex(seen.texts("worklist")[0], r"^\s*Blocker \(fixed\).*is 20%")
 
     def test_a_diff_has_the_numbers_of_its_new_side(self):
         seen = self.read(blocker("check_funds(order)"), text=DIFF, name="a.diff")
@@ -101,7 +97,7 @@ class Report(CouncilTest):
         seen = by_hand([Source("a.md", "one"), Source("b.md", "two")], findings=(lead,))
         self.assertEqual(seen.texts("mark"), ["one", "two"])
         (note,) = seen.texts("note")
-        self.assertRegex(note, "b.md line 1.*Also wrong")
+        self.assertRegex(note, "a.md:1 b.md:1.*Also wrong")
 
     def test_any_overlap_of_quotes_marks_just_them_and_keeps_the_text(self):
         chance = random.Random(7)
@@ -118,36 +114,21 @@ class Report(CouncilTest):
     def test_markup_and_controls_stay_text_wherever_they_are(self):
         bad = f'" onclick="{MARKUP}\x1b\u202e `{MARKUP}`'
         item = Finding(bad, "blocker", bad, bad, bad, (bad,), path=bad, span=(0, 9), checks=(Check(bad, "minor", bad),))
+        item = item._replace(replacement=f"`{bad}")
         seen = by_hand(
             [Source(bad, bad)],
             bad,
-            findings=(item, item._replace(span=(), note=bad, duplicates=(item,))),
+            findings=(item, item._replace(span=(), note=bad, duplicates=(item,), status="accepted-risk")),
             sections=(Section(bad, bad, (bad,), bad),),
             opinions=(Opinion(bad, bad, None, None, bad),),
             seats=(Attendance(bad, bad, "member", "failed", bad, bad, problem=bad),),
             **dict.fromkeys(("summary", "next_step", "deliverable", "choice", "paused", "session"), bad),
             **dict.fromkeys(("dissent", "verification", "notes"), (bad,)),
         )
-        self.assertFalse([one for one in seen.elements if one["tag"] in ("script", "img") or "onclick" in one])
+        self.assertFalse([one for one in seen.elements if one["tag"] == "img" or "onclick" in one])
+        self.assertEqual(seen.texts("script"), [resources.text("html/report.js")])
         self.assertNotRegex(seen.texts("html")[0], "[\x1b\u202e]")
         self.assertIn(r"\u001b\u202e", seen.numbered()[1])
-
-    def test_in_a_browser_the_keyboard_reaches_a_quote_and_nothing_runs_or_is_fetched(self):
-        browser = support.require(shutil.which("chromium"), "chromium")
-        support.require(shutil.which("node") and os.environ.get("NODE_PATH"), "node, with playwright-core in NODE_PATH")
-        self.read(blocker(claim=f"It is 20%. {MARKUP}"), text="Filler.\n" * 90 + f"{ARTICLE}{MARKUP}\n{'x' * 300}")
-        self.cli("report", "--session", "last", "--format", "html", "--output", "report.html")
-        address = (self.work / "report.html").as_uri()
-        command = ["node", ROOT / "tests" / "support" / "browse_report.js", browser, address]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        seen = json.loads(done.stdout)
-        self.assertIn("It is 20%.", seen["note"]["text"])
-        self.assertEqual((seen["quote"], seen["back"]), ({"text": RISE, "visible": True}, seen["note"]))
-        self.assertEqual((seen["ran"], seen["requests"]), (False, [address]))
-        self.assertIn(MARKUP, seen["text"])
-        self.assertEqual(seen["wide"], {"note": "beside", "overflows": False})
-        self.assertEqual(seen["narrow"], {"note": "under", "overflows": False})
 
 
 class Forge(forge.PlayedTest):

@@ -52,9 +52,10 @@ def say(language: str, key: str, /, **values: object) -> str:
     return Message(table(f"messages/{area}")[name][language], **values)
 
 
-def command(*arguments: str) -> str:
-    """One of our command lines, as the user can paste it."""
-    program = ["python" if os.name == "nt" else "python3", sys.argv[0]] if sys.argv[0].endswith(".py") else []
+def command(*arguments: str, anywhere: bool = False) -> str:
+    """One of our command lines, as the user can paste it here or, if asked, in any folder."""
+    script = os.path.abspath(sys.argv[0]) if anywhere else sys.argv[0]
+    program = ["python" if os.name == "nt" else "python3", script] if sys.argv[0].endswith(".py") else []
     return quoted(*(program or ["codex-council"]), *arguments)
 
 

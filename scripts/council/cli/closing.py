@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base.errors import FAILED
-from council.cli import Reply, add_gate, options, read_json_input, results
+from council.cli import Reply, add_gate, browser, options, read_json_input, results
 from council.engine import revised, steering
 from council.engine.sessions import Session
 from council.model.events import Written
@@ -17,6 +17,7 @@ def finalize_flags(parser: argparse.ArgumentParser) -> None:
     options.add_session(parser)
     parser.add_argument("--final-state", choices=FINAL_STATES, type=str.lower, help="your own decision, on record")
     parser.add_argument("--execution-manifest", metavar="FILE", help="the models that really answered")
+    browser.add_open(parser)
     add_gate(parser)
     options.add_flags(parser, "write")
 

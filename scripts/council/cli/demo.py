@@ -9,7 +9,7 @@ from council import protocols
 from council.backends import Attempt
 from council.backends.scripted import Scripted
 from council.base import jsondata, resources
-from council.cli import Reply, add_gate, options, results
+from council.cli import Reply, add_gate, browser, options, results
 from council.engine import planner, runner
 from council.model.events import Observed
 from council.model.request import Request
@@ -18,6 +18,7 @@ from council.model.request import Request
 def demo_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="which article (default en)")
     options.add_flags(parser, "session_root")
+    browser.add_open(parser)
     add_gate(parser)
 
 

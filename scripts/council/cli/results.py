@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from council import protocols
-from council.base import jsondata
+from council.base import jsondata, places
 from council.base.errors import FAILED, GATE
-from council.cli import Reply, add_gate, for_terminal, options, outputs
-from council.engine import runner, sessions
+from council.base.resources import say
+from council.cli import Reply, add_gate, browser, for_terminal, options, outputs
+from council.engine import runner, sessions, views
 from council.engine.sessions import Session
 from council.model.plan import Plan
 from council.model.verdict import Verdict
@@ -34,23 +36,42 @@ def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
 
 def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
     text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict))
-    return Reply(verdicts.as_json(session.plan, verdict), text, exit_code(verdict, args))
+    data, page = verdicts.as_json(session.plan, verdict), session.path / views.PAGE
+    if vars(args).get("open"):
+        browser.show(_saved_page(session, verdict), session.plan.language)
+    if page.is_file():
+        data["page"] = str(page)
+        text += f"\n{say(session.plan.language, 'html.named', address=page.resolve().as_uri())}\n"
+    return Reply(data, text, exit_code(verdict, args))
+
+
+def _saved_page(session: Session, verdict: Verdict) -> Path:
+    with places.writing(session.path):
+        return views.write_page(session, verdict)
 
 
 def report_flags(parser: argparse.ArgumentParser) -> None:
     options.add_session(parser)
     parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: as --output ends, or else md")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+    browser.add_open(parser)
     add_gate(parser)
 
 
 def report(args: argparse.Namespace) -> Reply:
     session = open_session(args)
     verdict = runner.result(session)
-    text = _formatted(session.plan, verdict, args.format or outputs.implied_format(args.output, ENDINGS))
+    if args.open and not (args.format or args.output):
+        return reply(session, verdict, args)
+    form = args.format or outputs.implied_format(args.output, ENDINGS)
+    text = _formatted(session.plan, verdict, form)
     if args.output:
         outputs.write(args.output, text, session.path, args.session_root)
-    return Reply(verdicts.as_json(session.plan, verdict), "" if args.output else text, exit_code(verdict, args))
+    if args.open:
+        page = Path(args.output).expanduser() if args.output and form == "html" else _saved_page(session, verdict)
+        browser.show(page, session.plan.language)
+    shown_elsewhere = args.output or (args.open and form == "html")
+    return Reply(verdicts.as_json(session.plan, verdict), "" if shown_elsewhere else text, exit_code(verdict, args))
 
 
 def _formatted(plan: Plan, verdict: Verdict, form: str) -> str:

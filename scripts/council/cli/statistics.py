@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from council import protocols
 from council.base import files, jsondata, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.terminal import columns
-from council.cli import Reply, options, outputs
+from council.cli import Reply, browser, options, outputs
 from council.engine import runner, sessions
 from council.engine import stats as figures
 
@@ -73,12 +74,12 @@ def dashboard_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", action="store_true", help="a page with every session, and spending over time")
     parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default en)")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+    browser.add_open(parser)
 
 
 def dashboard(args: argparse.Namespace) -> Reply:
-    form = (
-        "html" if args.html else outputs.implied_format(args.output, {".html": "html", ".htm": "html", ".json": "json"})
-    )
+    endings = {".html": "html", ".htm": "html", ".json": "json"}
+    form = "html" if args.html or args.open else outputs.implied_format(args.output, endings)
     if args.language and form != "html":
         raise CouncilError("--language is that of the page.", "Add --html.")
     if args.state_root and not places.state_root(args.state_root).is_dir():
@@ -88,14 +89,20 @@ def dashboard(args: argparse.Namespace) -> Reply:
     if form == "html":
         from council.reports.html.dashboard import page
 
-        text = page(data, args.language or "en")
+        verdicts = figures.verdict_files(root, data["sessions"], protocols)
+        text = page(data, args.language or "en", {name: path.as_uri() for name, path in verdicts.items()})
     elif form == "json":
         text = jsondata.dumps(data) + "\n"
     else:
         text = _listing(data)
     if args.output:
         outputs.write(args.output, text, session_root=root)
-    return Reply(data, "" if args.output else text)
+    if args.open:
+        saved = Path(args.output).expanduser() if args.output else places.session_root(root) / "dashboard.html"
+        if not args.output:
+            files.write(saved, text, durable=False)
+        browser.show(saved, args.language or "en")
+    return Reply(data, "" if args.output or args.open else text)
 
 
 def _listing(data: Json) -> str:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from council import backends
-from council.base import files, jsondata, tokens
+from council.base import files, jsondata, places, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.engine import runner, sessions, upstream, validation
+from council.engine import runner, sessions, upstream, validation, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.model.events import Answered, Failed, to_stored
 from council.reports import estimates
 
 RUNNERS = {"bob": "browser_evidence", "sam": "source_evidence"}
+PAGES_WRITTEN = 50  # By one dashboard, so that a long history does not hold it up.
 
 
 def of(path: Path, protocols: Registry) -> Json:
@@ -139,9 +141,10 @@ def _row(path: Path) -> Json:
         # The upstream's status never changes, so its verdict's file decides.
         finished = summary["status"] == "completed" if "format" in summary else upstream.finished(path)
         measured = int(usage.get("input_tokens", 0) + usage.get("output_tokens", 0))
+        coverage = "none" if not measured else "partial" if _has_unmeasured_seats(path, summary) else "whole"
         status, credits = "completed" if finished else "incomplete", float(summary.get("credits") or 0) or None
     except (CouncilError, AttributeError, KeyError, TypeError, ValueError):
-        summary, status, measured, credits = {}, "damaged", 0, None
+        summary, status, measured, coverage, credits = {}, "damaged", 0, "none", None
     verdict = status == "completed" and (summary.get("outcome") or summary.get("final_state"))
     return {
         "session_id": path.name,
@@ -150,5 +153,31 @@ def _row(path: Path) -> Json:
         "verdict": str(verdict or status),
         **{key: summary.get(key) for key in ("final_state", "open_blockers", "estimated_total_tokens")},
         "measured_tokens": measured,
+        "measured": coverage,
         "credits": credits,
     }
+
+
+def _has_unmeasured_seats(path: Path, summary: Json) -> bool:
+    if "unmeasured_seats" in summary:
+        return bool(summary["unmeasured_seats"])
+    try:  # Release 0.1.1 kept no such count.
+        return any(not (one["usage"] or one["failure"]) for one in files.read_json(path / "telemetry.json")["attempts"])
+    except CouncilError:
+        return True
+
+
+def verdict_files(root: str, rows: Iterable[Json], protocols: Registry) -> dict[str, Path]:
+    """The file that shows each session's verdict, by its id. The newest few that lack their page are given it."""
+    found, budget = {}, PAGES_WRITTEN
+    folder = places.session_root(root).absolute()
+    for row in rows:
+        path = folder / row["session_id"]
+        if budget and not (path / views.PAGE).is_file() and (path / "plan.json").is_file():
+            budget -= 1
+            with suppress(CouncilError, OSError):  # A damaged or read-only session keeps its row.
+                session = sessions.load(path, protocols)
+                views.write_page(session, runner.result(session))
+        if name := next((name for name in (views.PAGE, "verdict.md", views.FINAL) if (path / name).is_file()), ""):
+            found[path.name] = path / name
+    return found

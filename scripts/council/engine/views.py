@@ -6,6 +6,7 @@ A form is filled only while it is blank: nothing that a person wrote is overwrit
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from council import __version__
 from council.backends import prompt_files
@@ -20,6 +21,7 @@ from council.model.verdict import Verdict
 from council.reports import estimates, pages, verdicts
 
 FINAL = "final.md"
+PAGE = "report.html"
 PLAN_FILES = (
     "brief.md",
     "preflight-estimate.md",
@@ -106,7 +108,16 @@ def write_state(session: Session, verdict: Verdict) -> None:
         if _is_our_report(session):
             session.show(FINAL, report)
         session.show("verdict.md", report)
+    if closed or (session.path / PAGE).exists():
+        write_page(session, verdict)
     _fill_forms(session, verdict, report if closed else "")
+
+
+def write_page(session: Session, verdict: Verdict) -> Path:
+    from council.reports.html.report import page
+
+    session.show(PAGE, page(session.plan, verdict))
+    return session.path / PAGE
 
 
 def _is_our_report(session: Session) -> bool:
@@ -146,6 +157,7 @@ def _summary(session: Session, verdict: Verdict, closed: bool) -> Json:
         "evidence_runners": [seat.role for seat in plan.of_kind("evidence")],
         "estimated_total_tokens": plan.estimate.total,
         "usage": verdict.usage,
+        "unmeasured_seats": sum(seat.status == "answered" and not seat.usage for seat in verdict.seats),
         "credits": round(sum(filter(None, credits)), 4) if credits and None not in credits else None,
     }
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from council.backends import subagents
 from council.base import jsondata
 from council.base.jsondata import Json
-from council.engine import status
+from council.engine import status, views
 from council.engine.sessions import Session
 from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
@@ -46,7 +46,7 @@ def verdict(session: Session, found: Verdict) -> Json:
     improvements = [item for item in findings if item.severity != "blocker"]
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
     sections = [one for one in found.sections if one.text or one.items or one.code]
-    report = session.path / "verdict.md"
+    report = session.path / views.PAGE
     where_present = {
         "missing": [for_thread(line) for line in words.missing()],
         "caveats": [for_thread(line) for line in words.caveats()],

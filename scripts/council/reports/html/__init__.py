@@ -1,1 +1,1 @@
-"""Self-contained HTML pages, with no script and no network use."""
+"""Self-contained HTML pages. They use no network, and can be read without scripts."""

@@ -15,7 +15,7 @@ from council.reports.html.notes import Note, Quote
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
 
-TONES = ("bad", "warn", "good", "quiet")  # Where quotes overlap, the first of these colours the text.
+TONES = ("bad", "edit", "warn", "good", "quiet")  # Where quotes overlap, the first of these colours the text.
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".docx", ".rst", ".adoc", ".tex", ".org")
 HEADINGS = ("title", "heading")
 WRAPPED_LENGTHS = range(55, 125)

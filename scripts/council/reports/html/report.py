@@ -1,4 +1,4 @@
-"""A verdict as one page: the decision and its blockers, the marked-up material, then how it was reached."""
+"""A verdict as one page: the decision, the list of findings, the marked-up material, then how it was reached."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from council.base import resources
 from council.model.plan import Plan, Source
 from council.model.verdict import Section, Verdict
 from council.reports import ordering
-from council.reports.html import notes, proof, tables
+from council.reports.html import notes, proof, tables, worklist
 from council.reports.html.notes import Note, labelled, prose, say
 from council.reports.html.shell import document, escape
 from council.reports.wording import Wording
@@ -25,6 +25,8 @@ def page(plan: Plan, verdict: Verdict) -> str:
     placed = notes.place(ordering.findings(verdict), sources)
     parts = [(title, markup) for title, markup in _parts(words, sources, placed) if markup]
     links = "".join(f'<a href="#part-{number}">{title}</a>' for number, (title, _) in enumerate(parts, 1))
+    if placed:
+        links = f'<a href="#findings">{say(words, "findings")}</a>{links}'
     sections = "".join(
         f'<section id="part-{number}"><h2>{title}</h2>\n{markup}</section>\n'
         for number, (title, markup) in enumerate(parts, 1)
@@ -34,10 +36,12 @@ def page(plan: Plan, verdict: Verdict) -> str:
 <main>
 {_decision(words, placed)}
 <nav aria-label="{say(words, "contents")}">{links}</nav>
-{sections}</main>
+{worklist.section(words, placed)}{sections}</main>
+{worklist.bar(words, placed)}
 <footer>{escape(words.say("limits"))}</footer>"""
     title = " · ".join(filter(None, (words.decision(), subject)))
-    return document(title, plan.language, body, style=resources.text("html/report.css"))
+    style = resources.text("html/report.css") + resources.text("html/worklist.css")
+    return document(title, plan.language, body, style, resources.text("html/report.js") if placed else "")
 
 
 def _subject(plan: Plan) -> str:
@@ -51,30 +55,42 @@ def _decision(words: Wording, placed: list[Note]) -> str:
     completed = verdict.status == "completed"
     tone = STATE_TONES.get(verdict.final_state or "", "bad" if holding else "quiet") if completed else "warn"
     facts = []
-    if completed and verdict.confidence:
+    if completed and verdict.confidence not in (None, "blocked"):  # The count of blockers says that better.
         facts.append(say(words, "confidence", confidence=words.say(f"confidence.{verdict.confidence}")))
     if verdict.rounds:
         facts.append(say(words, "rounds", count=verdict.rounds))
     badges = "".join(f' <span class="badge">{fact}</span>' for fact in facts)
     state = Wording(words.plan, verdict._replace(confidence=None)).decision()
-    lead = (
-        f'<div class="state"><h1>{escape(state)}</h1>{badges}</div>',
+    risks = [note for note in placed if note.kind == "risk"]
+    step = f'<div class="next-step">{labelled(words.say("next-step"), verdict.next_step)}</div>'
+    view = f'{step if verdict.next_step.strip() else ""}<div class="summary">{_paragraphs(verdict.summary)}</div>'
+    if verdict.summary and risks and not holding:
+        view = f'<details class="earlier"><summary>{say(words, "earlier")}</summary>{view}</details>'
+    parts = (
+        f'<div class="state"><h1>{escape(state)}</h1>{badges}{worklist.tally(words, placed)}</div>',
         _list((*words.missing(), *words.caveats()), "missing"),
         _paragraphs(verdict.paused),
-        f'<div class="summary">{_paragraphs(verdict.summary)}</div>',
+        view if holding else "",
+        _risks(words, risks),
+        "" if holding else view,
         labelled(words.say("choice"), verdict.choice),
+        _list(verdict.notes, "muted"),
     )
-    follow = labelled(words.say("next-step"), verdict.next_step) + _list(verdict.notes, "muted")
-    fixed = [note for note in placed if note.finding.severity == "blocker" and note.finding.status == "fixed"]
-    lists = _headlines(words, escape(words.say("blockers", count=len(holding))), holding)
-    lists += _headlines(words, say(words, "fixed", count=len(fixed)), fixed)
-    blockers = f'<div class="blockers">{lists}</div>' if lists else ""
-    return f'<section class="decision {tone}"><div>{"".join(lead)}</div>{blockers}<div>{follow}</div></section>'
+    return f'<section class="decision {tone}">{"".join(parts)}</section>'
 
 
-def _headlines(words: Wording, heading: str, alike: list[Note]) -> str:
-    items = "\n".join(notes.headline(words, note) for note in alike)
-    return f'<h2 class="{alike[0].tone}">{heading}</h2><ol>{items}</ol>' if alike else ""
+def _risks(words: Wording, risks: list[Note]) -> str:
+    """Each with what the user said in accepting it, which `ledger.accept` keeps as its note."""
+    by_reason: dict[str, list[Note]] = {}
+    for note in risks:
+        by_reason.setdefault(note.finding.note, []).append(note)
+    groups = "".join(
+        f"<p><b>{prose(reason)}</b></p><ul>"
+        + "".join(f"<li>{notes.pin(words, note)} {prose(note.finding.claim)}</li>" for note in alike)
+        + "</ul>"
+        for reason, alike in by_reason.items()
+    )
+    return groups and f'<div class="risks"><h2>{say(words, "kind.risk", count=len(risks))}</h2>{groups}</div>'
 
 
 def _parts(words: Wording, sources: dict[str, Source], placed: list[Note]) -> Iterator[tuple[str, str]]:
