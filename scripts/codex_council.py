@@ -96,12 +96,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _failure(error: errors.CouncilError) -> Reply:
     from council.material.secrets import mask
 
-    error = errors.CouncilError(mask(error.cause)[0], mask(error.hint)[0], error.exit_code)
+    error = errors.CouncilError(mask(error.cause)[0], mask(error.hint)[0], error.exit_code, error.code)
     try:
         print(harmless(f"error: {error}"), file=sys.stderr)
     except OSError:  # The exit code is all that can still be told.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-    return Reply({"ok": False, "error": error.cause, "hint": error.hint}, "", error.exit_code)
+    named = {"code": error.code} if error.code else {}
+    return Reply({"ok": False, "error": error.cause, "hint": error.hint, **named}, "", error.exit_code)
 
 
 if __name__ == "__main__":

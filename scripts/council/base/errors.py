@@ -15,11 +15,12 @@ INTERRUPTED = 130
 class CouncilError(Exception):
     """A cause, and the next step that the user can take."""
 
-    def __init__(self, cause: str, hint: str = "", exit_code: int = BAD_INPUT) -> None:
+    def __init__(self, cause: str, hint: str = "", exit_code: int = BAD_INPUT, code: str = "") -> None:
         super().__init__(f"{cause} {hint}".strip())
         self.cause = cause
         self.hint = hint
         self.exit_code = exit_code
+        self.code = code  # For a script that must tell this error from the others.
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ import argparse
 from council import protocols
 from council.base import codex
 from council.base.errors import CouncilError
-from council.cli import Reply, add_gate, closing, detaching, options, running, steps
+from council.cli import Reply, add_gate, browser, closing, detaching, options, running, steps
 from council.cli.estimate import read_request
 from council.cli.start import ask_consent
 from council.engine import flags, planner, requests, revised, runner, sessions, steering
@@ -18,6 +18,7 @@ from council.model.plan import Plan
 
 def run_flags(parser: argparse.ArgumentParser) -> None:
     options.add_groups(parser, *flags.REQUEST, "consent", "running")
+    browser.add_open(parser)
     add_gate(parser)
 
 
@@ -26,6 +27,9 @@ def run(args: argparse.Namespace) -> Reply:
     if args.background and args.fail_on:
         hint = "Once it has ended, `report --fail-on blocker` gives the exit code."
         raise CouncilError("--fail-on cannot go with --background, which returns before the verdict.", hint)
+    if args.background and args.open:
+        hint = "Once it has ended, `report --open` shows the page."
+        raise CouncilError("--open cannot go with --background, which returns before the verdict.", hint)
     if not args.session and (path := planner.unfinished(requests.read(options.given(args, *flags.REQUEST)), protocols)):
         args.session, args.type, args.root = path, None, None
     session = _resumed(args) if args.session else _started(args)

@@ -68,7 +68,8 @@ def cast(plan: Plan, planning: Planning) -> Plan:
         return _full(plan, planning, earlier, carried, say(plan.language, "delta.full", why=why))
     record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
-        raise CouncilError(f"Nothing has changed since session {name}.", "Its verdict stands; `report` prints it.")
+        hint = "Its verdict stands; `report` prints it."
+        raise CouncilError(f"Nothing has changed since session {name}.", hint, code="unchanged")
     raised = answers.raised(session.events.answer("fresh-reader"))
     carried = carried._replace(numbered=record.numbered + len(raised))
     plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader"))).with_details(carried)
