@@ -21,6 +21,7 @@ class Call(NamedTuple):
     meta: Json
     stop: threading.Event  # Set when the client cancels the call or leaves.
     roots: Callable[[], Any]
+    elicit: Callable[[Json], Any] = lambda form: None  # The user's reply to a form; None if the client cannot ask.
     shadow: Callable[[Path], None] = lambda session: None
 
     def told(self, *keys: str) -> str:

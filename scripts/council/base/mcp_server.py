@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import json
+import queue
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from council import __version__
@@ -18,6 +21,7 @@ from council.base.mcp_calls import SANDBOX_STATE, Call
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
 ROOTS_SECONDS = 10
+TICK = 0.1
 CLOSING_SECONDS = 15
 
 
@@ -48,10 +52,9 @@ class Server:
         self._running: dict[str | int, Running] = {}
         self._cancelled: set[str | int] = set()
         self._offers_roots = False
-        self._asking = threading.Lock()
-        self._answered = threading.Event()
-        self._asked = 0
-        self._answer: Any = None
+        self._offers_forms = False
+        self._numbers = itertools.count(1)
+        self._awaited: dict[str, queue.SimpleQueue[Any]] = {}
 
     def read(self, incoming: BinaryIO) -> None:
         """Returns at the end of the input."""
@@ -73,7 +76,6 @@ class Server:
         calls, deadline = list(self._running.values()), time.monotonic() + CLOSING_SECONDS
         for call in calls:
             call.stop.set()
-        self._answered.set()
         for call in calls:
             if call.worker.is_alive():
                 call.worker.join(deadline - time.monotonic())
@@ -83,9 +85,8 @@ class Server:
         fields = message if isinstance(message, dict) else {}
         number, method, params = fields.get("id"), fields.get("method"), fields.get("params")
         if "method" not in fields and ("result" in fields or "error" in fields):
-            if number == f"roots-{self._asked}":
-                self._answer = fields.get("result")
-                self._answered.set()
+            if isinstance(number, str) and (awaited := self._awaited.get(number)):
+                awaited.put(fields.get("result"))
         elif fields.get("jsonrpc") != "2.0" or not isinstance(method, str) or ("id" in fields and not _is_id(number)):
             shape = 'A request is one object with jsonrpc "2.0", a method, and a string or integer id.'
             self._refuse(number if _is_id(number) else None, INVALID_REQUEST, shape)
@@ -111,7 +112,10 @@ class Server:
 
     def _greet(self, params: Json) -> Json:
         capabilities, version = params.get("capabilities"), params.get("protocolVersion")
-        self._offers_roots = isinstance(capabilities, dict) and "roots" in capabilities
+        offered = capabilities if isinstance(capabilities, dict) else {}
+        self._offers_roots = "roots" in offered
+        asks = offered.get("elicitation")
+        self._offers_forms = isinstance(asks, dict) and ("form" in asks or "url" not in asks)
         service = self._service
         return {
             "protocolVersion": version if version in VERSIONS else VERSIONS[0],
@@ -131,7 +135,8 @@ class Server:
         elif number in self._running:
             self._refuse(number, INVALID_REQUEST, "A call with this id is still running.")
         else:
-            call = Call(name, arguments, meta, threading.Event(), self._roots)
+            stop = threading.Event()
+            call = Call(name, arguments, meta, stop, partial(self._roots, stop), partial(self._elicit, stop))
             worker = threading.Thread(target=self._work, args=(number, call), daemon=True)
             self._cancelled.discard(number)
             self._running[number] = Running(worker, call.stop)
@@ -152,17 +157,26 @@ class Server:
             self._cancelled.add(number)
             call.stop.set()
 
-    def _roots(self) -> Any:
-        """The client's answer to roots/list. None if it offers no roots, or does not answer."""
-        if not self._offers_roots:
+    def _roots(self, stop: threading.Event) -> Any:
+        return self._ask("roots/list", {}, stop, ROOTS_SECONDS) if self._offers_roots else None
+
+    def _elicit(self, stop: threading.Event, form: Json) -> Any:
+        return self._ask("elicitation/create", form, stop, float("inf")) if self._offers_forms else None
+
+    def _ask(self, method: str, params: Json, stop: threading.Event, seconds: float) -> Any:
+        """The client's answer. None if it gives an error or no answer, or the call is stopped first."""
+        name, deadline = f"{method.partition('/')[0]}-{next(self._numbers)}", time.monotonic() + seconds
+        awaited = self._awaited[name] = queue.SimpleQueue()
+        try:
+            self._send({"id": name, "method": method, **({"params": params} if params else {})})
+            while not stop.is_set() and time.monotonic() < deadline:
+                with suppress(queue.Empty):
+                    return awaited.get(timeout=TICK)
+            if stop.is_set():  # So that the client takes its question down.
+                self._send({"method": "notifications/cancelled", "params": {"requestId": name}})
             return None
-        with self._asking:
-            self._asked += 1
-            self._answer = None
-            self._answered.clear()
-            self._send({"id": f"roots-{self._asked}", "method": "roots/list"})
-            self._answered.wait(ROOTS_SECONDS)
-            return self._answer
+        finally:
+            del self._awaited[name]
 
     def _refuse(self, number: str | int | None, code: int, message: str) -> None:
         self._send({"id": number, "error": {"code": code, "message": message}})

@@ -93,6 +93,8 @@ def problems(tree: Tree) -> Iterator[str]:
     paths += interface.get("screenshots", [])
     for server in manifest.get("mcpServers", {}).values():
         paths += [posixpath.join(server.get("cwd", "."), arg) for arg in server.get("args", []) if arg.endswith(".py")]
+        if server["command"].startswith("./"):  # Windows finds the same name with .cmd.
+            paths += [posixpath.join(server.get("cwd", "."), server["command"] + end) for end in ("", ".cmd")]
     for path in filter(None, paths):
         if not tree.holds(posixpath.normpath(path)):
             yield f"{MANIFEST}: {path} is not in the plugin."
