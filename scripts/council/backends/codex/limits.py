@@ -7,43 +7,45 @@ from __future__ import annotations
 
 import json
 import os
-import queue
-import subprocess
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from council import __version__
-from council.base import codex
+from council.backends.codex import providers
+from council.base import codex, files, places
+from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.model.events import Limit
 
 PATIENCE_SECONDS = 0.9  # For all the readings of one command together.
+TICK = 0.005
 ARGUMENTS = ("app-server", "-c", "features.plugins=false", "-c", "features.apps=false")
 
 
 class Probe:
-    """A first reading is asked for at once, so that it is on its way while other work is done."""
+    """A context manager. Reading 1 is asked for on entry, so that it is on its way while other work is done."""
 
-    def __init__(self, program: str) -> None:
+    def __init__(self, thread_id: str) -> None:
+        self._thread_id = thread_id
         self._patience = PATIENCE_SECONDS
         self._asked = 0
         self._readings: dict[int, tuple[Limit, ...]] = {}
-        self._arrivals: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        self._process = subprocess.Popen(
-            codex.command(program, ARGUMENTS),
-            cwd=Path(program).anchor,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=os.name != "nt",
-        )
-        self._send({"id": 0, "method": "initialize", "params": {"clientInfo": _CLIENT}})
-        self._send({"method": "initialized"})
-        self.ask()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._input: IO[bytes] | None = None
+        self._listening = False
+
+    def __enter__(self) -> Probe:
+        with suppress(CouncilError, OSError):
+            if _may_subscribe(self._thread_id) and (program := codex.find()):
+                self._start(program)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """The server ends with its input. It is never killed, since it may be saving a renewed login."""
+        if self._input:
+            with suppress(OSError):
+                self._input.close()
 
     def ask(self) -> int:
         """Asks for a reading, and returns its number."""
@@ -54,44 +56,58 @@ class Probe:
     def reading(self, number: int, share: float = 1) -> tuple[Limit, ...]:
         """Waits for it with that share of the patience that is left."""
         start = time.monotonic()
-        deadline = start + self._patience * share
-        with suppress(queue.Empty):
-            while number not in self._readings and self._patience > 0:
-                if not self._arrivals.get(timeout=max(0, deadline - time.monotonic())):
-                    self._patience = 0
+        while self._listening and number not in self._readings and time.monotonic() - start < self._patience * share:
+            time.sleep(TICK)
         self._patience -= time.monotonic() - start
         return self._readings.get(number, ())
 
-    def close(self) -> None:
-        """The server ends with its input. It is never killed, since it may be saving a renewed login."""
-        if self._process.stdin:
-            with suppress(OSError):
-                self._process.stdin.close()
+    def _start(self, program: str) -> None:
+        import subprocess
+        import threading
+
+        process = subprocess.Popen(
+            codex.command(program, ARGUMENTS),
+            cwd=Path(program).anchor,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=os.name != "nt",
+        )
+
+        def listen() -> None:
+            with process:
+                for line in process.stdout or ():
+                    self._take(line)
+                self._listening = False
+
+        self._input, self._listening = process.stdin, True
+        client = {"name": "codex_council", "version": __version__}
+        self._send({"id": 0, "method": "initialize", "params": {"clientInfo": client}})
+        self._send({"method": "initialized"})
+        self.ask()
+        threading.Thread(target=listen, daemon=True).start()
 
     def _send(self, message: Json) -> None:
-        if self._process.stdin:
-            with suppress(OSError):
-                self._process.stdin.write(json.dumps(message).encode() + b"\n")
+        if self._input:
+            with suppress(OSError, ValueError):
+                self._input.write(json.dumps(message).encode() + b"\n")
 
-    def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as lines:
-            for line in lines:
-                with suppress(ValueError, LookupError, TypeError, AttributeError, OverflowError):
-                    message = json.loads(line)
-                    self._readings[message["id"]] = parse(message.get("result", {}).get("rateLimits") or {})
-                    self._arrivals.put(True)
-        self._arrivals.put(False)
-        self._process.wait()
-
-
-_CLIENT = {"name": "codex_council", "version": __version__}
+    def _take(self, line: bytes) -> None:
+        with suppress(ValueError, LookupError, TypeError, AttributeError, OverflowError):
+            message = json.loads(line)
+            limits = message.get("result", {}).get("rateLimits") or {}
+            self._readings[message["id"]] = tuple(
+                Limit(int(one["windowDurationMins"]), min(100, max(0, round(one["usedPercent"]))))
+                for one in (limits.get("primary"), limits.get("secondary"))
+                if one and one.get("windowDurationMins")
+            )
 
 
-def parse(limits: Json) -> tuple[Limit, ...]:
-    windows = (limits.get(name) for name in ("primary", "secondary"))
-    return tuple(
-        Limit(int(one["windowDurationMins"]), min(100, max(0, round(one["usedPercent"]))))
-        for one in windows
-        if one and one.get("windowDurationMins")
-    )
+def _may_subscribe(thread_id: str) -> bool:
+    """Only a ChatGPT login has these limits. Codex keeps it in auth.json, unless its settings name another store."""
+    home = places.codex_home()
+    marks = {"auth.json": '"access_token"', "config.toml": "cli_auth_credentials_store"}
+    if not any((home / name).is_file() and mark in files.read_text(home / name) for name, mark in marks.items()):
+        return False
+    return not os.environ.get("CODEX_API_KEY") and providers.of_thread(thread_id).name == providers.DEFAULT
