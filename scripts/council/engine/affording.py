@@ -40,8 +40,7 @@ def check_plan(request: Request, plan: Plan, protocols: Registry) -> None:
 def check_session(session: Session, cap: int, via: Door, skipped: list[str]) -> None:
     """A new cap for a session that has begun."""
     plan, events = session.plan, session.events
-    left = allowance.remaining(plan, events, runner.step(session).jobs, via)
-    left = [cost for cost in left if cost.seat not in skipped]
+    left = [cost for cost in runner.remaining(session, via) if cost.seat not in skipped]
     needs = events.spent + allowance.metered(left)
     if allowance.metered(left) and cap < needs:
         safe = allowance.next_cap(plan, events, left)

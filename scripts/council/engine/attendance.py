@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from council.engine import costs
 from council.engine.sessions import Session
-from council.model.events import Answered, Failed, Observed, RouteReported, add_up
+from council.model.events import Answered, Failed, Observed, RouteReported, Started, add_up
 from council.model.plan import Seat, Step
+from council.model.terms import Door
 from council.model.verdict import Attendance
 from council.settings import rates
 
 
-def of(session: Session, wanted: Step) -> tuple[Attendance, ...]:
+def of(session: Session, wanted: Step, via: Door) -> tuple[Attendance, ...]:
     """Every job asked so far or waiting now, and while jobs remain, each seat whose turn has not come."""
     seats = {seat.role: seat for seat in session.plan.seats}
     asked = {event.job: seats[event.role] for event in session.events.of_jobs if event.role in seats}
@@ -21,6 +23,11 @@ def of(session: Session, wanted: Step) -> tuple[Attendance, ...]:
         }
     planned = {cost.seat: number for number, cost in enumerate(session.plan.estimate.costs)}
     order = sorted(asked, key=lambda job: planned.get(job, len(planned)))
+    own = {cost.seat for cost in session.plan.estimate.costs if cost.by_thread}
+    own |= {job.id for job in wanted.jobs if job.for_caller}
+    for job in own & asked.keys() if via != "terminal" else ():
+        if not session.events.last(Started, job):  # Or a terminal has taken over, and asked a seat of its own.
+            asked[job] = asked[job]._replace(route=costs.thread_route(session.plan))
     return tuple(_attended(session, job, asked[job]) for job in order)
 
 

@@ -32,11 +32,15 @@ def expected(plan: Plan, job: Job, via: Door, repository_calls: int = 0) -> Cost
         if repository_calls and tool == "shell":
             calls = repository_calls
         reads += calls * request + result * calls * (calls + 1) // 2
-    route = Route() if by_thread else job.seat.route
+    route = thread_route(plan) if by_thread else job.seat.route
     effort = _or_inherited(route.reasoning_effort, plan.estimate.inherited.reasoning_effort)
     reasoning = table["reasoning_tokens"].get(effort, table["reasoning_tokens"]["medium"])
     writes = round((job.answer_tokens + reasoning) * plan.estimate.calibration)
-    return priced(plan, Cost(job.id, job.seat.role, job.seat.kind, *route[:2], reads, writes))
+    return priced(plan, Cost(job.id, job.seat.role, job.seat.kind, *route[:2], reads, writes, by_thread=by_thread))
+
+
+def thread_route(plan: Plan) -> Route:
+    return Route(plan.request.thread_model or INHERIT, plan.request.thread_effort or INHERIT)
 
 
 def prompt_tokens(plan: Plan, job: Job, by_thread: bool) -> int:

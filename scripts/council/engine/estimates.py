@@ -8,10 +8,11 @@ from council import backends
 from council.backends.seat_tools.scope import most_calls
 from council.base import resources
 from council.base.resources import say
-from council.engine import costs
+from council.engine import allowance, costs
 from council.engine.protocol import Protocol
 from council.material import gathering
 from council.model.plan import INHERIT, Cost, Estimate, Job, Plan, Route
+from council.reports import chairing
 from council.settings import profile, routing
 
 # The input is counted, and the output guessed: reasoning varies severalfold.
@@ -45,14 +46,11 @@ def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:
     """The requests of the thread that convenes the council, as if it were a fresh one."""
     if plan.request.via == "terminal":
         return []
-    thread = resources.table("budgets")["thread"][plan.request.via]
+    thread = resources.table("budgets")["thread"]["convene" if plan.request.one_call else plan.request.via]
     requests = thread["requests"] + round(sum(1 if job.for_caller else thread["per_seat"] for job in jobs))
     reads = requests * (thread["tokens"] + thread["growth"] * requests)  # Each one resends those before it.
-    return [
-        costs.priced(
-            plan, Cost("thread", "thread", "thread", INHERIT, INHERIT, reads, requests * thread["output_tokens"])
-        )
-    ]
+    writes = requests * thread["output_tokens"]
+    return [costs.priced(plan, Cost("thread", "thread", "thread", *costs.thread_route(plan)[:2], reads, writes))]
 
 
 def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
@@ -81,5 +79,7 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
         yield say(language, f"estimate.via.{plan.request.via}")
     if provider := backends.provider(plan):
         yield say(language, "estimate.provider", name=provider)
-    if estimate.cap < estimate.total:
-        yield say(language, "estimate.cap-too-low")
+    if any(cost.by_thread and cost.kind == "chairman" for cost in estimate.costs):
+        yield from chairing.advice(plan, plan.request.thread_model, plan.request.thread_effort)
+    if estimate.cap < (needs := allowance.metered(estimate.costs)):
+        yield say(language, "caps.will-refuse", least=allowance.rounded_up(needs))

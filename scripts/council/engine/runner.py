@@ -10,7 +10,7 @@ from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import quoted, say
-from council.engine import attendance, costs, gate, invocations, sessions, views
+from council.engine import allowance, attendance, costs, gate, invocations, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.judging.rules import check_decision
@@ -21,12 +21,13 @@ from council.model.events import (
     Events,
     Failed,
     Finalized,
+    Gauged,
     Observed,
     Proceeded,
     Skipped,
     add_up,
 )
-from council.model.plan import SESSION, Job, Plan, Step
+from council.model.plan import SESSION, Cost, Job, Plan, Step
 from council.model.terms import Door, FinalState
 from council.model.verdict import Verdict
 from council.settings import profile
@@ -79,7 +80,21 @@ def within_cap(session: Session, wanted: Step, via: Door) -> Step:
     needs = [0 if job.for_caller and via != "terminal" else reservation(session, job, via) for job in wanted.jobs]
     if min(needs) == 0 or spent + min(needs) <= limit:
         return wanted
-    return Step("paused", reason=say(session.plan.language, "verdict.cap", spent=spent, cap=limit, needs=sum(needs)))
+    figures = {"spent": spent, "cap": limit, "needs": sum(needs), "enough": next_cap(session, via)}
+    return Step("paused", reason=say(session.plan.language, "verdict.cap", **figures))
+
+
+def at_cap(session: Session, via: Door) -> bool:
+    wanted = step(session)
+    return bool(wanted.jobs) and not within_cap(session, wanted, via).jobs
+
+
+def remaining(session: Session, via: Door) -> list[Cost]:
+    return allowance.remaining(session.plan, session.events, step(session).jobs, via)
+
+
+def next_cap(session: Session, via: Door) -> int:
+    return allowance.next_cap(session.plan, session.events, remaining(session, via))
 
 
 def advance(session: Session, via: Door | None = None) -> Step:
@@ -223,13 +238,16 @@ def refresh(session: Session) -> None:
 def result(session: Session, via: Door | None = None) -> Verdict:
     """The verdict as it stands. Reads only."""
     wanted = step(session)
-    paused = within_cap(session, wanted, via or session.plan.request.via).reason
+    via = via or session.plan.request.via
+    capped = within_cap(session, wanted, via)
     verdict = session.protocol.verdict(session.plan, session.events)
     return verdict._replace(
         session=str(session.path),
         status="completed" if wanted.state == "done" else "incomplete",
-        paused=paused,
-        seats=attendance.of(session, wanted),
+        paused=capped.reason,
+        next_cap=next_cap(session, via) if wanted.jobs and not capped.jobs else 0,
+        limits=tuple(session.events.of(Gauged)),
+        seats=attendance.of(session, wanted, via),
         usage=session.events.usage,
         pooled=session.protocol.pooled,
     )

@@ -12,6 +12,7 @@ from council.engine.sessions import Session
 from council.model.events import Answered, Ending, Failed, ReceiptAdded, Started
 from council.model.terms import Door
 from council.model.verdict import Attendance, Verdict
+from council.reports import chairing
 
 FORMAT = 1
 WAIT_SECONDS = 600
@@ -43,7 +44,7 @@ def envelope(session: Session) -> Json:
     """The status as the terminal prints it, with the command that goes on."""
     status, verdict, seats, error = read(session)
     closed = verdict.status == "completed" and session.events.finalized
-    command = resources.command(*_next_words(session, status))
+    command = resources.command(*_next_words(session, status, verdict.next_cap))
     return {
         "format": FORMAT,
         "run_id": session.id,
@@ -68,10 +69,17 @@ def envelope(session: Session) -> Json:
             {**event.data, "at": event.at, "advisory": True} for event in session.events.of(ReceiptAdded)
         ],
         "seats": seats,
+        "advice": advice(session, verdict),
         "usage": jsondata.encode(verdict.usage),
         "delivery": background.delivery(session),
         **(verdict.envelope._asdict() if verdict.envelope else {}),
     }
+
+
+def advice(session: Session, verdict: Verdict) -> list[str]:
+    """For a thread that chairs at a lower effort than the Chairman's route."""
+    chairs = [seat for seat in verdict.seats if seat.kind == "chairman" and seat.via in ("", "thread")]
+    return chairing.advice(session.plan, chairs[-1].model, chairs[-1].reasoning_effort) if chairs else []
 
 
 def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, running: bool) -> Json:
@@ -89,6 +97,7 @@ def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, 
         "kind": seat.kind,
         "status": status,
         "model": seat.model,
+        "reasoning_effort": seat.reasoning_effort,
         "thread_id": thread_id or None,
         "problem": seat.problem if status == "failed" else None,
     }
@@ -106,10 +115,12 @@ def _stopped_as(session: Session, verdict: Verdict, seats: set[str], error: str)
     return "interrupted" if "stopped" in seats else "waiting"
 
 
-def _next_words(session: Session, status: Stage) -> list[str]:
+def _next_words(session: Session, status: Stage, cap: int) -> list[str]:
     named = ["--session", str(session.path)]
     if status == "running":
         return ["status", *named, "--wait", str(WAIT_SECONDS)]
+    if cap:
+        return ["run" if session.plan.request.via != "native" else "next", *named, "--max-tokens", str(cap)]
     if status == "paused" and runner.step(session).pause:
         return ["run", *named, "--continue"]
     if status == "waiting" and session.plan.request.via != "terminal":

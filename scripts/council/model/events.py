@@ -103,6 +103,23 @@ class Clocked(NamedTuple):
     kind: Literal["clock"] = "clock"
 
 
+class Limit(NamedTuple):
+    """One of a subscription's limits."""
+
+    minutes: int
+    used: int  # Percent.
+
+
+class Gauged(NamedTuple):
+    """The percentage used of one limit, before and after seats were at work."""
+
+    minutes: int
+    before: int
+    after: int
+    at: str = ""
+    kind: Literal["gauge"] = "gauge"
+
+
 class Decided(NamedTuple):
     final_state: FinalState
     at: str = ""
@@ -164,8 +181,16 @@ class Finalized(NamedTuple):
 Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
 UserEvent = Union[Consented, Rerouted, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
-Event = Union[JobEvent, UserEvent, Clocked, PatchChecked, Written, Notified, Finalized]
-ASIDES = (Consented, Rerouted, RouteReported, ReceiptAdded, Written, Notified)  # These leave a verdict as it is.
+Event = Union[JobEvent, UserEvent, Clocked, Gauged, PatchChecked, Written, Notified, Finalized]
+ASIDES = (
+    Consented,
+    Gauged,
+    Rerouted,
+    RouteReported,
+    ReceiptAdded,
+    Written,
+    Notified,
+)  # These leave a verdict as it is.
 Kind = TypeVar("Kind", bound=Event)
 _OF_JOBS = get_args(JobEvent)
 _CLASSES = {kind._field_defaults["kind"]: kind for kind in get_args(Event)}

@@ -107,6 +107,7 @@ class Cost(NamedTuple):
     input_tokens: int
     output_tokens: int
     credits: Optional[float] = None
+    by_thread: bool = False  # The convening thread answers it, on its own model.
 
 
 class Estimate(NamedTuple):

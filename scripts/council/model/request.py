@@ -45,5 +45,8 @@ class Request(NamedTuple):
     via: Door = "terminal"
     thread_id: str = ""
     thread_model: str = ""  # The model of that thread, where it is known.
+    one_call: bool = False  # The tool that plans also asks and runs, which spares that thread two requests.
+    thread_effort: str = ""
+    forbidden: tuple[str, ...] = ()  # What that thread may not read. Planning moves it to the end of `exclude`.
     switched_off: tuple[str, ...] = ()  # Switches that stay off, whatever the task or an earlier session implies.
     continues: str = ""  # The finished challenge that this one goes on from.

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json
-from council.model.events import Usage
+from council.model.events import Gauged, Usage
 from council.model.plan import INHERIT
 from council.model.revised import RevisedFile
 from council.model.terms import (
@@ -158,5 +158,7 @@ class Verdict(NamedTuple):
     session: str = ""
     status: Literal["incomplete", "completed"] = "incomplete"
     paused: str = ""  # The reason, while it is.
+    next_cap: int = 0  # While it is paused at the cap: one that should see it to its end.
+    limits: tuple[Gauged, ...] = ()
     seats: tuple[Attendance, ...] = ()
     usage: Usage = Usage()
