@@ -96,6 +96,7 @@ class Definitions(unittest.TestCase):
     def test_estimate_takes_every_field_of_a_request_but_the_places_and_the_caller(self):
         offered = set(definitions.every()["estimate"]["inputSchema"]["properties"])
         withheld = {"root", "confined", "config_root", "session_root", "via", "thread_id", "continues", "switched_off"}
+        withheld |= {"thread_model", "thread_effort", "forbidden", "one_call"}
         self.assertEqual(set(Request._fields) - offered, withheld)
 
     def test_alters_takes_every_field_of_an_alter(self):
