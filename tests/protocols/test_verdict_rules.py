@@ -256,7 +256,7 @@ class LedgerProperties(unittest.TestCase):
                 ChairmanAnswer(answers.rulings(chairman)),
             )
             settled = council_ledger.settle(raised, checked, chair, Options(()), "en")
-            groups = council_ledger.merged(settled, checked, chair)
+            groups = council_ledger.merged(settled, checked, chair, {})
             self.assertEqual(sorted(one.id for group in groups for one in (group, *group.duplicates)), ids)
             for group in groups:
                 self.assertEqual(sorted(group.authors), sorted(one.id for one in (group, *group.duplicates)))

@@ -67,7 +67,11 @@ class Seats:
     def _note(self, answer, prompt):
         """A ruling counts only for the claims that its seat was shown under that id."""
         listed, chosen = _listed(prompt), _chosen(answer.get("choice"), prompt)
-        for rulings in (value for value in answer.values() if isinstance(value, dict)):
+        for name, vote in answer.get("corrections", {}).items():
+            if vote == "blocking":
+                self.seen["raised"] += 1
+                self.unanswered |= listed[name]
+        for rulings in (value for key, value in answer.items() if isinstance(value, dict) and key != "corrections"):
             for name, ruling in rulings.items():
                 if FINDING_ID.fullmatch(name) and ruling["reason"].strip():
                     claims = listed.get(name, set())
@@ -124,6 +128,8 @@ class Seats:
             "same_as": [*self.ids[:1] * 5, *self.ids],  # Mostly the first, so that two reviewers often agree.
             "repeats": ["C1", "C1", "C2"],
             "path": ["", "draft.md"],
+            "replacement": [passage, "It is free.", f"It costs {self.claims}."],
+            "apart": self.ids,
             "old": ["", passage],
             "new": [f"Step {self.claims} is added."],
             "verify": ["git --version"],

@@ -35,7 +35,7 @@ def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
 
 
 def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
-    text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict))
+    text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict, folds=False))
     data, page = verdicts.as_json(session.plan, verdict), session.path / views.PAGE
     if vars(args).get("open"):
         browser.show(_saved_page(session, verdict), session.plan.language)

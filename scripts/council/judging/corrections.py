@@ -131,13 +131,26 @@ def _nearest(words: Sequence[str]) -> list[str]:
     return kept
 
 
-def change(item: Finding) -> tuple[object, ...]:
+def change(item: Finding) -> tuple[str | None, int, str, str]:
     """What an editable finding does to its file: equal for two that do the same, however much each one quotes."""
     old, new = item.quote, item.replacement or ""
     tail = _shared(old[::-1], new[::-1])
     old, new = old[: len(old) - tail], new[: len(new) - tail]
     head = _shared(old, new)
     return item.path, item.span[0] + head, old[head:], new[head:]
+
+
+def is_slip(blocker: Finding) -> bool:
+    """Whether it was closed as a real but small error, and so is listed with the corrections."""
+    return (
+        blocker.status == "downgraded" and blocker.editable and all(one.ruling != "refuted" for one in blocker.checks)
+    )
+
+
+def overlap(one: Finding, other: Finding) -> bool:
+    """Whether two editable findings change the same characters, or ones that touch."""
+    (path, start, old, _), (other_path, other_start, other_old, _) = change(one), change(other)
+    return path == other_path and start <= other_start + len(other_old) and other_start <= start + len(old)
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:

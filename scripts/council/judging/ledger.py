@@ -59,14 +59,16 @@ def distinct(item: Finding) -> list[Finding]:
 def _same_words(one: Finding, other: Finding) -> bool:
     if one.span and other.span:
         return same_passage(one, other)
-    same_words = _plain(one.quote or one.claim) == _plain(other.quote or other.claim)
+    same_words = plain(one.quote or one.claim) == plain(other.quote or other.claim)
     return same_words and (one.path, one.line) == (other.path, other.line)
 
 
 def regroup(group: Sequence[Finding]) -> Finding:
     """Claims of one fault as one finding, with all their authors. The claim that is furthest from closed leads."""
     alone = [one for item in group for one in claims(item)]
-    lead, *rest = sorted(alone, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False))
+    lead, *rest = sorted(
+        alone, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False, not item.editable)
+    )
     authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
     return lead._replace(authors=tuple(authors), duplicates=tuple(rest))
 
@@ -80,7 +82,7 @@ def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=rank))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(text.casefold().split()).strip(".。")
 
 
@@ -100,7 +102,7 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     first_said: dict[tuple[object, ...], str] = {}
     repeats = []
     for item in findings:
-        words = (_plain(item.claim), _plain(item.quote), item.option, item.path, item.line)
+        words = (plain(item.claim), plain(item.quote), item.option, item.path, item.line)
         repeats.append((first_said.setdefault(words, item.id), item.id))
     groups = linked([*links, *repeats])
     together: dict[str, list[Finding]] = {}

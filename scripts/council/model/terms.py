@@ -27,4 +27,5 @@ Risk = Literal[
 ]
 Stance = Literal["approve", "revise", "reject"]
 ReviewerRuling = Literal["blocking", "minor", "refuted", "unsure"]
-RulingWord = Literal[ReviewerRuling, FindingStatus, "upheld"]
+CorrectionRuling = Literal["error", "taste", "refuted", "blocking"]
+RulingWord = Literal[ReviewerRuling, CorrectionRuling, FindingStatus, "upheld"]

@@ -1,22 +1,44 @@
-"""Pooled findings as a person reads them: the gravest blocker first, and each improvement once.
+"""Findings as a person reads them: the gravest blocker first, then corrections, and each piece of advice once.
 
 The verdict itself keeps its order and every finding, since programs and stored sidecars depend on it.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from council.judging import ledger
+from council.judging import corrections, duplicates, ledger
 from council.model.verdict import Finding, Verdict
 
-# The share of their terms that two claims have in common. Among a model's blockers, different faults stayed under
-# 0.36. On different passages it takes more, as "this figure needs a source" may be said of two figures.
-ALIKE, ALIKE_ELSEWHERE = 0.4, 0.6
-FEWEST_TERMS = 8  # A shorter claim says too little to be told from another.
-MOST_COMPARED = 200
-_TERM = r"([a-z]{4,5})[a-z]*|(\d+)|(?=([^\W\x00-\u2e7f]{2}))"  # A word's start, a number, or two Chinese characters.
+
+class Groups(NamedTuple):
+    """Each finding is in one group, but for improvements that are fixed."""
+
+    holding: list[Finding]
+    corrections: list[Finding]  # With the blockers that turned out to be small errors.
+    advice: list[Finding]
+    closed: list[Finding]  # The other blockers.
+    struck: list[Finding]  # Corrections that reviewers threw out.
+
+
+def grouped(verdict: Verdict) -> Groups:
+    groups = Groups([], [], [], [], [])
+    for item in findings(verdict):
+        if item.holds:
+            groups.holding.append(item)
+        elif item.severity == "blocker":
+            (groups.corrections if corrections.is_slip(item) else groups.closed).append(item)
+        elif item.status == "dismissed":
+            groups.struck.append(item)
+        elif item.status != "fixed":
+            (groups.corrections if item.correction else groups.advice).append(item)
+    # A correction that only repeats a blocker, or another seat's downgraded one, would be read twice.
+    repeats = duplicates.repeats([one._replace(severity="blocker") for one in (*groups.holding, *groups.corrections)])
+    groups.advice.extend(item for item in groups.corrections if item.id in repeats and item.correction)
+    paths = {path: n for n, path in enumerate(dict.fromkeys(item.path for item in groups.corrections if item.path))}
+    kept = (item for item in groups.corrections if item.id not in repeats or not item.correction)
+    return groups._replace(corrections=sorted(kept, key=lambda one: (paths.get(one.path or "", len(paths)), one.span)))
 
 
 def findings(verdict: Verdict) -> tuple[Finding, ...]:
@@ -24,8 +46,9 @@ def findings(verdict: Verdict) -> tuple[Finding, ...]:
         return verdict.findings
     holding = sorted((item for item in verdict.findings if item.holds), key=_urgency)
     closed = [item for item in verdict.findings if item.severity == "blocker" and not item.holds]
-    improvements = [item for item in verdict.findings if item.severity != "blocker"]
-    return (*holding, *closed, *ledger.merge(improvements, _alike(improvements[:MOST_COMPARED])))
+    slips = [item for item in verdict.findings if item.correction]
+    advice = [item for item in verdict.findings if item.severity != "blocker" and not item.correction]
+    return (*holding, *closed, *slips, *ledger.merge(advice, _alike(advice[: duplicates.MOST_COMPARED])))
 
 
 def _urgency(item: Finding) -> tuple[int, float]:
@@ -36,23 +59,18 @@ def _urgency(item: Finding) -> tuple[int, float]:
 
 def _alike(improvements: Sequence[Finding]) -> list[tuple[str, str]]:
     """Links each improvement to the first one that another seat put in much the same words."""
-    firsts: list[tuple[Finding, set[tuple[str, ...]]]] = []
+    firsts: list[Finding] = []
     links = []
     for item in improvements:
-        # Different remarks on one sentence both repeat it, above all in their fixes.
-        terms = _terms(item.claim) - _terms(item.quote)
-        if len(terms) < FEWEST_TERMS:
-            continue
-        for first, known in firsts:
-            needed = ALIKE if first.quote == item.quote or ledger.same_passage(first, item) else ALIKE_ELSEWHERE
-            comparable = first.authors != item.authors and first.option == item.option
-            if comparable and 2 * len(terms & known) >= needed * (len(terms) + len(known)):
+        for first in firsts:
+            together = first.quote == item.quote or ledger.same_passage(first, item)
+            if (
+                first.authors != item.authors
+                and first.option == item.option
+                and duplicates.alike(first, item, together)
+            ):
                 links.append((first.id, item.id))
                 break
         else:
-            firsts.append((item, terms))
+            firsts.append(item)
     return links
-
-
-def _terms(text: str) -> set[tuple[str, ...]]:
-    return set(re.findall(_TERM, text.casefold()))

@@ -10,29 +10,38 @@ from council.base.terminal import harmless, width
 
 
 class Block(NamedTuple):
-    kind: Literal["title", "heading", "text", "item", "detail", "quote", "code"]  # An item has details and quotes.
+    """An item has details and quotes. Markdown hides all between a "fold" and its "end" behind the fold's text."""
+
+    kind: Literal["title", "heading", "text", "item", "detail", "quote", "code", "fold", "end"]
     text: str
     lead: str = ""  # A few words in front, which Markdown makes bold.
+    verbatim: str = ""  # Words of the material, between the lead and the text.
 
 
 def markdown(blocks: Iterable[Block]) -> str:
     lines: list[str] = []
     previous = ""
-    for kind, text, lead in blocks:
+    for kind, text, lead, verbatim in blocks:
         if not (kind in ("item", "detail", "quote") and previous in ("item", "detail", "quote")):
             lines.append("")
         previous = kind
-        words = " ".join(filter(None, (f"**{_escaped(lead)}**" if lead else "", _escaped(text))))
+        words = " ".join(filter(None, (lead and f"**{_escaped(lead)}**", verbatim and _span(verbatim), _escaped(text))))
         if kind == "code":
             marks = _ticks(text, 3)
             lines.append(f"{marks}text\n{text.rstrip()}\n{marks}")
         elif kind == "quote":
-            marks = _ticks(text, 1)
-            gap = " " if len(marks) > 1 else ""
-            lines.append(f"  - {lead} {marks}{gap}{' '.join(text.split())}{gap}{marks}")
+            lines.append(f"  - {lead} {_span(text)}")
+        elif kind in ("fold", "end"):
+            lines.append(f"<details><summary>{words}</summary>" if kind == "fold" else "</details>")
         else:
             lines.append({"title": "# ", "heading": "## ", "item": "- ", "detail": "  - "}.get(kind, "") + words)
     return harmless("\n".join(lines[1:])) + "\n"
+
+
+def _span(text: str) -> str:
+    marks = _ticks(text, 1)
+    gap = " " if len(marks) > 1 else ""
+    return f"{marks}{gap}{' '.join(text.split())}{gap}{marks}"
 
 
 def _ticks(text: str, least: int) -> str:
@@ -50,7 +59,11 @@ def plain(blocks: Iterable[Block], columns: int = 0) -> str:
     """Wraps at `columns`, if given. Only our own headings start at the margin."""
     lines: list[str] = []
     previous = ""
-    for kind, text, lead in blocks:
+    for kind, text, lead, verbatim in blocks:
+        if kind in ("fold", "end"):
+            continue
+        if verbatim:
+            text = f"“{verbatim}” {text}"
         spaced = kind == "item" and previous in ("detail", "quote")
         if kind in ("title", "heading") or spaced or (kind in ("text", "code") and previous != "heading"):
             lines.append("")

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.judging.ledger import by_passage
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
-from council.reports import estimates, ordering
+from council.reports import changes, estimates, ordering
 from council.reports.pages import Block
 from council.reports.wording import Wording, altered_seats
 
@@ -32,11 +32,11 @@ def _present(result: Json, *keys: str) -> Json:
     return {key: value for key in keys if (value := result.pop(key)) is not None}
 
 
-def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
+def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
+    """A terminal has no `folds`, so it is given only the leading advice, and told where the rest is."""
     words = Wording(plan, verdict)
-    findings = ordering.findings(verdict)
-    blockers = [item for item in findings if item.severity == "blocker"]
-    holding = [item for item in blockers if item.holds]
+    groups = ordering.grouped(verdict)
+    holding = groups.holding
     yield Block("title", words.decision())
     yield from (Block("item", line) for line in (*words.missing(), *words.caveats()))
     paused, _, command = verdict.paused.partition("\n")
@@ -47,15 +47,23 @@ def page(plan: Plan, verdict: Verdict) -> Iterator[Block]:
         if text.strip():
             yield Block("text", text, words.say(key))
     yield from _under(words.say("blockers", count=len(holding)), (b for one in holding for b in _finding(words, one)))
+    slips = (_line(words, one) for one in groups.corrections)
+    yield from _under(words.say("corrections", count=len(groups.corrections)), slips)
     if verdict.deliverable.strip():
         yield from (Block("heading", words.say("deliverable")), Block("code", verdict.deliverable))
     for section in verdict.sections:
         items = (Block("item", item) for item in section.items)
         yield from _under(section.title, (*_paragraphs(section.text), *items, *_code(section.code)))
-    yield from _under(words.say("closed"), (b for one in blockers if not one.holds for b in _finding(words, one)))
-    yield from _improvements(words, [one for one in findings if one.severity != "blocker" and one.status != "fixed"])
+    closed = [block for one in groups.closed for block in _finding(words, one)]
+    # Where seats list all that they see, the lesser findings would bury the rest.
+    crowded = verdict.pooled or bool(groups.corrections)
+    if not crowded:
+        yield from (*_under(words.say("closed"), closed), *_improvements(words, groups.advice))
     yield from _under(words.say("dissent"), (Block("item", line) for line in verdict.dissent))
     yield from _under(words.say("verification"), (Block("item", line) for line in verdict.verification))
+    if crowded:
+        yield from _under(words.say("closed"), _folded(words, len(groups.closed), closed))
+        yield from _lesser(words, groups, folds)
     yield from _under(words.say("about"), _about(words))
     yield Block("text", words.say("limits"))
 
@@ -73,6 +81,30 @@ def _under(heading: str, blocks: Iterable[Block]) -> list[Block]:
     return [Block("heading", heading), *content] if content else []
 
 
+def _folded(words: Wording, count: int, blocks: Iterable[Block]) -> list[Block]:
+    return [Block("fold", words.say("show", count=count)), *blocks, Block("end", "")] if count else []
+
+
+def _lesser(words: Wording, groups: ordering.Groups, folds: bool) -> Iterator[Block]:
+    """The advice, and the corrections that reviewers struck."""
+    advice = groups.advice if folds else [passage[0] for passage in by_passage(groups.advice)[:LEADING_PASSAGES]]
+    yield from _under(words.say("improvements"), _folded(words, len(advice), (_line(words, one) for one in advice)))
+    if folds:
+        struck = (_line(words, one) for one in groups.struck)
+        yield from _under(words.say("struck"), _folded(words, len(groups.struck), struck))
+    elif left := len(groups.advice) - len(advice) + len(groups.struck):
+        yield Block("text", words.say("rest", count=left))
+
+
+def _line(words: Wording, item: Finding) -> Block:
+    """A finding on one line: its change or else its quote, then why."""
+    change = changes.line(item)
+    said = [item.claim if change else _brief(words, item), item.note]
+    said += (f"{words.say('also')} {twin.claim}" for twin in words.also(item))
+    quote = item.quote if item.grounded is not False else ""
+    return Block("item", " ".join(filter(None, said)), words.label(item), change or quote)
+
+
 def _finding(words: Wording, item: Finding) -> Iterator[Block]:
     yield Block("item", item.claim, words.label(item))
     yield from _details(words, item)
@@ -86,8 +118,11 @@ def _finding(words: Wording, item: Finding) -> Iterator[Block]:
 def _details(words: Wording, item: Finding) -> Iterator[Block]:
     if item.quote:
         yield Block("quote", item.quote, words.say("ungrounded" if item.grounded is False else "quote"))
-    if item.fix and item.status in ("open", "accepted-risk"):
-        yield Block("detail", item.fix, words.say("fix"))
+    if item.status in ("open", "accepted-risk"):
+        if item.fix:
+            yield Block("detail", item.fix, words.say("fix"))
+        if item.replacement is not None and not (item.replacement and item.replacement in item.fix):
+            yield Block("quote", changes.line(item), words.say("change"))
     if reason := words.closing_reason(item):
         yield Block("detail", reason, words.say("why"))
 

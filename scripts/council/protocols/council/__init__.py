@@ -4,40 +4,28 @@ from __future__ import annotations
 
 from council.engine.protocol import Protocol
 from council.model.events import Events
-from council.model.plan import DONE, Job, Plan, Step
-from council.model.terms import SeatKind
-from council.protocols.council import dockets, members, seating, sheet
-from council.protocols.council.assignments import Assignment, assigned
-from council.protocols.council.jobs import chairman_job, checker_job, second_job, unseen
+from council.model.plan import DONE, Plan, Step
+from council.protocols.council import chairing, dockets, forecasts, members, reviewing, seating, sheet
+from council.protocols.council.assignments import assigned
 from council.protocols.council.scaffold import forms
 from council.protocols.council.verdicts import to_check, verdict
 
+forecast = forecasts.forecast
+
 
 def step(plan: Plan, events: Events) -> Step:
-    def waiting(*kinds: SeatKind) -> list[Assignment]:
-        return [one for one in assigned(plan, *kinds) if not events.settled(one.id)]
-
-    if readers := waiting("member"):
+    if readers := [one for one in assigned(plan, "member") if not events.settled(one.id)]:
         return Step("jobs", tuple(members.job(plan, one) for one in readers))
-    if reviewers := waiting("reviewer", "evidence"):
-        docket = dockets.build(plan, events)
-        return Step("jobs", tuple(second_job(plan, one, docket) for one in reviewers))
-    if chairman := waiting("chairman"):
-        return Step("jobs", (chairman_job(plan, chairman[0], dockets.build(plan, events)),))
-    if checker := waiting("checker"):
-        docket = dockets.build(plan, events)
-        if lifted := to_check(plan, events, docket):
-            return Step("jobs", (checker_job(plan, checker[0], lifted, docket.chairman.deliverable),))
+    if all(events.settled(seat.role) for seat in plan.of_kind("reviewer", "evidence", "chairman", "checker")):
+        return DONE
+    docket = dockets.build(plan, events)
+    if second := reviewing.waiting(plan, events, docket):
+        return Step("jobs", tuple(second))
+    if not events.settled("chairman"):
+        return Step("jobs", tuple(chairing.waiting(plan, events, docket)))
+    if lifted := to_check(plan, events, docket):
+        return Step("jobs", (chairing.checker_job(plan, lifted, docket.chairman.deliverable),))
     return DONE
-
-
-def forecast(plan: Plan) -> list[Job]:
-    docket = dockets.expected(plan)
-    jobs = [members.job(plan, one) for one in assigned(plan, "member")]
-    jobs += [second_job(plan, one, docket) for one in assigned(plan, "reviewer", "evidence")]
-    jobs += [chairman_job(plan, one, docket) for one in assigned(plan, "chairman")]
-    jobs += [checker_job(plan, one, docket.findings, "") for one in assigned(plan, "checker")]
-    return [job._replace(unseen_tokens=unseen(plan, job.seat)) for job in jobs]
 
 
 PROTOCOL = Protocol(

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, get_args
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar, get_args
 
 from council.base.jsondata import Json, decode
-from council.judging import anonymiser, findings, reviews, scores
+from council.judging import anonymiser, duplicates, findings, reviews, scores
 from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
 from council.model.terms import Coverage, SeatKind, Stance
 from council.model.verdict import Check, Finding
+from council.protocols.council import striking
 from council.protocols.council.assignments import assigned, labels
 from council.protocols.council.options import Options
 from council.protocols.council.records import ChairmanAnswer, EvidenceAnswer, MemberAnswer, ReviewerAnswer
 
 PROOF = {"bob": "browser", "sam": "search"}
+_BATCH = "-batch-"
+Said = TypeVar("Said")
 Clean = Callable[[str], str]
 
 
@@ -45,6 +48,9 @@ class Docket(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
     later_findings: tuple[Finding, ...] = ()  # Those of the reviewers and the evidence runners.
     ranking: Json | None = None
+    alleged: tuple[Candidate, ...] = ()  # The candidates before any review, so that no reviewer depends on another.
+    folded: dict[str, str] = {}  # noqa: RUF012 - each plain repeat, with its original. Reviewers rule on the two as one.
+    joined: dict[str, str] = {}  # noqa: RUF012 - those of them that no seat has set apart.
 
     @property
     def findings(self) -> list[Finding]:
@@ -62,34 +68,73 @@ def expected(plan: Plan) -> Docket:
         Candidate(label, role, MemberAnswer(), (Finding(f"{label}1", "blocker", ""),) if number % 2 == 0 else ())
         for number, (role, label) in enumerate(members)
     ]
-    return Docket(tuple(candidates), {}, Options(()), {})
+    return Docket(tuple(candidates), {}, Options(()), {}, alleged=tuple(candidates))
 
 
 def build(plan: Plan, events: Events) -> Docket:
     letters, clean = labels(plan), anonymiser.of(plan, "member", "reviewer").clean
     opinions = {role: _opinion(given, clean) for role, given in answered(plan, events, "member").items()}
-    reviewed = {role: _review(given, clean) for role, given in answered(plan, events, "reviewer").items()}
     evidence = {role: _evidence(role, given[0], clean) for role, given in answered(plan, events, "evidence").items()}
 
     def numbered(role: str, raised: Iterable[Raised]) -> tuple[Finding, ...]:
-        return tuple(_checked(item, reviewed, clean) for item in findings.read(plan, role, letters[role], raised))
+        read = findings.read(plan, role, letters[role], raised)
+        return tuple(item._replace(claim=clean(item.claim), fix=clean(item.fix)) for item in read)
 
-    candidates = [
+    def checked(raised: Iterable[Finding]) -> tuple[Finding, ...]:
+        return tuple(_checked(item, reviewed, clean, plan.language) for item in raised)
+
+    alleged = [
         Candidate(label, role, opinions[role], numbered(role, opinions[role].findings))
         for role, label in letters.items()
         if role in opinions
     ]
+    folded = duplicates.repeats([item for one in alleged for item in one.findings if item.holds or item.correction])
+    given = {seat.role: own for seat in plan.of_kind("reviewer") if (own := _batches(events, seat.role))}
+    chaired = _batches(events, "chairman")
+    joined = _joined(folded, [*(answer for own in given.values() for answer in own), *chaired])
+    reviewed = {role: _review(own, folded, clean) for role, own in given.items()}
+    candidates = [one._replace(findings=checked(one.findings)) for one in alleged]
+    rulings = {name: ruling for answer in chaired for name, ruling in answers.rulings(answer.data).items()}
+    chairman = decode(ChairmanAnswer, events.answer("chairman") or {})
     later = {role: one.findings for role, one in reviewed.items()} | {one.role: one.raised for one in evidence.values()}
     return Docket(
         candidates=tuple(candidates),
         reviews=reviewed,
         options=Options(opinion.options for opinion in opinions.values()),
         checker=answers.rulings(events.answer("deliverable-checker")),
-        chairman=decode(ChairmanAnswer, events.answer("chairman") or {}),
+        chairman=chairman._replace(rulings=_with_repeats(rulings, joined)),
         evidence=tuple(evidence.values()),
-        later_findings=tuple(item for role in letters for item in numbered(role, later.get(role, ()))),
+        later_findings=tuple(item for role in letters for item in checked(numbered(role, later.get(role, ())))),
         ranking=_ranking(plan, events, [candidate.label for candidate in candidates], reviewed),
+        alleged=tuple(alleged),
+        folded=folded,
+        joined=joined,
     )
+
+
+def batch_job(role: str, number: int) -> str:
+    """The id of a seat's job on a batch of findings, counted from 0."""
+    return f"{role}{_BATCH}{number + 1}" if number else role
+
+
+def _batches(events: Events, role: str) -> list[Answered]:
+    """The answers of a seat whose jobs depend on the number of findings, the one under its own name first."""
+    latest = {one.job: one for one in events.of(Answered) if one.job.partition(_BATCH)[0] == role}
+    return [latest[job] for job in sorted(latest, key=lambda job: (len(job), job))]
+
+
+def _joined(folded: Mapping[str, str], given: Sequence[Answered]) -> dict[str, str]:
+    """A person who fills in a form is shown nothing as a repeat, and rules on each blocker by its own id."""
+    if any(answer.observed.via == "form" for answer in given):
+        return {}
+    keys = ("checks", "rulings", "corrections", "apart")
+    apart = {name.strip().upper() for answer in given for key in keys for name in answer.data.get(key, ())}
+    return {twin: lead for twin, lead in folded.items() if twin not in apart}
+
+
+def _with_repeats(said: Mapping[str, Said], leads: Mapping[str, str]) -> dict[str, Said]:
+    """What a seat said of a finding holds for the repeats that it read under it."""
+    return {**said, **{twin: said[lead] for twin, lead in leads.items() if lead in said}}
 
 
 def answered(plan: Plan, events: Events, kind: SeatKind) -> dict[str, list[Answered]]:
@@ -113,11 +158,13 @@ def _opinion(given: Sequence[Answered], clean: Clean) -> MemberAnswer:
     )
 
 
-def _review(given: Sequence[Answered], clean: Clean) -> ReviewerAnswer:
+def _review(given: Sequence[Answered], folded: Mapping[str, str], clean: Clean) -> ReviewerAnswer:
     """A reviewer's first job gives its scores, and all of its jobs give rulings and findings."""
     batches = [decode(ReviewerAnswer, answer.data) for answer in given]
+    leads = _joined(folded, given)
     return batches[0]._replace(
-        checks={blocker: ruling for batch in batches for blocker, ruling in batch.checks.items()},
+        checks=_with_repeats({name: one for batch in batches for name, one in batch.checks.items()}, leads),
+        corrections=_with_repeats({name: one for batch in batches for name, one in batch.corrections.items()}, leads),
         findings=tuple(item for batch in batches for item in batch.findings),
         notes=clean(batches[0].notes),
     )
@@ -142,10 +189,12 @@ def _evidence(role: str, given: Answered, clean: Clean) -> Evidence:
     return Evidence(role, coverage, declared, tuple(lines), raised)
 
 
-def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean) -> Finding:
+def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean, language: str) -> Finding:
+    if votes := {role: one.corrections[item.id] for role, one in reviewed.items() if item.id in one.corrections}:
+        return striking.voted(item, votes, language)
     rulings = {role: review.checks[item.id] for role, review in reviewed.items() if item.id in review.checks}
     checks = tuple(Check(role, one.ruling, clean(one.reason)) for role, one in rulings.items())
-    return item._replace(claim=clean(item.claim), fix=clean(item.fix), checks=checks)
+    return item._replace(checks=checks)
 
 
 def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Json | None:

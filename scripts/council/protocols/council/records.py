@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, Optional
 
 from council.model.answers import Raised, Ruling
-from council.model.terms import Confidence, Coverage, FinalState, Stance
+from council.model.terms import Confidence, CorrectionRuling, Coverage, FinalState, Stance
 
 
 class Task(NamedTuple):
@@ -31,6 +31,8 @@ class ReviewerAnswer(NamedTuple):
     scores: dict[str, dict[str, float]]  # Label, then dimension.
     findings: tuple[Raised, ...] = ()
     notes: str = ""
+    corrections: dict[str, CorrectionRuling] = {}  # noqa: RUF012 - never changed in place.
+    apart: tuple[str, ...] = ()  # Blockers that code took for repeats, and that are not.
 
 
 class Observation(NamedTuple):

@@ -113,7 +113,9 @@ def checked(plan: Plan, blockers: Sequence[Finding], chairman: ChairmanAnswer, r
     return [after(item) if item.id in kept else item for item in blockers]
 
 
-def merged(blockers: Sequence[Finding], reviews: Sequence[Rulings], chairman: ChairmanAnswer) -> list[Finding]:
+def merged(
+    blockers: Sequence[Finding], reviews: Sequence[Rulings], chairman: ChairmanAnswer, joined: Mapping[str, str]
+) -> list[Finding]:
     """Each fault once. Where reviewers compared two blockers, the Chairman's word on them is one vote among theirs."""
     votes, links = _votes(reviews), _agreed_links(reviews)
 
@@ -125,7 +127,9 @@ def merged(blockers: Sequence[Finding], reviews: Sequence[Rulings], chairman: Ch
         groups = ledger.linked(links)
         if not any(kept_apart(*pair) for pair in product(groups.get(one, [one]), groups.get(other, [other]))):
             links.append((one, other))
-    return list(ledger.ordered(sorted(ledger.merge(blockers, links), key=lambda item: -len(item.authors))))
+    return list(
+        ledger.ordered(sorted(ledger.merge(blockers, [*links, *joined.items()]), key=lambda item: -len(item.authors)))
+    )
 
 
 def _links(rulings: Rulings) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from council.base.resources import say
 from council.engine import flags
-from council.judging import findings, ledger
+from council.judging import duplicates, findings, ledger
 from council.judging.rules import AGREEING_STANCE, conclude, provisional
 from council.model import roles
 from council.model.answers import Raised
@@ -47,8 +47,10 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     docket = dockets.build(plan, events)
     chairman, options, raised = docket.chairman, docket.options, _raised(plan, docket)
     settled = rulings.settle(raised, docket.checks, chairman, options, plan.language)
-    blockers = rulings.merged(rulings.checked(plan, settled, chairman, docket.checker), docket.checks, chairman)
-    improvements = ledger.merge([item for item in raised if item.severity != "blocker"], ())
+    checked = rulings.checked(plan, settled, chairman, docket.checker)
+    blockers = rulings.merged(checked, docket.checks, chairman, docket.joined)
+    advice = [item for item in raised if item.severity != "blocker" and not item.correction]
+    improvements = ledger.merge(advice, docket.joined.items())
     choices = {"options": options.names, "choice_id": options.find(chairman.choice) or None}
     steps = chairman.verification or [step for one in docket.candidates for step in one.opinion.verification]
     covered = {evidence.role: evidence.coverage for evidence in docket.evidence}
@@ -56,7 +58,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         final_state=chairman.final_state,
         confidence=chairman.confidence,
         summary=chairman.summary,
-        findings=(*blockers, *ledger.by_weight(improvements, blockers)),
+        findings=(*blockers, *duplicates.corrections_of(plan, raised), *ledger.by_weight(improvements, blockers)),
         verification=tuple(dict.fromkeys(step for step in steps if step.strip())),
         next_step=chairman.next_step,
         deliverable=chairman.deliverable,
@@ -84,7 +86,9 @@ def verdict(plan: Plan, events: Events) -> Verdict:
 def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
     agreeing = AGREEING_STANCE.get(verdict.final_state or "")
     for one in verdict.opinions:
-        if agreeing and one.stance and one.stance != agreeing:
+        # Of long material a member saw only parts, and to find those sound is no dissent.
+        partial = plan.division.long and one.stance == "approve"
+        if agreeing and one.stance and one.stance != agreeing and not partial:
             why = one.recommendation.strip()
             yield say(plan.language, f"council.stance.{one.stance}", who=_name(plan, one.seat), why=why)
 

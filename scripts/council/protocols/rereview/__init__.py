@@ -11,7 +11,7 @@ import re
 from council.base.jsondata import decode
 from council.base.resources import say
 from council.engine.protocol import Protocol
-from council.judging import findings, ledger, rules
+from council.judging import corrections, duplicates, findings, ledger, rules
 from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Events
@@ -55,7 +55,12 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     # The blockers that code raises are among the earlier ones, or are raised again at the end.
     fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
     repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
-    kept = [item for item in carried.improvements if (item.claim, item.quote) not in repeated]
+    edits = {corrections.change(item) for item in fresh if item.editable}
+    kept = [
+        item
+        for item in carried.improvements
+        if (item.claim, item.quote) not in repeated and not (item.editable and corrections.change(item) in edits)
+    ]
     doubted = [
         one.note
         for item in earlier
@@ -107,7 +112,8 @@ def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
     ]
     found = findings.read(plan, "fresh-reader", NEW, raised, carried.numbered + 1)
     blockers = [item for item in found if item.severity == "blocker"]
-    improvements = ledger.by_weight((item for item in found if item.severity != "blocker"), blockers)
+    advice = ledger.by_weight((item for item in found if item.severity != "blocker" and not item.correction), blockers)
+    improvements = (*duplicates.corrections_of(plan, found), *advice)
     return Verdict(findings=(*blockers, *improvements), extra={"delta_from": os.path.basename(plan.request.delta_from)})
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from council.judging import ledger, rules
+from council.judging import corrections, ledger, rules
 from council.judging.findings import finder
 from council.material import diffs
 from council.material.absences import Absences, omitted
@@ -53,7 +53,7 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         changes=tuple(changes),
         unsettled=tuple(moved),
         closed=(*record.closed, *(one for one in closed if one not in record.closed)),
-        improvements=tuple(mover.unapplied(item for item in findings if item.severity != "blocker")),
+        improvements=tuple(mover.unapplied(_lesser(findings))),
         unread=tuple(sorted(unread)),
         withdrawn=tuple(withdrawn),
         images=images,
@@ -63,6 +63,15 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         needs_whole=any(not one.span for item in unsettled for one in ledger.claims(item)),
         asks_each_claim=True,
     )
+
+
+def _lesser(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """The improvements, with the blockers that were found to be small errors."""
+    for item in findings:
+        if item.severity != "blocker":
+            yield item
+        elif corrections.is_slip(item):
+            yield item._replace(severity="improvement", status="open", correction=True, duplicates=())
 
 
 def _renamed(plan: Plan, earlier: Plan, last_read: Sequence[Source]) -> dict[str, str]:
@@ -97,8 +106,15 @@ class _Mover:
         """Those whose words still stand, and those of which that cannot be told."""
         for item in improvements:
             moved = self.moved(item)
-            if moved.span or not item.span:
+            if (moved.span and not self._is_applied(moved)) or not item.span:
                 yield moved
+
+    def _is_applied(self, item: Finding) -> bool:
+        """A replacement that only adds words leaves its quote standing."""
+        if not item.replacement or item.quote not in item.replacement or item.path not in self._new:
+            return False
+        start = item.span[0] - item.replacement.index(item.quote)
+        return start >= 0 and self._new[str(item.path)].text.startswith(item.replacement, start)
 
     def is_unchanged(self, item: Finding) -> bool:
         """Whether the passage of a claim that was moved here is as it was. Its line stands in for a lost quote."""

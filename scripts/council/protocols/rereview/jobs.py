@@ -40,7 +40,7 @@ def reader_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Findin
         resources.prompt("delta-reader", mark=mark(plan), bar=prompting.bar(plan), improvements=limits["improvements"]),
         prompting.role_brief(plan, seat),
     )
-    answer = closed({"findings": prompting.finding_schema()})
+    answer = closed({"findings": prompting.finding_schema(True)})
     return prompting.job(plan, seat, parts, answer, limits["answer_tokens"])
 
 
