@@ -3,17 +3,17 @@
 import random
 import time
 
-from council.base import phrases, resources
 from council.material import risk
 from council.material.context import compile_context
 from council.plugin.invocation import classify
+from tests.bench import workload
 
 SIZE = 500_000
 
 
 def samples():
     chance = random.Random(0)
-    harmless = phrases.terms(resources.table("phrases/small")["neutral"])
+    harmless = [word for text in workload.corpora().values() for word in text.split()]
     yield "English", " ".join(chance.choices([word for word in harmless if word.isascii()], k=SIZE // 3))
     yield "Chinese", "".join(chance.choices([word for word in harmless if not word.isascii()], k=SIZE))
     for unit in ("A", "1,", "drop. table. ", "“", " 'a", "删。库。", "council "):

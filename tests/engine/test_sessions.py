@@ -223,12 +223,12 @@ class Planning(CouncilTest):
             asked.add(tuple(self.jobs[seat].parts[-3] for seat in ("ada", "chairman")))
         self.assertEqual((len(asked), len({one for one, _ in asked}), len({other for _, other in asked})), (19,) * 3)
 
-    def test_only_plainly_small_work_gets_fewer_members(self):
+    def test_three_members_start_unless_a_risk_is_named(self):
         for topic, text, members in (
             ("低风险文档清理", "", 3),
             ("Reduce token usage in the README", "", 3),
             ("要不要停掉降压药", "", 6),
-            ("Think about the thing from Tuesday", "", 6),
+            ("Think about the thing from Tuesday", "", 3),
             ("Fix a typo", "We store passwords in plaintext.", 6),
         ):
             plan = self.plan(topic=topic, text=text, router="auto", panel="auto")

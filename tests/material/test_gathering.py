@@ -55,8 +55,8 @@ class FilesTest(MaterialTest):
         self.assertIn("no file", self.refusal("a" * 5000 + "/b"))
 
     def test_the_limit_counts_characters_and_not_bytes(self):
-        self.write("long.md", "文" * 900_000)
-        self.assertEqual(len(self.gather("long.md")[0]["long.md"]), 900_000)
+        self.write("long.md", "文" * 2_000_000)
+        self.assertEqual(len(self.gather("long.md")[0]["long.md"]), 2_000_000)
 
     def test_too_large_names_the_largest_part_first(self):
         found = Material((Source("a", "x"), Source("b", "xxx")))

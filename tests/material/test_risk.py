@@ -11,8 +11,8 @@ CASES = json.loads((ROOT / "tests/fixtures/phrases/risk.json").read_text(encodin
 FLAGS = ("privacy", "security", "data-loss", "medical", "legal", "financial", "large-spend", "irreversible")
 
 
-def assess(topic, text="", constraints=(), path="notes.md"):
-    return risk.assess(topic, constraints, Material((Source(path, text),) if text else ()))
+def named(topic, text="", constraints=(), path="notes.md"):
+    return risk.named_outright(topic, constraints, Material((Source(path, text),) if text else ()))
 
 
 class FlagsTest(unittest.TestCase):
@@ -28,8 +28,7 @@ class FlagsTest(unittest.TestCase):
             ("Put our savings into one fund", "financial"),
         ):
             with self.subTest(topic):
-                self.assertIn(flag, assess(topic).flags)
-                self.assertFalse(assess(topic).small)
+                self.assertIn(flag, named(topic))
 
     def test_each_kind_of_risk_is_found_in_other_words(self):
         for flag in FLAGS:
@@ -70,50 +69,23 @@ class FlagsTest(unittest.TestCase):
         for _ in range(100):
             noise = "".join(chance.choices("aZs9,.$ \n的删。！😀\0\ud800é²٣-", k=chance.randrange(60)))
             self.assertIn("medical", risk.flags([f"{noise} insulin {noise}"]))
-            self.assertFalse(assess(f"Fix a typo {noise} zorp").small)
         self.assertEqual(risk.flags(["9" * 10_000]), ())
 
 
-class SmallTest(unittest.TestCase):
-    def test_small_reversible_work_is_small(self):
-        for topic in (
-            "Reduce token usage in the README",
-            "Video production schedule",
-            "低风险文档清理",
-            *CASES["small"],
-        ):
-            with self.subTest(topic):
-                self.assertEqual(assess(topic), ((), True, ("risk.small",)))
-
-    def test_anything_unknown_or_weighty_is_not_small(self):
-        for topic in ("", *CASES["not small"], *(topic for flag in FLAGS for topic in CASES[flag])):
-            with self.subTest(topic):
-                self.assertFalse(assess(topic).small)
-
+class RequestTest(unittest.TestCase):
     def test_a_risk_in_the_material_its_path_or_a_constraint_counts(self):
-        self.assertEqual(assess("Fix typos", "Double the warfarin.").flags, ("medical",))
-        self.assertEqual(assess("Fix typos", "x = 1", path="src/auth/views.py").flags, ("security",))
-        self.assertEqual(assess("Fix typos", constraints=["不得违反合同"]).flags, ("legal",))
+        self.assertEqual(named("Fix typos", "Double the warfarin."), ("medical",))
+        self.assertEqual(named("Fix typos", "x = 1", path="src/auth/views.py"), ("security",))
+        self.assertEqual(named("Fix typos", constraints=["不得违反合同"]), ("legal",))
 
     def test_a_masked_secret_is_a_security_risk(self):
         material = Material(omissions=(Omission("notes.md", "masked"),))
-        self.assertEqual(risk.assess("Fix typos", (), material).flags, ("security",))
+        self.assertEqual(risk.named_outright("Fix typos", (), material), ("security",))
 
-    def test_short_harmless_material_stays_small(self):
-        self.assertTrue(assess("Fix typos", "Teh heron stood in the reeds.", ["Keep my voice"]).small)
+    def test_small_work_names_no_risk(self):
+        for topic in CASES["small"]:
+            self.assertEqual(named(topic), (), topic)
 
-    def test_long_weighty_or_unread_material_is_not_small(self):
-        for reason, material in (
-            ("risk.long", Material((Source("a.md", "word " * 2000),))),
-            ("risk.long", Material(tuple(Source(f"{name}.md", "Hi") for name in "abcd"))),
-            ("risk.weighty", Material((Source("a.md", "Mix the bleach in first."),))),
-            ("risk.unread", Material(images=("a.png",))),
-            ("risk.unread", Material(omissions=(Omission("a.bin", "binary"),))),
-        ):
-            with self.subTest(reason):
-                self.assertEqual(risk.assess("Fix typos", (), material), ((), False, (reason,)))
-
-    def test_flags_and_reasons_have_words_in_both_languages(self):
-        reasons = assess("Fix typos").reasons + assess("sue").reasons + assess("?", "toxic " * 2000).reasons
-        for key in (*reasons, "risk.unread", *(f"risk.{flag}" for flag in FLAGS)):
-            self.assertNotEqual(resources.say("en", key), resources.say("zh", key))
+    def test_flags_have_words_in_both_languages(self):
+        for flag in FLAGS:
+            self.assertNotEqual(resources.say("en", f"risk.{flag}"), resources.say("zh", f"risk.{flag}"))

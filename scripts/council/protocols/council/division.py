@@ -14,7 +14,7 @@ from council.model.plan import Plan
 from council.protocols.council.assignments import assigned, task_of
 
 # In tokens. docs/measurements.md says what each size costs.
-SMALLEST_PART = 500
+SHORT = 1500
 LARGEST_PART = 9000
 LARGEST_FAST_PART = 15_000
 LONG = 30_000
@@ -25,7 +25,7 @@ ASPECTS: dict[Aspect, tuple[str, ...]] = {
     "sums": ("seymour", "ada"),
     "dates": ("grace", "ada"),
 }
-# Where there are fewer parts than members, they go to those whose default routes reason hardest.
+# The first to sit owns a short text. Those whose default routes reason hardest come first.
 OWNERS = ("grace", "turing", "hypatia", "seymour", "ada", "florence")
 
 
@@ -51,7 +51,7 @@ def make(plan: Plan, scale: parts.Scale, window: int) -> Division:
         return division._replace(parts=tuple(shared))
     if not scale.tokens:
         return division
-    stretches = scale.divide(min(len(members), max(1, scale.weight // SMALLEST_PART)))
+    stretches = scale.divide(len(members) if scale.weight > SHORT else 1)
     return division._replace(parts=_owned(scale, stretches, sorted(members, key=OWNERS.index)))
 
 

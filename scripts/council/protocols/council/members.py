@@ -45,7 +45,8 @@ def job(plan: Plan, work: Assignment) -> Job:
         resources.prompt("member-risk") if plan.on_risk else "",
     )
     closing = " ".join(filter(None, extras))
-    asked = resources.prompt("member", task=task.task, jobs=_jobs(plan, work), grades=grades(plan), extras=closing)
+    graded = grades(plan, closely=bool(work.parts))
+    asked = resources.prompt("member", task=task.task, jobs=_jobs(plan, work), grades=graded, extras=closing)
     prompt = (*_material(plan, work), re.sub(r" *\n+", "\n", asked), role_brief(plan, seat))
     made = prompting.job(plan, seat, prompt, closed(answer), _answer_tokens(plan, work), work.id, terse=not proposes)
     return made._replace(accepted=accepted)
@@ -86,8 +87,10 @@ def method(plan: Plan, sources: Sequence[Source]) -> str:
     return " ".join(map(resources.prompt, ("close-prose", "close-chinese") if chinese else ("close-prose",)))
 
 
-def grades(plan: Plan) -> str:
-    kind = "code" if _is_code(plan, plan.material.sources) and not is_decision(plan) else "prose"
+def grades(plan: Plan, closely: bool = True) -> str:
+    """What each severity means. Close reading invites pedantry, so it is told more of what is no error."""
+    code = _is_code(plan, plan.material.sources) and not is_decision(plan)
+    kind = "code" if code else "prose" if closely else "whole"
     severities = resources.prompt(f"grades-{kind}", bar=prompting.bar(plan))
     return resources.prompt("grades", severities=severities, improvements=budget(plan)["improvements"])
 
