@@ -46,6 +46,7 @@ class Stream(NamedTuple):
     reply: Any = None
     ending: str = "completed"  # Or "cut", "unmetered", or an error code such as "context_length_exceeded".
     headers: tuple = ()
+    cache_writes: int = 0
 
 
 CUT = Stream([], "cut")
@@ -258,15 +259,19 @@ class _Handler(BaseHTTPRequestHandler):
             request.output_tokens = sum(count(Request._readable(item)) for item in items)
             response["usage"] = {
                 "input_tokens": request.input_tokens,
-                "input_tokens_details": {"cached_tokens": 0},
+                "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": stream.cache_writes},
                 "output_tokens": request.output_tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
                 "total_tokens": request.input_tokens + request.output_tokens,
             }
         if stream.ending in ("completed", "unmetered"):
             events.append({"type": "response.completed", "response": response})
+        elif stream.ending in ("max_output_tokens", "content_filter"):
+            response["incomplete_details"] = {"reason": stream.ending}
+            events.append({"type": "response.incomplete", "response": response})
         elif stream.ending != "cut":
-            response["error"] = {"code": stream.ending, "message": "Scripted failure."}
+            words = "" if stream.ending.endswith("_policy") else "Scripted failure."  # Codex has words for a policy.
+            response["error"] = {"code": stream.ending, "message": words}
             events.append({"type": "response.failed", "response": response})
         text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         self._send(200, "text/event-stream", text, stream.headers)

@@ -16,7 +16,7 @@ from tests.support.councils import ARTICLE, MEMBERS, blocker
 
 PIECES = ROOT / "tests" / "bench" / "pieces"
 NAMES = r"\b(Ada|Lovelace|Grace|Hopper|Hypatia|Florence|Nightingale|Turing|Seymour|Cray)\b"
-SOL, TERRA = "gpt-5.6-sol", "gpt-5.6-terra"
+SOL, TERRA = "gpt-6.2-sol", "gpt-6.1-terra"
 
 
 def seat_of(request):

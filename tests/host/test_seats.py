@@ -9,7 +9,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-from council.backends.codex import overhead, settings
+from council.backends.codex import outcome, overhead, settings
 from council.backends.codex.exec import Host
 from council.base import codex, resources
 from council.base.errors import CouncilError
@@ -22,8 +22,9 @@ from tests.host.server import CUT, HANG, HttpError, Stream, in_turn, js, mcp, sh
 from tests.host.tokenizer import true_count
 from tests.support.councils import ARTICLE
 
-SOL = Route("gpt-5.6-sol", "high")
+SOL = Route("gpt-5.6-sol", "high", "override")
 SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"], "additionalProperties": False}
+SPEND_CAP = (("x-codex-rate-limit-reached-type", "workspace_member_usage_limit_reached"),)
 TRUST_HOOKS = "--dangerously-bypass-hook-trust"
 posix_only = unittest.skipUnless(os.name == "posix", "needs a POSIX shell")
 
@@ -105,6 +106,10 @@ class Requests(SeatTest):
         (request,) = self.server.requests
         self.assertEqual((attempt.failure, attempt.observed.model, request.model, request.tools), ("", name, name, []))
 
+    def test_input_that_was_written_to_the_cache_is_counted(self):
+        self.server.script = lambda request: Stream(cache_writes=7)
+        self.assertEqual(self.ask().observed.usage.cache_write_input_tokens, 7)
+
     def test_a_provider_that_reports_no_usage_is_not_taken_for_free(self):
         self.server.script = lambda request: Stream(ending="unmetered")
         attempt = self.ask()
@@ -143,7 +148,20 @@ class Failures(SeatTest):
         cases = (
             (HttpError(400, "No such effort."), "rejected", "No such effort"),
             (HttpError(400, "This exceeds the available context size."), "context", "less material"),
-            (HttpError(404, "No such model."), "rejected", "No such model"),
+            (HttpError(404, "No such model."), "model", "No such model"),
+            (HttpError(404, "Nothing here."), "rejected", "Nothing here"),
+            (HttpError(400, "The 'x' model is not supported with a ChatGPT account."), "model", "--model inherit"),
+            (HttpError(404, "The model `x` does not exist.", "model_not_found"), "model", "--model inherit"),
+            *(
+                (HttpError(429, code=f"{whose}_spend_limit_exceeded"), "quota", "Raise that limit")
+                for whose in ("project", "organization", "api_key")
+            ),
+            (HttpError(429, code="usage_limit_reached", headers=SPEND_CAP), "quota", "Raise that limit"),
+            (HttpError(429, code="usage_not_included"), "quota", "does not include Codex"),
+            (Stream([], "cyber_policy"), "policy", "--skip"),
+            (Stream([], "bio_policy"), "policy", "--skip"),
+            (Stream([], "max_output_tokens"), "incomplete", "output limit"),
+            (Stream([], "content_filter"), "policy", "content filter"),
             (HttpError(401), "auth", "codex login"),
             (HttpError(429), "rate-limit", "429"),
             (HttpError(429, headers=(("Retry-After", "0"),)), "rate-limit", "429"),
@@ -162,6 +180,11 @@ class Failures(SeatTest):
             with self.subTest(reply):
                 self.assertEqual(attempt.failure, failure, attempt.message)
                 self.assertIn(words, attempt.message)
+
+    def test_being_offline_under_a_login_blames_the_network(self):
+        failure, message = outcome.diagnose("workspace routing discovery failed")
+        self.assertEqual(failure, "transient")
+        self.assertIn("proxy", message)
 
     def test_a_refused_connection_ends_by_itself(self):
         self.codex.configure(url=f"http://127.0.0.1:{closed_port()}/v1")
@@ -191,7 +214,7 @@ class Failures(SeatTest):
         self.codex.configure(provider='env_key = "COUNCIL_TESTS_ABSENT_KEY"')
         attempt = self.ask()
         self.assertEqual((attempt.failure, self.server.requests), ("auth", []))
-        self.assertRegex(attempt.message, "COUNCIL_TESTS_ABSENT_KEY.*native subagents")
+        self.assertRegex(attempt.message, "COUNCIL_TESTS_ABSENT_KEY.*[.]env")
 
     def test_a_broken_config_is_quoted_before_any_seat_starts(self):
         self.codex.configure(top="model = ")

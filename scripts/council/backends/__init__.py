@@ -6,15 +6,19 @@ Each is imported only when it is needed, since most commands need none.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from council.model.events import Observed
-from council.model.plan import Job, Plan, Seat
+from council.model.plan import Job, Seat
+from council.model.request import Request
 from council.model.terms import Door
+
+if TYPE_CHECKING:
+    from council.settings.codex_config import Provider
 
 Failure = Literal[
     "", "invalid", "unread", "rate-limit", "transient", "timeout", "auth", "quota", "context", "rejected", "stopped",
-    "forked", "superseded",
+    "forked", "superseded", "model", "policy", "incomplete",
 ]  # fmt: skip
 
 
@@ -58,11 +62,11 @@ def overhead(via: Door, seat: Seat) -> Overhead:
     return Overhead(overhead_tokens(seat))
 
 
-def provider(plan: Plan) -> str:
-    """Who receives the material. Empty for subagents, which have their thread's provider, whichever it is."""
+def usual_provider(request: Request) -> Provider:
+    """Who receives the material, for every seat whose route names no other."""
     from council.backends.codex import providers
 
-    return "" if plan.request.via == "native" else providers.of_thread(plan.request.thread_id).name
+    return providers.of_request(request)
 
 
 def arrival(thread_id: str, message: str, sent_at: str) -> str:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from council.base import files, places, resources
+from council.base import resources
 from council.base.errors import CouncilError
 
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
@@ -109,19 +108,11 @@ def version() -> str | None:
 
 
 def signed_in() -> bool | None:
-    """None where it cannot be told: there is no working Codex, or its provider may need no login."""
+    """None where there is no working Codex to tell."""
     path = find()
     if not path:
         return None
-    status = query(path, "login", "status")
-    if status.ok or os.environ.get("CODEX_API_KEY"):
+    if os.environ.get("CODEX_API_KEY"):
         return True
-    return False if "Not logged in" in status.stderr + status.stdout and not _own_provider() else None
-
-
-def _own_provider() -> bool:
-    try:
-        config = files.read_text(places.codex_home() / "config.toml")
-    except CouncilError:
-        return False
-    return bool(re.search(r"""(?m)^[ \t]*(openai_base_url|model_provider[ \t]*=[ \t]*["'](?!openai["']))""", config))
+    status = query(path, "login", "status")
+    return status.ok or (False if "Not logged in" in status.stderr + status.stdout else None)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from council import protocols
+from council.backends.codex import readiness
 from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
 from council.base.terminal import columns
 from council.cli import Reply, options
 from council.engine import runner, sessions, upstream, validation
 from council.model import roles
-from council.settings import alters, catalogue, profile, routing
+from council.settings import alters, catalogue, codex_config, profile, routing
 
 
 class Finding(NamedTuple):
@@ -44,6 +45,8 @@ def _installation(args: argparse.Namespace) -> Iterator[Finding]:
     seated = list(roles.every())
     try:
         routes = routing.resolve(seated, args.config_root).values()
+        for provider in sorted({route.provider for route in routes if route.provider}):
+            readiness.check_provider(provider, codex_config.read())
         replaced = sorted({f"{route.replaces} is replaced by {route.model}" for route in routes if route.replaces})
         yield Finding("routing", "note" if replaced else "ok", "; ".join(replaced) or "Every role has a model.")
     except CouncilError as error:
@@ -71,17 +74,24 @@ def _codex() -> Iterator[Finding]:
     except CouncilError as error:
         yield Finding("codex", "problem", str(error))
         return
-    version, signed_in, offered = codex.version(), codex.signed_in(), catalogue.offered()
+    version, offered = codex.version(), catalogue.offered()
     yield Finding("codex", "ok" if version else "problem", f"{version or 'It does not start; reinstall it'} at {path}")
-    yield {
-        True: Finding("login", "ok", "Signed in."),
-        False: Finding("login", "problem", "Codex is signed out. Run `codex login`."),
-        None: Finding("login", "note", "Not known; a provider of your own may need none."),
-    }[signed_in]
+    yield _login()
     if offered:
         yield Finding("models", "ok", ", ".join(offered))
     else:
         yield Finding("models", "note", "`codex debug models` listed none, so only the fixed list can be chosen.")
+
+
+def _login() -> Finding:
+    try:
+        config = codex_config.read()
+        readiness.check_provider(config.usual.name, config)
+    except CouncilError as error:
+        return Finding("login", "problem", str(error))
+    if codex.signed_in():
+        return Finding("login", "ok", "Signed in.")
+    return Finding("login", "note", "Not known; a provider of your own may need none.")
 
 
 def _writable(name: str, folder: Path) -> Finding:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base.jsondata import Json
+from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, options
 from council.settings import routing
@@ -14,13 +15,16 @@ def models_flags(parser: argparse.ArgumentParser) -> None:
     add = actions(parser)
     listing = add("list", "show every role's route, and the values that may be set")
     show = add("show", "show one role's route")
-    change = add("set", "override a role's model, its reasoning effort or both")
+    change = add("set", "override a role's model, reasoning effort or provider")
     reset = add("reset", "go back to the defaults")
     show.add_argument("--role", required=True, help="a role's id or name")
     add_role_or_all(change)
     add_role_or_all(reset)
     change.add_argument("--model", default="", help="a model from `models list`, or `inherit`")
     change.add_argument("--reasoning", default="", metavar="EFFORT", help="low to ultra, or `inherit`")
+    change.add_argument(
+        "--provider", default="", metavar="NAME", help="a provider in Codex's config.toml, or `inherit` for your usual"
+    )
     for action in (listing, show, change, reset):
         options.add_flags(action, "config_root")
 
@@ -38,7 +42,7 @@ def models(args: argparse.Namespace) -> Reply:
         data = routing.show(args.role, args.config_root)
         return Reply(data, f"{_routes([data])}\nDefault: {' / '.join(data['default'].values())}")
     if args.action == "set":
-        data = routing.set_route(args.role, args.model, args.reasoning, args.all, args.config_root)
+        data = routing.set_route(args.role, args.model, args.reasoning, args.all, args.config_root, args.provider)
     else:
         data = routing.reset(args.role, args.all, args.config_root)
     return Reply(data, "\n".join((*file_notes(data), _routes(data["routes"]))))
@@ -53,8 +57,11 @@ def file_notes(data: Json) -> list[str]:
 
 
 def _routes(routes: list[Json]) -> str:
-    keys = ("role", "name", "model", "reasoning_effort", "source")
-    table = columns([("Role", "Name", "Model", "Effort", "Source"), *([row[key] for key in keys] for row in routes)])
+    keys: tuple[str, ...] = ("role", "name", "model", "reasoning_effort", "source")
+    if any(route["provider"] for route in routes):
+        keys += ("provider",)
+    header = ("Role", "Name", "Model", "Effort", "Source", "Provider")[: len(keys)]
+    table = columns([header, *([row[key] for key in keys] for row in routes)])
     return "\n".join((table, *dict.fromkeys(filter(None, map(_note, routes)))))
 
 
@@ -62,13 +69,17 @@ def _note(route: Json) -> str:
     if route["problem"]:
         return f"{route['role']} cannot run: {route['problem']}"
     if route["replaces"]:
-        return f"Your Codex does not offer {route['replaces']}, so {route['model']} takes its place."
+        return say("en", "models.legacy", old=route["replaces"], new=route["model"])
+    if route["source"] == "provider":
+        return say("en", "models.own")
     if route["offered"] is False:
         return f"Your Codex does not list {route['model']}; it runs only if your provider serves it."
     return "In a thread the Chairman is that thread, and its route is only advice." if route["advisory"] else ""
 
 
 def _supported(data: Json) -> str:
+    if data["own_models"]:
+        return f'Any model of the provider "{data["provider"]}" may be set. Its names are not checked.'
     rows = [("Model", "Efforts", "Credits/1M in, cached, out", "In your Codex")]
     for model in data["models"]:
         rate = model["rate"]

@@ -61,5 +61,5 @@ def _line(agent: crew.Agent, routed: bool) -> str:
     what = agent.action if agent.action not in ("", "kept") else STATES[agent.state].format(path=agent.path)
     if routed and agent.state not in ("edited", "yours"):
         route = ", ".join(agent.route.spawn_override.values()) or "model chosen at each spawn"
-        what += f" ({route}{f'; Codex no longer offers {agent.route.replaces}' * bool(agent.route.replaces)})"
+        what += f" ({route}{f'; it replaces {agent.route.replaces}' * bool(agent.route.replaces)})"
     return f"  {agent.name:<14} {what}"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from council.engine import costs
+from council.engine import costs, rerouting
 from council.engine.sessions import Session
 from council.model.events import Answered, Failed, Observed, RouteReported, Started, add_up
-from council.model.plan import Seat, Step
+from council.model.plan import INHERIT, Seat, Step
 from council.model.terms import Door
 from council.model.verdict import Attendance
 from council.settings import rates
@@ -23,6 +23,7 @@ def of(session: Session, wanted: Step, via: Door) -> tuple[Attendance, ...]:
         }
     planned = {cost.seat: number for number, cost in enumerate(session.plan.estimate.costs)}
     order = sorted(asked, key=lambda job: planned.get(job, len(planned)))
+    asked = {job: rerouting.seated(session.events, job, seat) for job, seat in asked.items()}
     own = {cost.seat for cost in session.plan.estimate.costs if cost.by_thread}
     own |= {job.id for job in wanted.jobs if job.for_caller}
     for job in own & asked.keys() if via != "terminal" else ():
@@ -39,6 +40,7 @@ def _attended(session: Session, job: str, seat: Seat) -> Attendance:
     model = observed.model or seat.route.model
     used = [event.observed for event in events.endings if event.job == job and event.observed.usage]
     prices = [rates.credits(one.model or model, one.usage) for one in used if one.usage]
+    is_priced = used and seat.route.uses_credits and None not in prices
     return Attendance(
         seat=job,
         role=seat.role,
@@ -47,10 +49,12 @@ def _attended(session: Session, job: str, seat: Seat) -> Attendance:
         model=model,
         reasoning_effort=observed.reasoning_effort or seat.route.reasoning_effort,
         observed=bool(observed.model),
-        planned_model=seat.route.model,
+        planned_model=INHERIT if observed.refused_model else seat.route.model,
         via=ending.observed.via if ending else "",
         usage=add_up(one.usage for one in used) if used else None,
-        credits=round(sum(filter(None, prices)), 4) if used and None not in prices else None,
+        credits=round(sum(filter(None, prices)), 4) if is_priced else None,
         problem=ending.message if isinstance(ending, Failed) and events.status(job) == "failed" else "",
+        provider="" if observed.via in ("thread", "native") else seat.route.provider,
+        refused_model=observed.refused_model,
         reads=ending.observed.reads if ending else (),
     )

@@ -54,5 +54,8 @@ def _or_inherited(value: str, inherited: str) -> str:
 
 
 def priced(plan: Plan, item: Cost) -> Cost:
+    routes = (seat.route for seat in plan.seats if seat.role == item.role and not item.by_thread)
+    if not next(routes, plan.estimate.inherited).uses_credits:
+        return item
     model = _or_inherited(item.model, plan.estimate.inherited.model)
     return item._replace(credits=rates.credits(model, Usage(item.input_tokens, 0, item.output_tokens)))

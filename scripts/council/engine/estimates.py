@@ -8,9 +8,10 @@ from council import backends
 from council.backends.seat_tools.scope import most_calls
 from council.base import resources
 from council.base.resources import say
-from council.engine import allowance, costs
+from council.engine import allowance, costs, routes
 from council.engine.protocol import Protocol
 from council.material import gathering
+from council.model import roles
 from council.model.plan import INHERIT, Cost, Estimate, Job, Plan, Route
 from council.reports import chairing
 from council.settings import profile, routing
@@ -24,6 +25,8 @@ def make(plan: Plan, protocol: Protocol) -> Estimate:
     request = plan.request
     user = profile.load(request.config_root)
     inherited = Route(user.typical_model or INHERIT, user.reasoning or INHERIT) if user else Route()
+    if any(not (seat.route.uses_credits or seat.route.provider) for seat in plan.seats):
+        inherited = Route(uses_credits=False)
     estimate = plan.estimate._replace(calibration=profile.calibration(user), inherited=inherited)
     plan = plan._replace(estimate=estimate)
     jobs = protocol.forecast(plan)
@@ -71,14 +74,11 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
     for tool in dict.fromkeys(tool for seat in plan.seats for tool in seat.tools):
         name = "native-shell" if (tool, plan.request.via) == ("shell", "native") else tool
         yield say(language, f"estimate.tool.{name}", root=plan.request.root, calls=most_calls(plan.request))
-    for old, new in {seat.route.replaces: seat.route.model for seat in plan.seats if seat.route.replaces}.items():
-        yield say(language, "estimate.replaced", old=old, new=new)
-    if tuned := [seat.role for seat in plan.seats if seat.alter]:
+    if tuned := [roles.find(seat.role).label(plan.request.domain, language) for seat in plan.seats if seat.alter]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":
         yield say(language, f"estimate.via.{plan.request.via}")
-    if provider := backends.provider(plan):
-        yield say(language, "estimate.provider", name=provider)
+    yield from routes.notes(plan)
     if any(cost.by_thread and cost.kind == "chairman" for cost in estimate.costs):
         yield from chairing.advice(plan, plan.request.thread_model, plan.request.thread_effort)
     if estimate.cap < (needs := allowance.metered(estimate.costs)):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import time
 
 from council.backends.seat_tools import scope
 from council.base import files
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.engine import estimates, flags, requests, sessions
+from council.engine import estimates, flags, requests, routes, sessions
 from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, secrets
 from council.material.absences import Absences
@@ -36,11 +37,11 @@ def make(request: Request, protocols: Registry) -> Plan:
             "There is nothing to judge.", Message("Name a file, or give {--topic}, {--diff}, or - for standard input.")
         )
     request = request._replace(
-        domain=request.domain or requests.likely_domain(gathered),
+        domain=request.domain or requests.likely_domain(request, gathered),
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    plan = protocol.cast(plan, planning)
+    plan = protocol.cast(plan._replace(today=time.strftime("%A %Y-%m-%d")), planning)
     start = planning.estimated(_with_repository(plan))
     if not plan.on_risk:
         return start
@@ -59,8 +60,7 @@ def _with_both_costs(start: Plan, full: Plan) -> Plan:
 
 
 def _window(plan: Plan) -> int:
-    routes = routing.resolve([seat.role for seat in plan.seats], plan.request.config_root, plan.request.model)
-    return min(routing.context_window(route.model) for route in routes.values())
+    return min(routing.context_window(route.model) for route in routes.resolve(plan).values())
 
 
 def unfinished(request: Request, protocols: Registry) -> str:
@@ -106,8 +106,8 @@ def _with_repository(plan: Plan) -> Plan:
 
 def _estimated(plan: Plan, protocols: Registry) -> Plan:
     seated = [seat.role for seat in plan.seats]
-    routes = routing.resolve(seated, plan.request.config_root, plan.request.model)
+    routed = routes.resolve(plan)
     tuned = alters.instructions(seated, plan.request.config_root)
-    seats = [seat._replace(route=routes[seat.role], alter=tuned.get(seat.role, "")) for seat in plan.seats]
+    seats = [seat._replace(route=routed[seat.role], alter=tuned.get(seat.role, "")) for seat in plan.seats]
     plan = plan._replace(seats=tuple(seats))
     return plan._replace(estimate=estimates.make(plan, protocols.named(plan.protocol)))

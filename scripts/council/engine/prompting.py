@@ -126,6 +126,8 @@ def job(
     closing = resources.prompt("answer", language=language, length=length, shape=schema.outline(answer))
     if "preceded_by" in answer["properties"].get("findings", {}).get("items", {}).get("properties", ()):
         closing = f"{line('where')}\n{closing}"
+    if plan.today:
+        closing = f"{resources.prompt('today', today=plan.today)}\n{closing}"
     return Job(name or seat.role, seat, (*parts, closing), answer, size)
 
 

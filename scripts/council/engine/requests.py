@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Literal
 
-from council.base import jsondata, resources, tokens
+from council.base import jsondata, phrases, resources, tokens
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
@@ -66,12 +66,20 @@ def imply_domain(request: Request, domain: Literal[Domain, ""], reason: str) -> 
     return request._replace(domain=domain or request.domain)
 
 
-def likely_domain(material: Material) -> Domain:
-    """Writing, unless the material is a diff or mostly source code."""
+def likely_domain(request: Request, material: Material) -> Domain:
+    """Writing, unless the material is a diff or mostly source code, or there is only a question."""
+    if request.topic and not (material.sources or material.images or request.read_repo):
+        return "writing" if _is_about_writing(request.topic) else "daily"
     suffixes = resources.table("domains")["coding"]["suffixes"].split()
     code = [one for one in material.sources if one.kind == "diff" or one.path.rpartition(".")[2].lower() in suffixes]
     diff = any(source.kind == "diff" for source in code)
     return "coding" if diff or 2 * len(code) > len(material.sources) else "writing"
+
+
+def _is_about_writing(topic: str) -> bool:
+    table = resources.table("phrases/domains")
+    passage = phrases.Passage(topic, phrases.words((*table["deciding"], *table["writing"])))
+    return passage.has(table["writing"]) and not passage.has(table["deciding"])
 
 
 def likely_language(request: Request, material: Material) -> str:

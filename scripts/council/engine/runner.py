@@ -10,7 +10,7 @@ from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import quoted, say
-from council.engine import allowance, attendance, costs, gate, invocations, sessions, views
+from council.engine import allowance, attendance, costs, gate, invocations, rerouting, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.judging.rules import check_decision
@@ -62,6 +62,8 @@ def cap(session: Session) -> int:
 
 def step(session: Session) -> Step:
     wanted = session.protocol.step(session.plan, session.events)
+    jobs = (job._replace(seat=rerouting.seated(session.events, job.id, job.seat)) for job in wanted.jobs)
+    wanted = wanted._replace(jobs=tuple(jobs))
     if SESSION in wanted.reason:
         return wanted._replace(reason=wanted.reason.replace(SESSION, quoted(str(session.path))))
     return wanted

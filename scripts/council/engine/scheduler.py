@@ -105,6 +105,7 @@ class _Stage:
         self.running: dict[str, Turn] = {}
         self.results: queue.SimpleQueue[tuple[Turn, Attempt]] = queue.SimpleQueue()
         self.in_hand: dict[str, Attempt] = {}
+        self.refused: set[str] = set()
         self.halted = False
         self.clocked = time.monotonic()
 
@@ -203,6 +204,9 @@ class _Stage:
             self.in_hand[job.id] = attempt
         attempt = runner.take(self.session, job.id, job.seat.role, attempt)
         self.in_hand.pop(job.id, None)
+        if (refused := attempt.observed.refused_model) and refused not in self.refused:
+            self.refused.add(refused)
+            self.progress.tell(resources.say(self.session.plan.language, "models.falling-back", model=refused))
         if attempt.failure:
             self._retry(turn, attempt)
         else:

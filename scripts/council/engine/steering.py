@@ -1,4 +1,4 @@
-"""What a user may say to a session through either door: skip a seat, change the cap, go on, or close it."""
+"""What a user may say to a session through either door: skip a seat, change the cap or the model, go on, or close it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from council.base.jsondata import Json
-from council.engine import runner
+from council.engine import rerouting, runner
 from council.engine.sessions import Session
 from council.model.terms import Door, FinalState
 from council.model.verdict import Verdict
@@ -19,6 +19,8 @@ def skipped(arguments: Json) -> list[str]:
 
 
 def steer(session: Session, arguments: Json) -> None:
+    if arguments.get("model") and arguments.get("session"):
+        rerouting.choose(session, arguments["model"])
     if skipped(arguments):
         runner.skip(session, skipped(arguments))
     if arguments.get("max_tokens") not in (None, runner.cap(session)):

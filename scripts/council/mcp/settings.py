@@ -8,18 +8,19 @@ from council.base.mcp_calls import Call
 from council.settings import alters as tuning
 from council.settings import routing
 
-ROUTE_KEYS = ("role", "model", "reasoning_effort", "source", "replaces", "advisory", "problem")
+ROUTE_KEYS = ("role", "model", "reasoning_effort", "provider", "source", "replaces", "advisory", "problem")
 
 
 def models(call: Call) -> Json:
     given = call.arguments
     one, some = ("role",), ("role", "all")
-    action = _action(given, {"list": (), "show": one, "set": (*some, "model", "reasoning"), "reset": some})
+    action = _action(given, {"list": (), "show": one, "set": (*some, "model", "reasoning", "provider"), "reset": some})
     role, every = given.get("role", ""), given.get("all", False)
     if action == "show":
         return routing.show(role)
     if action == "set":
-        data = routing.set_route(role, given.get("model", ""), given.get("reasoning", ""), every)
+        model, reasoning, provider = (given.get(key, "") for key in ("model", "reasoning", "provider"))
+        data = routing.set_route(role, model, reasoning, every, provider=provider)
     else:
         data = routing.list_routes() if action == "list" else routing.reset(role, every)
     routes = [{key: route[key] for key in ROUTE_KEYS if route[key]} for route in data["routes"]]

@@ -10,6 +10,7 @@ from council.judging import ledger
 from council.model import roles
 from council.model.plan import Omission, Plan
 from council.model.verdict import Finding, Spot, Verdict
+from council.reports import sitting
 from council.settings import rates
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
@@ -132,8 +133,8 @@ class Wording:
         return lines
 
     def provenance(self) -> list[str]:
-        """Who the Chairman was, which models were not the planned ones, and omissions past the leading ones."""
-        lines = []
+        """Which models sat, planned or not, who the Chairman was, and omissions past the leading ones."""
+        lines = sitting.lines(self.verdict.seats, self.plan.language, self.name)
         for seat in self.verdict.seats:
             if seat.kind == "chairman" and seat.status == "answered":
                 native = any(other.via == "native" for other in self.verdict.seats)

@@ -10,7 +10,7 @@ from council.base import codex, files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 
-FORMAT = 1
+FORMAT = 2
 MAX_AGE_SECONDS = 6 * 3600
 # Internal fields of Codex's catalogue. With these values it describes no tool to the model.
 WITHOUT_TOOLS: Json = {
@@ -28,6 +28,7 @@ class Offered(NamedTuple):
     efforts: tuple[str, ...]
     context_window: int  # 0 where Codex does not say.
     upgrade: str  # The model that Codex suggests in its place, if any.
+    legacy: bool
 
 
 class _Cache(NamedTuple):
@@ -84,10 +85,14 @@ def _efforts(entry: Json) -> tuple[str, ...]:
 
 def _listed(models: list[Json]) -> tuple[Offered, ...]:
     return tuple(
-        Offered(model["slug"], _efforts(model), model.get("context_window") or 0, _upgrade(model))
+        Offered(model["slug"], _efforts(model), model.get("context_window") or 0, _upgrade(model), _is_legacy(model))
         for model in models
         if model.get("visibility", "list") == "list"
     )
+
+
+def _is_legacy(entry: Json) -> bool:
+    return bool(_upgrade(entry)) or str(entry.get("description")).lower().startswith("legacy")
 
 
 def _upgrade(entry: Json) -> str:

@@ -1,4 +1,4 @@
-"""Which models and efforts may be chosen: a fixed list, and whatever the installed Codex offers."""
+"""Which models and efforts may be chosen: a fixed list, what the installed Codex offers, or a provider's own."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from typing import NamedTuple
 from council.base import resources
 from council.base.errors import CouncilError, suggest
 from council.model.plan import INHERIT
-from council.settings import catalogue, rates
+from council.settings import catalogue, codex_config, rates
 
 
 class Models(NamedTuple):
-    offered: dict[str, catalogue.Offered] | None  # None without Codex.
+    offered: dict[str, catalogue.Offered] | None  # None without Codex, and on a provider with models of its own.
+    provider: str = codex_config.OPENAI
+    whole_list: bool = True  # Whether we know every model that the provider has.
+    own_models: bool = False  # It has others than OpenAI's, so our defaults and Codex's credits mean nothing there.
 
     def names(self) -> list[str]:
         return list(dict.fromkeys([*resources.table("models")["listed"], *(self.offered or ())]))
@@ -21,11 +24,14 @@ class Models(NamedTuple):
         """The model's own spelling. A near miss is an error, never a guess."""
         name = name.strip()
         spelt = {known.lower(): known for known in (*self.names(), INHERIT)}
-        if name.lower() in spelt:
+        if name.lower() == INHERIT or (name.lower() in spelt and not self.own_models):
             return spelt[name.lower()]
         if rates.is_free(name) and re.fullmatch(r"[\w-]+/\w[\w.:/-]{0,99}", name, re.ASCII):
             return name.lower()
-        hint = f"{suggest(name, spelt)} See `models list`."
+        unchecked = self.own_models or not (self.whole_list or codex_config.is_openai_model(name))
+        if unchecked and re.fullmatch(r"\w[\w.:/@+-]{0,199}", name, re.ASCII):
+            return name
+        hint = f"{suggest(name, spelt)} See `models list`; another provider's model needs `models set --provider`."
         if self.offered is None:
             hint += " Codex's own models could not be listed; `doctor` says why."
         raise CouncilError(f'The model "{name[:100]}" is not supported.', hint)
@@ -51,21 +57,39 @@ class Models(NamedTuple):
         ladder, efforts = self.efforts(INHERIT), self.efforts(model)
         if effort in (*efforts, INHERIT):
             return effort
+        if effort not in ladder:
+            return INHERIT
         return next((lower for lower in reversed(ladder[: ladder.index(effort)]) if lower in efforts), INHERIT)
 
     def lacks(self, model: str) -> bool:
         """Whether the installed Codex is known not to offer the model."""
         return self.offered is not None and model not in (*self.offered, INHERIT)
 
-    def successor(self, model: str) -> str:
-        """The newest offered model of the same family (sol, terra, luna), or else the user's own model."""
+    def current(self, model: str) -> str:
+        """A default itself, unless it is legacy or absent: then the newest of its tier, or the user's own model."""
+        if not self.offered or model == INHERIT or (model in self.offered and not self.offered[model].legacy):
+            return model
         family = model.rpartition("-")[2]
-        kin = [slug for slug in self.offered or () if slug.startswith("gpt-") and slug.endswith(f"-{family}")]
+        kin = [slug for slug in self.offered if slug.startswith("gpt-") and slug.endswith(f"-{family}")]
         return max(kin, key=_version, default=INHERIT)
 
+    def on(self, provider: str) -> Models:
+        """The models of a provider that a route names."""
+        if provider in ("", self.provider):
+            return self
+        if provider == codex_config.OPENAI:
+            return installed(codex_config.Provider())
+        return Models(None, provider, whole_list=False, own_models=True)
 
-def installed() -> Models:
-    return Models(catalogue.offered() or None)
+
+def installed(usual: codex_config.Provider | None = None) -> Models:
+    """The user's own model tells a gateway to OpenAI's models from a provider with models of its own."""
+    config, offered = codex_config.read(), catalogue.offered()
+    name, model, _ = usual or config.usual
+    is_known = not model or codex_config.is_openai_model(model) or model in (offered or ())
+    if name in codex_config.LOCAL or not is_known:
+        return Models(None, name, whole_list=False, own_models=True)
+    return Models(offered, name, whole_list=config.is_openai(name))
 
 
 def _version(slug: str) -> list[int]:

@@ -14,7 +14,7 @@ def of(model: str) -> Json | None:
 
 
 def credits(model: str, usage: Usage) -> float | None:
-    """Not rounded, so that many small uses add up rightly."""
+    """Not rounded, so that many small uses add up rightly. Input written to the cache has no rate of its own."""
     if (rate := of(model)) is None:
         return None
     cached = min(usage.cached_input_tokens, usage.input_tokens)

@@ -52,7 +52,7 @@ _PROFILE = _open_object(
     **dict.fromkeys(("five_hour_limit_tokens", "weekly_limit_tokens", "credit_budget"), _LIMIT),
     storage_consent=schema.nullable(schema.FLAG),
 )
-_ROUTE = _open_object(model=_TEXT, reasoning_effort=_TEXT)
+_ROUTE = _open_object(model=_TEXT, reasoning_effort=_TEXT, provider=_TEXT)
 
 ROUTING = Settings("model-routing-overrides.json", "roles", schema.mapping(_ROUTE), "models reset --all")
 ALTERS = Settings("alter-overrides.json", "alters", schema.mapping(_ALTER), "alters reset --all")

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from council.backends import Attempt, Failure
-from council.backends.codex import outcome, providers, settings
+from council.backends.codex import outcome, providers, readiness, settings
 from council.backends.codex.children import Children, Ended
 from council.backends.seat_tools import desk as desks
 from council.backends.seat_tools import scope
-from council.base import codex, files, jsondata, places, resources
+from council.base import codex, files, jsondata, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
 from council.model.events import Observed, Usage
@@ -28,7 +28,7 @@ WAITS = {"rate-limit": (2, 6, 15, 40), "transient": (2, 8), "invalid": (0,), "un
 FREE_MODEL_WAIT = (30, 60)
 FREE_MODELS_AT_ONCE = 3
 # The service turned these away before any model ran, so they count for nothing against the cap.
-UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context")
+UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context", "model")
 STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
 
 
@@ -40,13 +40,14 @@ class Host:
         self._browser_server = plan.request.browser_server
         self._children = Children()
         self._refused: set[str] = set()  # Settings that this Codex or its provider will not take.
+        self._unserved: set[str] = set()  # Default models that the service has refused.
         self._models: list[Json] = []
 
     def __enter__(self) -> Host:
         codex.refuse_nesting()
         self._binary = codex.require()
-        _check_home()
-        self._provider = providers.of_thread(self._plan.request.thread_id)
+        readiness.check_home()
+        self._provider = providers.of_request(self._plan.request)
         self._profile = [f"--profile={self._provider.profile}"] if self._provider.profile else []
         self._scratch = Path(tempfile.mkdtemp(prefix="codex-council-")).resolve()
         try:
@@ -77,7 +78,19 @@ class Host:
         return not _is_free(job) or sum(map(_is_free, running)) < FREE_MODELS_AT_ONCE
 
     def ask(self, job: Job, prompt: str, timeout: float) -> Attempt:
-        """One attempt. It starts again only to leave out a setting that was refused, which costs no tokens."""
+        """One attempt. A default model that the service refuses gives way to the user's own."""
+        route = job.seat.route
+        if not (route.may_fall_back and route.model in self._unserved):
+            attempt = self._ask(job, prompt, timeout)
+            if attempt.failure != "model" or not route.may_fall_back or attempt.observed.tools:
+                return attempt
+            self._unserved.add(route.model)
+        own = job._replace(seat=job.seat._replace(route=route._replace(model=INHERIT)))
+        attempt = self._ask(own, prompt, timeout)
+        return attempt._replace(observed=attempt.observed._replace(refused_model=route.model))
+
+    def _ask(self, job: Job, prompt: str, timeout: float) -> Attempt:
+        """Starts again only to leave out a setting that was refused, which costs no tokens."""
         deadline = time.monotonic() + timeout
         try:
             desk = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -133,8 +146,10 @@ class Host:
                     f"Mend its installation or its config.toml until `codex mcp list` works. {codex.DEMO}",
                 )
 
-    def _provider_setting(self) -> Json:
-        """Outside a thread, Codex's own choice stands."""
+    def _provider_setting(self, named: str = "") -> Json:
+        """Outside a thread, Codex's own choice stands unless a route names another."""
+        if named:
+            return {"model_provider": named}
         return {"model_provider": self._provider.name} if self._plan.request.thread_id else {}
 
     def _accepted(self, chosen: Json) -> Json:
@@ -148,7 +163,7 @@ class Host:
 
     def _settings(self, job: Job, folder: Path, prompt: str) -> Json:
         chosen = settings.for_seat(job.seat, folder, self._servers, self._browser_server)
-        chosen.update(settings.without_skills(prompt), **self._provider_setting())
+        chosen.update(settings.without_skills(prompt), **self._provider_setting(job.seat.route.provider))
         chosen[settings.INSTRUCTIONS] = str(self._scratch / "instructions.md")
         if self._models and not {"search", "browser"}.intersection(job.seat.tools):
             chosen[settings.CATALOGUE] = str(self._scratch / "models.json")
@@ -164,6 +179,8 @@ class Host:
             args.append("--ephemeral")
         if job.seat.route.model != INHERIT:
             args.append(f"--model={job.seat.route.model}")
+        elif self._plan.request.thread_id and self._provider.model:
+            args.append(f"--model={self._provider.model}")  # The thread's, which need not be config.toml's.
         for number, image in enumerate(job.images, 1):
             # Codex splits this argument at commas, and shows the model the path.
             args.append(f"--image={shutil.copyfile(image, desk / f'image-{number}{Path(image).suffix}')}")
@@ -210,21 +227,3 @@ def _billed(attempt: Attempt) -> Attempt:
     if attempt.failure in UNBILLED and attempt.observed.usage is None and not attempt.observed.tools:
         return attempt._replace(observed=attempt.observed._replace(usage=Usage()))
     return attempt
-
-
-def _check_home() -> None:
-    """Codex needs to write to its home. Only a write tells whether a thread's sandbox forbids that."""
-    home = places.codex_home()
-    try:
-        files.make_folder(home)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        if os.environ.get("CODEX_THREAD_ID"):
-            raise CouncilError(
-                "This thread's sandbox does not let the seats start.",
-                'Run the same command again with sandbox_permissions "require_escalated", and ask the user to '
-                f"approve starting `codex exec`, which writes to {home} and calls the model.",
-            ) from None
-        raise CouncilError(
-            f"Codex cannot write to {home}: {error.strerror}.", "Check its permissions, or set CODEX_HOME."
-        ) from None

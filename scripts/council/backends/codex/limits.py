@@ -18,6 +18,7 @@ from council.base import codex, files, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.model.events import Limit
+from council.settings.codex_config import OPENAI
 
 PATIENCE_SECONDS = 0.9  # For all the readings of one command together.
 TICK = 0.005
@@ -110,4 +111,4 @@ def _may_subscribe(thread_id: str) -> bool:
     marks = {"auth.json": '"access_token"', "config.toml": "cli_auth_credentials_store"}
     if not any((home / name).is_file() and mark in files.read_text(home / name) for name, mark in marks.items()):
         return False
-    return not os.environ.get("CODEX_API_KEY") and providers.of_thread(thread_id).name == providers.DEFAULT
+    return not os.environ.get("CODEX_API_KEY") and providers.of_thread(thread_id).name == OPENAI

@@ -16,23 +16,39 @@ from council.model.events import Observed, Usage
 LOG_FILTER = "error,codex_exec=info,codex_otel.trace_safe=info"
 LONGEST_COMPLAINT = 600
 LOG_IN = f"Run `codex login`, or check the provider's key, then resume. {codex.DEMO}"
-NATIVE = (
-    "Set it where the council starts. The plugin's tools do not receive it, "
-    "so in a Codex thread ask for native subagents."
-)
+KEY = "Put that key in .env in Codex's home folder, which every seat reads, then resume."
+QUOTA = "Resume when there is quota again."
+SPEND = "Raise that limit, or ask your administrator to, then resume."
+PLAN = "This account's plan does not include Codex. Upgrade it or sign in with an API key, then resume."
+MODEL = "Resume with --model inherit, or with another model from `models list`. `models set` changes it for good."
+POLICY = "The service will not judge this material. Leave that passage out, or resume with --skip for this seat."
+FILTERED = "A content filter cut the answer short. Resume to ask again, or with --skip for this seat."
+CUT_SHORT = "The answer hit the output limit. Raise the provider's limit, or resume with another --model."
+OFFLINE = "Codex cannot reach the service. Check the network and the proxy settings, then resume."
 WAIT = "Wait a little, then resume."
 RETRY = "Check the connection and the provider, then resume."
 SHORTEN = "Give less material, or choose a model with a larger context window."
 CHECK = "Check the seat's model and effort with `models list`, and Codex's config.toml."
+NO_MODEL = (
+    r"model is not supported|model_not_found|DeploymentNotFound|(?:no such|unknown|invalid|unsupported) model\b"
+    r"|not have access to (?:the )?model|\bmodel(?: \S{1,200})? (?:does not exist|(?:was |is )?not (?:found|available))"
+)
 # Codex reports a failure as a sentence only. The first row that matches decides.
 FAILURES: tuple[tuple[str, Failure, str], ...] = (
-    (r"^Missing environment variable", "auth", NATIVE),
-    (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", "Resume when there is quota again."),
+    (r"^Missing environment variable", "auth", KEY),
+    (r"reached its spend limit|hit your spend cap|spend_limit_exceeded", "quota", SPEND),
+    (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", QUOTA),
+    (r"upgrade to Plus|usage_not_included", "quota", PLAN),
+    (r"flagged for possible|(?:cyber|bio)_policy", "policy", POLICY),
+    (r"Incomplete response.*content_filter", "policy", FILTERED),
+    (r"Incomplete response", "incomplete", CUT_SHORT),
+    (r"workspace routing discovery failed", "transient", OFFLINE),
     (r"^Error: Not logged in", "auth", f"Then resume. {codex.DEMO}"),  # Codex has said how to log in.
     (r"status:? 401|Not logged in|(?:log|sign) in again", "auth", LOG_IN),
     (r"status:? 429|^rate limit", "rate-limit", WAIT),
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),
     (r"exceeds the (?:available )?context", "context", SHORTEN),
+    (NO_MODEL, "model", MODEL),
     (r"status:? (?!408)4\d\d|^\{", "rejected", CHECK),  # A 400 arrives as the server's own JSON.
     (r"required MCP server.*council_repo", "rejected", "The repository's tools did not start. Run `doctor`."),
     (r"required MCP server", "rejected", "Check that server with `codex mcp list`."),

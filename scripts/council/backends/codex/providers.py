@@ -2,45 +2,56 @@
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
-from typing import NamedTuple
+from contextlib import suppress
 
 from council.backends.codex import logs
-from council.base import files, places
+from council.base import places
 from council.base.errors import CouncilError
+from council.model.request import Request
+from council.settings import codex_config
+from council.settings.codex_config import BUILT_IN, OPENAI, Config, Provider
 
-DEFAULT = "openai"
-BUILT_IN = (DEFAULT, "ollama", "lmstudio")
 PROFILE = ".config.toml"
 REMEDY = "Ask for native subagents, which use the thread's provider, or run the council from a terminal."
 
 
-class Provider(NamedTuple):
-    name: str
-    profile: str = ""  # The profile that defines it, where config.toml does not.
+def of_request(request: Request) -> Provider:
+    if request.via != "native":
+        return of_thread(request.thread_id, request.thread_model)
+    with suppress(CouncilError):  # Subagents have their thread's provider, whether or not we can tell which it is.
+        return of_thread(request.thread_id, request.thread_model)
+    return codex_config.read().usual
+
+
+def definition(usual: Provider, name: str) -> Config:
+    """The file that defines a provider."""
+    in_profile = usual.profile and name == usual.name
+    return codex_config.read(places.codex_home() / f"{usual.profile}{PROFILE}" if in_profile else None)
 
 
 def of_thread(thread_id: str, model: str = "") -> Provider:
     """Without a thread, config.toml's. Raises where a seat might go somewhere that the thread does not."""
-    home = places.codex_home()
-    config = _text(home / "config.toml")
-    usual = _chosen(config) or DEFAULT
+    config = codex_config.read()
+    usual = config.usual
     if not thread_id:
-        return Provider(usual)
-    profiles = {path.name.removesuffix(PROFILE): _text(path) for path in sorted(home.glob(f"*{PROFILE}"))}
+        return usual
+    paths = sorted(places.codex_home().glob(f"*{PROFILE}"))
+    profiles = {path.name.removesuffix(PROFILE): codex_config.read(path) for path in paths}
     log = logs.find(thread_id)
     name = log.provider if log else ""
     if not name:
-        others = {*_defined(config), *filter(None, map(_chosen, profiles.values()))} - {usual}
-        if others or (usual == DEFAULT and model and not re.match(r"gpt-\d", model)):
+        others = {*config.defined, *(one.get("model_provider") for one in profiles.values())} - {usual.name, ""}
+        if others or (
+            usual.name == OPENAI and model not in ("", usual.model) and not codex_config.is_openai_model(model)
+        ):
             raise CouncilError("This thread keeps no log, so its provider is unknown. Nothing was sent.", REMEDY)
-        name = usual
-    defining = [profile for profile, text in profiles.items() if name in _defined(text)]
+        name = usual.name
+    model = model or (logs.current(log)[0] if log else "") or (usual.model if name == usual.name else "")
+    defining = [profile for profile, one in profiles.items() if name in one.defined]
     if not defining:
-        return Provider(name)  # Codex itself refuses a provider that it does not know.
-    if len(defining) == 1 and name not in (*BUILT_IN, *_defined(config)):
-        return Provider(name, defining[0])
+        return Provider(name, model)
+    if len(defining) == 1 and name not in (*BUILT_IN, *config.defined):
+        return Provider(name, model, defining[0])
     cause = f'This thread\'s provider, "{name}", is defined in more than one place, such as {defining[0]}{PROFILE}.'
     raise CouncilError(f"{cause} Nothing was sent.", f"Give each definition a name of its own. {REMEDY}")
 
@@ -53,23 +64,3 @@ def check_resume(planned_in: str, thread_id: str) -> None:
     if planned != own:
         cause = f'This session\'s seats use the provider "{planned}", and this thread uses "{own}". Nothing was sent.'
         raise CouncilError(cause, "Start a new council here, or resume that one from a terminal.")
-
-
-def _text(path: Path) -> str:
-    return files.read_text(path) if path.is_file() else ""
-
-
-def _chosen(config: str) -> str:
-    """Python 3.9 reads no TOML. A key before the first table is at the top level."""
-    top = re.split(r"(?m)^[ \t]*\[[\w\[\"' ][^\n,]*\][ \t]*(?:#.*)?\r?$", config, maxsplit=1)[0]
-    found = re.search(r"""(?m)^[ \t]*["']?model_provider["']?[ \t]*=[ \t]*["']+([^"'\n]+)""", top)
-    return found[1] if found else ""
-
-
-def _defined(config: str) -> set[str]:
-    """The providers whose address this file may set."""
-    names = set(re.findall(r"""(?m)^[ \t]*\[?[ \t]*model_providers\.["']?([\w-]+)""", config))
-    names.update(re.findall(r"""([\w-]+)["']?[ \t]*(?:=[ \t]*\{[^{}\n]*\b|\.)base_url\b""", config))
-    if re.search(r"(?m)^[ \t]*openai_base_url\b", config):
-        names.add(DEFAULT)
-    return names

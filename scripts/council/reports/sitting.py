@@ -1,0 +1,35 @@
+"""Which models sat, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from council.base.resources import say
+from council.model.plan import INHERIT
+from council.model.verdict import Attendance
+
+
+def lines(seats: Sequence[Attendance], language: str, name: Callable[[str], str]) -> list[str]:
+    """Of the seats that a model answered for us. `name` gives a role's name."""
+    by_model: dict[str, dict[str, None]] = {}
+    by_refusal: dict[str, dict[str, None]] = {}
+    for seat in seats:
+        if seat.status == "answered" and seat.via != "demo" and (seat.observed or seat.via in ("exec", "native")):
+            by_model.setdefault(_model(seat, language), {})[name(seat.role)] = None
+            if seat.refused_model:
+                by_refusal.setdefault(seat.refused_model, {})[name(seat.role)] = None
+    if not by_model:
+        return []
+    comma = say(language, "report.comma")
+    groups = [say(language, "models.seats", model=model, who=comma.join(who)) for model, who in by_model.items()]
+    return [
+        say(language, "models.sat", models=say(language, "models.between").join(groups)),
+        *(say(language, "models.fell-back", model=model, who=comma.join(who)) for model, who in by_refusal.items()),
+    ]
+
+
+def _model(seat: Attendance, language: str) -> str:
+    model = say(language, "estimate.inherited") if seat.model == INHERIT else seat.model
+    if seat.provider:
+        model = say(language, "models.on", model=model, provider=seat.provider)
+    return model if seat.observed else say(language, "models.unseen", model=model)
