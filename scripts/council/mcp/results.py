@@ -13,10 +13,11 @@ from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
 from council.model.plan import Job
 from council.model.verdict import Finding, Verdict
-from council.reports import ordering
+from council.reports import changes, ordering
 from council.reports.verdicts import LEADING_PASSAGES
 from council.reports.wording import Wording
 
+CORRECTIONS_BYTES = 6000
 FINDING_KEYS = ("id", "severity", "status", "claim", "quote", "grounded", "path", "line")
 SEAT_KEYS = ("seat", "kind", "status", "model", "reasoning_effort")
 VERDICT_KEYS = ("session", "status", "final_state", "confidence", "summary", "dissent", "verification", "evidence")
@@ -39,11 +40,11 @@ def _own_job(job: Job) -> Json:
 
 
 def verdict(session: Session, found: Verdict) -> Json:
-    """Every blocker and all dissent, with the leading improvements. `report` has the rest."""
+    """Every blocker and all dissent, with the corrections that fit and the leading advice. `report` has the rest."""
     words = Wording(session.plan, found)
-    findings = ordering.findings(found)
-    blockers = [item for item in findings if item.severity == "blocker"]
-    improvements = [item for item in findings if item.severity != "blocker"]
+    groups = ordering.grouped(found)
+    blockers = [item for item in ordering.findings(found) if item.severity == "blocker"]
+    improvements = groups.advice
     leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
     sections = [one for one in found.sections if one.text or one.items or one.code]
     report = session.path / views.PAGE
@@ -69,9 +70,25 @@ def verdict(session: Session, found: Verdict) -> Json:
             "cost": words.say("space").join(words.cost()),
         }
     )
+    slips = [item for item in groups.corrections if item.correction]
+    result |= _corrections(words, slips, min(CORRECTIONS_BYTES, RESULT_BYTES - 2 * PIECE - weight(result)))
     then = "tell" if found.status == "completed" else next_step(status.read(session, "tools").stage)
     steps = advice("long" if too_long else "", then)
     return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
+
+
+def _corrections(words: Wording, slips: Sequence[Finding], room: int) -> Json:
+    """A line each, as far as `room` goes, so that they never crowd out a blocker."""
+    lines = []
+    for item in slips:
+        said = changes.line(item) or f'"{item.quote}" {item.claim} {item.fix}'.strip()
+        line = f"{words.label(item)} {said}"
+        room -= weight(line)
+        if room < 0:
+            break
+        lines.append(line)
+    present: Json = {"corrections": lines, "more_corrections": len(slips) - len(lines)}
+    return {key: value for key, value in present.items() if value}
 
 
 def next_step(stage: status.Stage) -> str:
@@ -84,6 +101,7 @@ def next_step(stage: status.Stage) -> str:
 def _finding(words: Wording, item: Finding) -> Json:
     where_present = {
         "fix": item.fix if item.status in ("open", "accepted-risk") else "",
+        "change": changes.line(item) if item.editable else "",
         "why": words.closing_reason(item),
         "option": item.option,
         "removed": item.removed,
