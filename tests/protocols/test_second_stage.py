@@ -75,7 +75,7 @@ class Voting(CouncilTest):
     def test_the_vote(self):
         for votes, outcome in (
             (("error", "error"), ("corrections", True, "approved")),
-            (("error", "taste"), ("advice", True, "approved")),
+            (("error", "taste"), ("advice", False, "approved")),
             (("refuted", "taste"), ("struck", False, "approved")),
             (("taste", "blocking"), ("holding", True, "needs-revision")),
         ):

@@ -140,6 +140,12 @@ def change(item: Finding) -> tuple[str | None, int, str, str]:
     return item.path, item.span[0] + head, old[head:], new[head:]
 
 
+def withheld(item: Finding) -> Finding:
+    """No program may make its edit, but a person can still read the words in its fix."""
+    fix = item.fix if (item.replacement or "") in item.fix else f"{item.fix} → {item.replacement}".strip()
+    return item._replace(replacement=None, fix=fix)
+
+
 def is_slip(blocker: Finding) -> bool:
     """Whether it was closed as a real but small error, and so is listed with the corrections."""
     return (

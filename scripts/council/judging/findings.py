@@ -40,8 +40,7 @@ def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
     found = finder(plan).found(place)
     if found and (edit := corrections.fitted(item.quote, item.replacement, found)):
         return finding._replace(span=edit.span, quote=edit.old, replacement=edit.new)
-    # No program may make this edit, but a person can still use the words.
-    return finding if item.replacement in item.fix else finding._replace(fix=f"{item.fix} → {item.replacement}".strip())
+    return corrections.withheld(finding._replace(replacement=item.replacement))
 
 
 def _place(plan: Plan, item: Raised) -> quotes.Place:

@@ -46,15 +46,15 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
         if text.strip():
             yield Block("text", text, words.say(key))
-    yield from _under(words.say("blockers", count=len(holding)), (b for one in holding for b in _finding(words, one)))
-    slips = (_line(words, one) for one in groups.corrections)
+    yield from _under(words.say("blockers", count=len(holding)), (b for one in holding for b in in_full(words, one)))
+    slips = (in_a_line(words, one) for one in groups.corrections)
     yield from _under(words.say("corrections", count=len(groups.corrections)), slips)
     if verdict.deliverable.strip():
         yield from (Block("heading", words.say("deliverable")), Block("code", verdict.deliverable))
     for section in verdict.sections:
         items = (Block("item", item) for item in section.items)
         yield from _under(section.title, (*_paragraphs(section.text), *items, *_code(section.code)))
-    closed = [block for one in groups.closed for block in _finding(words, one)]
+    closed = [block for one in groups.closed for block in in_full(words, one)]
     # Where seats list all that they see, the lesser findings would bury the rest.
     crowded = verdict.pooled or bool(groups.corrections)
     if not crowded:
@@ -88,15 +88,15 @@ def _folded(words: Wording, count: int, blocks: Iterable[Block]) -> list[Block]:
 def _lesser(words: Wording, groups: ordering.Groups, folds: bool) -> Iterator[Block]:
     """The advice, and the corrections that reviewers struck."""
     advice = groups.advice if folds else [passage[0] for passage in by_passage(groups.advice)[:LEADING_PASSAGES]]
-    yield from _under(words.say("improvements"), _folded(words, len(advice), (_line(words, one) for one in advice)))
+    yield from _under(words.say("improvements"), _folded(words, len(advice), (in_a_line(words, one) for one in advice)))
     if folds:
-        struck = (_line(words, one) for one in groups.struck)
+        struck = (in_a_line(words, one) for one in groups.struck)
         yield from _under(words.say("struck"), _folded(words, len(groups.struck), struck))
     elif left := len(groups.advice) - len(advice) + len(groups.struck):
         yield Block("text", words.say("rest", count=left))
 
 
-def _line(words: Wording, item: Finding) -> Block:
+def in_a_line(words: Wording, item: Finding) -> Block:
     """A finding on one line: its change or else its quote, then why."""
     change = changes.line(item)
     said = [item.claim if change else _brief(words, item), item.note]
@@ -105,7 +105,7 @@ def _line(words: Wording, item: Finding) -> Block:
     return Block("item", " ".join(filter(None, said)), words.label(item), change or quote)
 
 
-def _finding(words: Wording, item: Finding) -> Iterator[Block]:
+def in_full(words: Wording, item: Finding) -> Iterator[Block]:
     yield Block("item", item.claim, words.label(item))
     yield from _details(words, item)
     for twin in words.also(item):
@@ -133,7 +133,7 @@ def _improvements(words: Wording, improvements: list[Finding]) -> Iterator[Block
     if passages:
         yield Block("heading", words.say("improvements"))
     for lead, *others in passages[:LEADING_PASSAGES]:
-        yield from _finding(words, lead)
+        yield from in_full(words, lead)
         yield from (Block("detail", _brief(words, item), words.say("also")) for item in others)
     rest = (item for passage in passages[LEADING_PASSAGES:] for item in passage)
     yield from _under(words.say("more"), (Block("item", _brief(words, item), words.where(item)) for item in rest))
@@ -153,6 +153,8 @@ def _about(words: Wording) -> Iterator[Block]:
         place = verdict.session if words.plan.request.session_root else name
         yield Block("text", words.say("resume"))
         flags = ["--continue"] if verdict.offer else []
+        if cap := verdict.next_cap or (verdict.offer or {}).get("max_tokens"):
+            flags += ["--max-tokens", str(cap)]
         yield Block("code", resources.command("run", "--session", place, *flags))
     elif verdict.deep_arguments:
         yield Block("text", words.say("deeper"))

@@ -50,7 +50,9 @@ class Wording:
             state = resources.say(self.plan.language, f"{self.plan.protocol}.outcome.{verdict.outcome}")
         else:
             state = self.say(f"state.{verdict.final_state or 'unstated'}")
-        if not verdict.confidence:
+        if count := sum(item.holds for item in verdict.findings):
+            return self.say("decision.blockers" if count > 1 else "decision.blocker", state=state, count=count)
+        if verdict.confidence in (None, "blocked"):
             return state
         return self.say("decision", state=state, confidence=self.say(f"confidence.{verdict.confidence}"))
 
@@ -102,13 +104,17 @@ class Wording:
         return self.say("place.ambiguous", places=text) if item.ambiguous else text
 
     def history(self, item: Finding) -> str:
-        """Who raised a finding, and how each checker ruled."""
+        """Who raised a finding, and how each checker ruled unless all agree."""
         members = {opinion.seat for opinion in self.verdict.opinions}
-        unanimous = len(members) > 2 and members == set(item.authors)
-        authors = (
-            self.say("all-members", count=len(members)) if unanimous else self.joined(map(self.name, item.authors))
-        )
+        authors, count = self.joined(map(self.name, item.authors)), len(item.authors)
+        if count > 2 and members.issuperset(item.authors):
+            authors = self.say("all-members" if count == len(members) else "some-members", count=count)
         sentences = [self.say("raised-by", who=authors)]
+        rulings = {check.ruling for check in item.checks}
+        if "blocking" in rulings and rulings <= {"blocking", "upheld"}:
+            return self.say("space").join([*sentences, self.say("confirmed")])
+        if rulings in ({"minor", "downgraded"}, {"refuted", "dismissed"}):  # Its label says as much.
+            return sentences[0]
         for ruling in dict.fromkeys(check.ruling for check in item.checks):
             who = self.joined(self.name(check.seat) for check in item.checks if check.ruling == ruling)
             sentences.append(self.say("ruled", who=who, ruling=self.say(f"ruling.{ruling}")))

@@ -97,7 +97,7 @@ def _verdict_job(plan: Plan, seat: Seat, opening: str, batch: Sequence[Finding],
         opening = batches.whole_if_it_fits(plan, batch)
     size = budget(plan)["answer_tokens"] * 3 // 2 + (task.deliverable_tokens if task.deliverable else 0)
     size += members.alone_tokens(plan)
-    job = prompting.job(plan, seat, (opening, *rest), closed(answer), max(size, 30 * len(batch)))
+    job = prompting.job(plan, seat, (opening, *rest), jobs.lean(plan, seat, answer), max(size, 30 * len(batch)))
     accepted = closed({**answer, "rulings": closed(rulings, optional=agenda.repeats)})
     job = job._replace(for_caller=True, accepted=accepted, check=jobs.same_as_check("rulings", agenda.blockers))
     length = sum(len(source.text) for source in plan.material.sources)
@@ -131,11 +131,13 @@ def _record(plan: Plan, here: set[str], agenda: _Agenda) -> Iterator[str]:
     # A deliverable must take the corrections in. Where no reviewer read them, one may be a blocker in disguise.
     reads_corrections = (writes or not docket.reviews) and not plan.division.long
     corrections = {item.id for item in _standing(docket)} if reads_corrections else set()
+    # Advice has no bearing on a plain verdict, once reviewers have searched it for blockers.
+    reads_advice = writes or not docket.reviews or task_of(plan).shape != "judge"
 
     def listed(findings: Sequence[Finding]) -> Iterator[str]:
         yield from (_blocker(item, agenda) for item in findings if item.id in here)
         yield from (entries.entry(item) for item in findings if item.id in corrections)
-        advice = entries.advice(item for item in findings if not item.checks)
+        advice = entries.advice(item for item in findings if reads_advice and not item.checks)
         yield from (entries.entry(item if writes else item._replace(fix="")) for item in advice)
         if shared := [
             _original(item.id, agenda.repeats) for item in findings if item.holds and item.id in agenda.repeats

@@ -10,7 +10,8 @@ from council.model.plan import Job, Plan, Seat
 from council.protocols.council import batches, chairing, dockets, members, reviewing
 from council.protocols.council.assignments import assigned, task_of
 
-RULING_READS = 70  # The tokens of one finding, as a reviewer reads it.
+RULING_READS = 70  # The tokens of one finding, as a reviewer reads it,
+RULING_SCHEMA = 30  # and of its place in the answer's schema.
 
 
 def forecast(plan: Plan) -> list[Job]:
@@ -33,6 +34,7 @@ def _batched(plan: Plan, job: Job, opinions: int) -> list[Job]:
         unseen, rulings = opinions + batches.allowance(plan), opinions // RULING_READS
     else:  # Most of the findings are corrections, which these seats do not read.
         unseen, rulings = (unseen + batches.allowance(plan)) // 3, opinions // RULING_READS // 4
+    unseen += RULING_SCHEMA * rulings
     count = max(1, math.ceil(rulings / batches.MOST_RULINGS), math.ceil(2 * unseen / plan.division.window))
     job = job._replace(unseen_tokens=unseen // count, answer_tokens=job.answer_tokens + 15 * rulings // count)
     if kind not in ("reviewer", "chairman"):
@@ -45,4 +47,4 @@ def _unseen(plan: Plan, seat: Seat, opinions: int) -> int:
     later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
     if seat.kind == "checker":
         return opinions // 3 + task_of(plan).deliverable_tokens
-    return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions + later}[seat.kind]
+    return {"reviewer": opinions, "evidence": opinions // 3, "chairman": opinions * 2 // 3 + later}[seat.kind]

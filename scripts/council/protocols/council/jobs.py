@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.base.schema import TEXT, closed, nullable, one_of
+from council.base.schema import TEXT, array, closed, nullable, one_of
 from council.engine import prompting
 from council.model import answers
 from council.model.plan import Plan, Seat
 from council.protocols.council.assignments import task_of
+
+SHORT = 2000  # Tokens.
 
 
 def instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = (), **more: str) -> str:
@@ -26,6 +28,18 @@ def instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = 
 
 def findings(plan: Plan) -> Json:
     return prompting.finding_schema(True, **({"option": TEXT} if task_of(plan).shape == "choose" else {}))
+
+
+def lean(plan: Plan, seat: Seat, answer: Json) -> Json:
+    """The answer's schema. In one short text a quote says where it is, and the few that later seats add need no more."""
+    sources = plan.material.sources
+    short = len(sources) == 1 and sources[0].kind != "diff" and 0 < plan.division.tokens <= SHORT
+    if not short or seat.reads or not plan.of_kind("member"):
+        return closed(answer)
+    fields = answer["findings"]["items"]["properties"]
+    return closed(
+        {**answer, "findings": array(closed({key: fields[key] for key in fields if key not in prompting.LOCATORS}))}
+    )
 
 
 def rulings(ids: Sequence[str], words: Sequence[str], **more: Json) -> Json:

@@ -71,7 +71,9 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
         line("images", paths=", ".join(images)) if images else "",
     )
     size = max(budget(plan)["answer_tokens"], 40 * (len(blockers) - len(repeats)) + 8 * len(slips))
-    job = prompting.job(plan, seat, parts, closed(answer), size + 30 * len(candidates), batch_job(seat.role, number))
+    job = prompting.job(
+        plan, seat, parts, jobs.lean(plan, seat, answer), size + 30 * len(candidates), batch_job(seat.role, number)
+    )
     wider = {"checks": closed(checks, optional=repeats), "corrections": closed(votes, optional=docket.folded)}
     accepted = closed({**answer, **wider, "apart": array(TEXT)}, ["apart"] if slips else ["apart", "corrections"])
     every = [item.id for one in docket.alleged for item in one.findings if item.severity == "blocker"]
@@ -90,7 +92,7 @@ def _listed(
                     yield f"  also {twin.id}: {one_line(twin.claim)}"
     if not scored:
         return
-    yield from map(entries.entry, entries.advice(candidate.findings))
+    yield from (entries.entry(item._replace(fix="")) for item in entries.advice(candidate.findings))
     claims = [docket.folded.get(item.id, item.id) for item in candidate.findings if item.holds or item.correction]
     if shared := [name for name in claims if name in here and not name.startswith(candidate.label)]:
         yield f"- also raised {' '.join(shared)}"

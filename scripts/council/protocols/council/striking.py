@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from council.base.resources import say
+from council.judging import corrections
 from council.model.terms import CorrectionRuling, RulingWord
 from council.model.verdict import Check, Finding
 
@@ -23,5 +24,5 @@ def voted(item: Finding, votes: dict[str, CorrectionRuling], language: str) -> F
         why = "refuted" if "refuted" in against else "taste"
         return item._replace(status="dismissed", note=say(language, f"council.struck.{why}"))
     if against and 2 * len(against) == len(votes):
-        return item._replace(correction=False, note=say(language, "council.disputed"))
+        return corrections.withheld(item)._replace(correction=False, note=say(language, "council.disputed"))
     return item
