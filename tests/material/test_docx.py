@@ -40,7 +40,7 @@ class DocxTest(MaterialTest):
             (document("<w:p>"), "damaged"),
             (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
             (document(" " * 100_000_000), "too large"),
-            (document(paragraph(run("a" * 900_001))), "too large"),
+            (document(paragraph(run("a" * 5_000_001))), "too large"),
             (document("<w:p>" * 300), "damaged"),
             (document(paragraph()), "is empty"),
         ]:

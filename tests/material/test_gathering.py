@@ -45,7 +45,7 @@ class FilesTest(MaterialTest):
             ("old.doc", b"\xd0\xcf\x11\xe0\0", ".docx"),
             ("fake.png", "text", "not a PNG"),
             (".env", "A=b", "secrets"),
-            ("long.md", "a" * 900_001, "long.md (900,001)"),
+            ("long.md", "a" * 5_000_001, "long.md (5,000,001)"),
         ]:
             with self.subTest(name):
                 self.write(name, content)
@@ -172,9 +172,9 @@ class FolderTest(MaterialTest):
                 self.assertEqual(list(self.gather(".", exclude=(pattern,))[0]), kept)
 
     def test_the_refusal_names_a_large_file_that_was_never_read(self):
-        self.write("a.txt", "a" * 900_001)
-        self.write("z.txt", b"z" * 999_999 + b"\xff")
-        self.assertIn("largest parts: z.txt (1,000,000), a.txt", self.refusal("."))
+        self.write("a.txt", "a" * 5_000_001)
+        self.write("z.txt", b"z" * 5_999_999 + b"\xff")
+        self.assertIn("largest parts: z.txt (6,000,000), a.txt", self.refusal("."))
 
     def test_patterns_mean_what_they_mean_to_git(self):
         require(shutil.which("git"), "git")

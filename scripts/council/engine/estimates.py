@@ -57,6 +57,7 @@ def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:
 
 
 def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
+    windows = {model: routing.context_window(model) for model in {job.seat.route.model for job in jobs}}
     for job in jobs:
         model = job.seat.route.model
         needed = (
@@ -64,7 +65,7 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
             + backends.overhead("terminal", job.seat).each_request
             + job.answer_tokens
         )
-        if needed > (window := routing.context_window(model)):
+        if needed > (window := windows[model]):
             limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
             raise gathering.too_large(plan.material, limit)
 

@@ -45,9 +45,8 @@ def make(request: Request, protocols: Registry) -> Plan:
     start = planning.estimated(_with_repository(plan))
     if not plan.on_risk:
         return start
-    return _with_both_costs(
-        start, planning.estimated(_with_repository(plan.widened()._replace(estimate=plan.estimate)))
-    )
+    full = plan.widened()._replace(estimate=plan.estimate)
+    return _with_both_costs(start, planning.estimated(_with_repository(full)))
 
 
 def _with_both_costs(start: Plan, full: Plan) -> Plan:

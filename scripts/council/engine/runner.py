@@ -155,9 +155,15 @@ def _checked(session: Session, job_id: str, reply: str, observed: Observed) -> A
     return Answered(job.id, gate.read_reply(session, job, reply), observed, job.seat.role)
 
 
+def _with_their_parts(plan: Plan, seats: Sequence[str]) -> list[str]:
+    """A member who reads long material has several jobs, and their name stands for all of them."""
+    shared = [cost for cost in plan.estimate.costs if cost.kind == "member"]
+    return [job for seat in seats for job in [cost.seat for cost in shared if cost.role == seat] or [seat]]
+
+
 def check_skips(plan: Plan, seats: Sequence[str], waiting: Sequence[Job] = ()) -> None:
     known = [*(cost.seat for cost in plan.estimate.costs if cost.kind != "thread"), *(job.id for job in waiting)]
-    for seat in seats:
+    for seat in _with_their_parts(plan, seats):
         if seat not in known:
             raise unknown("seat", seat, known)
 
@@ -170,7 +176,7 @@ def skip(session: Session, seats: Sequence[str]) -> None:
         check_skips(session.plan, seats, waiting)
         role_of = {cost.seat: cost.role for cost in session.plan.estimate.costs}
         role_of |= {job.id: job.seat.role for job in waiting}
-        for seat in seats:
+        for seat in _with_their_parts(session.plan, seats):
             if not session.events.settled(seat):
                 session.add(Skipped(seat, role=role_of[seat]))
 

@@ -211,6 +211,14 @@ class _Stage:
             self._retry(turn, attempt)
         else:
             self.progress.ended(job.id, "answered", tokens=(attempt.observed.usage or Usage()).total)
+            self._count_parts(job)
+
+    def _count_parts(self, job: Job) -> None:
+        plan = self.session.plan
+        names = [part.job(number) for number, part in enumerate(plan.division.parts, 1)]
+        if job.id in names:
+            done = sum(self.session.events.status(name) == "answered" for name in names)
+            self.progress.tell(resources.say(plan.language, "progress.parts", done=done, count=len(names)))
 
     def _retry(self, turn: Turn, attempt: Attempt) -> None:
         job, failures = turn.job, (*turn.failures, attempt.failure)

@@ -25,7 +25,8 @@ class Session:
         self.path = path
         self._protocols = protocols
         images = tuple(str(path / name) for name in plan.material.images)
-        self.plan = self._planned = plan._replace(material=plan.material._replace(images=images))
+        # `plan` is widened once a reduced panel reports a risk.
+        self.plan = self.planned = plan._replace(material=plan.material._replace(images=images))
         self.events = Events()
         self.reload()
 
@@ -81,8 +82,8 @@ class Session:
 
     def _take(self, added: Sequence[Event]) -> None:
         self.events = Events([*self.events.log, *added])
-        if self._planned.on_risk and (risks := _risks(self.events)):
-            self.plan = self._planned.widened(risks)
+        if self.planned.on_risk and (risks := _risks(self.events)):
+            self.plan = self.planned.widened(risks)
 
     def masked(self, data: Json) -> Json:
         """A `patch` is our own copy of lines of the user's file. It must still apply, so it is masked where shown."""

@@ -205,4 +205,6 @@ def _fill_forms(session: Session, verdict: Verdict, report: str) -> None:
     if report and FINAL not in (form.path for form in forms):
         fill(FINAL, "", report)
     if sheet := session.protocol.sheet(session.plan):
-        fill(sheet.path, sheet.blank, sheet.show(session.events) or sheet.blank)
+        first = session.protocol.sheet(session.planned) or sheet  # The panel may have grown since it was written.
+        for blank in {first.blank, sheet.blank}:
+            fill(sheet.path, blank, sheet.show(session.events) or sheet.blank)

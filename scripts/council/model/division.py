@@ -24,6 +24,10 @@ class Part(NamedTuple):
     aspect: Literal[Aspect, ""] = ""
     context: tuple[Stretch, ...] = ()  # In long material, the passages elsewhere that its owner is shown.
 
+    def job(self, number: int) -> str:
+        """The id of the job that reads it, where the material is long."""
+        return f"{self.owner}-part-{number}"
+
 
 class Division(NamedTuple):
     parts: tuple[Part, ...] = ()

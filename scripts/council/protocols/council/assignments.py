@@ -25,7 +25,7 @@ class Assignment(NamedTuple):
 def assigned(plan: Plan, *kinds: SeatKind) -> list[Assignment]:
     """Each seat of these kinds has one job, but for the members who share long material."""
     division, sources, seats = plan.division, plan.material.sources, {seat.role: seat for seat in plan.of_kind(*kinds)}
-    numbered = [(number, part.owner) for number, part in enumerate(division.parts, 1) if part.owner in seats]
+    numbered = [(number, part) for number, part in enumerate(division.parts, 1) if part.owner in seats]
     work = []
     if division.long:
         # The longest jobs start first.
@@ -33,9 +33,9 @@ def assigned(plan: Plan, *kinds: SeatKind) -> list[Assignment]:
             if volume.owner in seats:
                 name = f"{volume.owner}-whole" + (f"-{number}" if division.volumes[1:] else "")
                 work.append(Assignment(name, seats[volume.owner], sources, volume=volume))
-        work += [Assignment(f"{role}-part-{number}", seats[role], sources, (number,)) for number, role in numbered]
+        work += [Assignment(part.job(number), seats[part.owner], sources, (number,)) for number, part in numbered]
     return work + [
-        Assignment(role, seat, sources, tuple(number for number, owner in numbered if owner == role))
+        Assignment(role, seat, sources, tuple(number for number, part in numbered if part.owner == role))
         for role, seat in seats.items()
         if not (division.long and seat.kind == "member")
     ]

@@ -59,12 +59,16 @@ def answer_tokens(plan: Plan) -> int:
 
 def _answer_tokens(plan: Plan, work: Assignment) -> int:
     usual = int(budget(plan)["answer_tokens"]) * (2 if task_of(plan).shape == "produce" else 1)
-    return usual + round(FINDINGS_SHARE * sum(plan.division.parts[number - 1].tokens for number in work.parts))
+    return usual + findings_tokens(sum(plan.division.parts[number - 1].tokens for number in work.parts))
+
+
+def findings_tokens(read: int) -> int:
+    return round(FINDINGS_SHARE * read)
 
 
 def alone_tokens(plan: Plan) -> int:
     """What the Chairman is expected to write as fast mode's close reader."""
-    return 0 if plan.of_kind("member") else round(FINDINGS_SHARE * plan.division.tokens)
+    return 0 if plan.of_kind("member") else findings_tokens(plan.division.tokens)
 
 
 def alone(plan: Plan) -> str:

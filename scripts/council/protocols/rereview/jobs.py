@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
-from council.base import resources
+from council.base import resources, tokens
 from council.base.schema import closed
 from council.engine import prompting
 from council.material import quotes
-from council.model.plan import Job, Plan, Seat, Source
+from council.model.plan import Job, Material, Plan, Seat, Source
 from council.model.verdict import Finding
+from council.protocols.council import batches, members
 from council.protocols.rereview.record import Carried, Change
 
 PASSAGE_RADIUS = 600
@@ -17,9 +19,9 @@ PASSAGE_RADIUS = 600
 
 def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:
     if plan.of_kind("chairman"):
-        shown = prompting.brief(plan)
+        shown = batches.whole_if_it_fits(plan, claims)
     elif carried.needs_whole:
-        shown = prompting.brief(plan, list(_marked(plan, carried.changes)))
+        shown = _with_marks(plan, carried, claims)
     else:
         places = [quotes.Place(True, one.path, None, (one.start, one.end)) for one in carried.changes]
         places += [quotes.Place(True, one.path, None, one.span) for one in claims]
@@ -30,18 +32,41 @@ def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Find
 
 
 def reader_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:
-    limits = prompting.budget(plan)
+    changed = {one.path for one in carried.changes}
+    method = members.method(plan, [one for one in plan.material.sources if one.path in changed])
+    size = prompting.budget(plan)["answer_tokens"] + members.findings_tokens(changed_tokens(plan, carried))
     ended = [f"{_entry(item)} [{item.status}: {_reason(item)}]" for item in carried.closed]
     parts = (
-        prompting.brief(plan, list(_marked(plan, carried.changes))),
+        _with_marks(plan, carried, ()),
         *_no_longer_there(plan, carried),
         _listed(plan, "already known", [_entry(item) for item in (*claims, *carried.improvements)]),
         _listed(plan, "claims closed earlier, and why", ended),
-        resources.prompt("delta-reader", mark=mark(plan), bar=prompting.bar(plan), improvements=limits["improvements"]),
+        resources.prompt("delta-reader", mark=mark(plan), method=method, grades=members.grades(plan)),
         prompting.role_brief(plan, seat),
     )
     answer = closed({"findings": prompting.finding_schema(True)})
-    return prompting.job(plan, seat, parts, answer, limits["answer_tokens"])
+    return prompting.job(plan, seat, parts, answer, size)
+
+
+def changed_tokens(plan: Plan, carried: Carried) -> int:
+    texts = {source.path: source.text for source in plan.material.sources}
+    return tokens.count(" ".join(texts.get(one.path, "")[one.start : one.end] for one in carried.changes))
+
+
+def _with_marks(plan: Plan, carried: Carried, claims: Sequence[Finding]) -> str:
+    """The material with its changes marked: all of it, unless no model could hold that."""
+    marked = Material(tuple(_marked(plan, carried.changes)))
+    if not plan.division.long:
+        return prompting.brief(plan, marked.sources)
+    name = mark(plan)
+    places = [
+        quotes.Place(True, source.path, None, found.span())
+        for source in marked.sources
+        for found in re.finditer(rf"(?s)<{name} \d+>.*?</{name}>", source.text)
+    ]
+    claimed = [quotes.Place(True, one.path, None, one.span) for one in claims]
+    shown = (*quotes.passages(marked, places, PASSAGE_RADIUS), *quotes.passages(plan.material, claimed, PASSAGE_RADIUS))
+    return f"{prompting.brief(plan, shown)}\n{resources.prompt('delta-passages')}"
 
 
 def mark(plan: Plan) -> str:

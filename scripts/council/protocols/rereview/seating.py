@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from council import protocols
+from council.base import tokens
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import imply_switches, with_notes
 from council.judging import ledger, rules
-from council.material import risk
+from council.material import parts, risk
 from council.material.absences import Absences
 from council.model import answers
+from council.model.division import Division
 from council.model.events import Skipped
 from council.model.plan import Plan, Seat, Source
 from council.model.request import Request
 from council.model.verdict import Finding
-from council.protocols.council import seating
+from council.protocols.council import division, seating
 from council.protocols.council.assignments import task_of
 from council.protocols.council.records import Details
-from council.protocols.rereview import carrying, revisions
+from council.protocols.rereview import carrying, jobs, revisions
 from council.protocols.rereview.record import Carried
 
 COUNCILS = ("council", "delta")
@@ -73,6 +75,9 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     raised = answers.raised(session.events.answer("fresh-reader"))
     carried = carried._replace(numbered=record.numbered + len(raised))
     plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader"))).with_details(carried)
+    changed = sum(tokens.count(one.before) for one in carried.changes)  # The old words are shown too.
+    size, room = parts.Scale(plan.material.sources).tokens, round(division.WINDOW_SHARE * planning.window(plan))
+    plan = plan._replace(division=Division(long=size + changed > room, tokens=size, window=room))
     note = say(plan.language, "delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
     return with_notes(plan, [note])
 
@@ -147,6 +152,7 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     compared = [one for one in judged.material.sources if one.path not in unread]
     reasons = {
         "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
+        "long": jobs.changed_tokens(plan, carried) > division.LARGEST_FAST_PART,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
         "task": task_of(plan).shape != "judge" or bool(plan.material.images),
         "verdict": rejected or unexplained or bool(session.events.of(Skipped)),
