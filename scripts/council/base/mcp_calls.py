@@ -21,7 +21,8 @@ class Call(NamedTuple):
     meta: Json
     stop: threading.Event  # Set when the client cancels the call or leaves.
     roots: Callable[[], Any]
-    elicit: Callable[[Json], Any] = lambda form: None  # The user's reply to a form; None if the client cannot ask.
+    offers_forms: bool = False
+    elicit: Callable[[Json], Any] = lambda form: None  # The reply to a form, or None if none comes.
     shadow: Callable[[Path], None] = lambda session: None
 
     def told(self, *keys: str) -> str:

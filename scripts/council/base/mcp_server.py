@@ -136,7 +136,8 @@ class Server:
             self._refuse(number, INVALID_REQUEST, "A call with this id is still running.")
         else:
             stop = threading.Event()
-            call = Call(name, arguments, meta, stop, partial(self._roots, stop), partial(self._elicit, stop))
+            elicit = partial(self._ask, "elicitation/create", stop=stop, seconds=float("inf"))
+            call = Call(name, arguments, meta, stop, partial(self._roots, stop), self._offers_forms, elicit)
             worker = threading.Thread(target=self._work, args=(number, call), daemon=True)
             self._cancelled.discard(number)
             self._running[number] = Running(worker, call.stop)
@@ -159,9 +160,6 @@ class Server:
 
     def _roots(self, stop: threading.Event) -> Any:
         return self._ask("roots/list", {}, stop, ROOTS_SECONDS) if self._offers_roots else None
-
-    def _elicit(self, stop: threading.Event, form: Json) -> Any:
-        return self._ask("elicitation/create", form, stop, float("inf")) if self._offers_forms else None
 
     def _ask(self, method: str, params: Json, stop: threading.Event, seconds: float) -> Any:
         """The client's answer. None if it gives an error or no answer, or the call is stopped first."""

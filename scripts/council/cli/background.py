@@ -68,6 +68,7 @@ def status_reply(session: Session, found: Json) -> Reply:
         found["summary"],
         columns(rows, "  "),
         *(f"{one['seat']}: {one['problem']}" for one in seats if one["problem"]),
+        *found["advice"],
         found["error"],
         say("threads") if session.plan.request.keep_threads and found["completed"] else "",
         "" if delivery["status"] == "none" else say(f"delivery.{delivery['status']}", **delivery),

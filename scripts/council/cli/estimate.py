@@ -7,9 +7,10 @@ import os
 import sys
 
 from council import protocols
+from council.backends.codex.limits import Probe
 from council.base.errors import CouncilError
 from council.cli import Reply, for_terminal, options
-from council.engine import flags, planner, requests
+from council.engine import flags, gauging, planner, requests
 from council.material import gathering
 from council.model.request import Request
 from council.reports import estimates
@@ -34,5 +35,7 @@ def estimate_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def estimate(args: argparse.Namespace) -> Reply:
-    plan = planner.make(read_request(args), protocols)
+    request = read_request(args)
+    with Probe(request.thread_id) as gauge:
+        plan = gauging.noted(planner.make(request, protocols), gauge)
     return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan)))

@@ -11,7 +11,7 @@ from council.base.errors import FAILED, CouncilError
 from council.base.terminal import harmless
 from council.cli import Reply, for_terminal, options
 from council.cli.estimate import read_request
-from council.engine import flags, planner, runner
+from council.engine import affording, flags, planner, runner
 from council.model.plan import Plan
 from council.reports import estimates
 
@@ -23,7 +23,9 @@ def init_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def init(args: argparse.Namespace) -> Reply:
-    plan = planner.make(read_request(args), protocols)
+    request = read_request(args)
+    plan = planner.make(request, protocols)
+    affording.check_plan(request, plan, protocols)
     consented = args.confirm_estimate or estimates.needs_consent(plan)
     if consented:
         ask_consent(plan, args, show=not args.confirm_estimate)
@@ -42,9 +44,17 @@ def ask_consent(plan: Plan, args: argparse.Namespace, show: bool) -> None:
     questions = {"confirm_estimate": True, "confirm_expanded": plan.request.token_budget == "expanded"}
     missing = [name for name, needed in questions.items() if needed and not getattr(args, name)]
     for name in missing:
-        if not (sys.stdin and sys.stdin.isatty()):
+        if not at_keyboard():
             hint = f"If the user accepts the estimate, add {' '.join(map(flags.named, missing))}."
             raise CouncilError("Nothing was started: consent is missing.", hint, FAILED)
-        print(resources.say(plan.language, f"estimate.{name}"), end=" ", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes", "是", "好", "确认"):
+        if not agrees(resources.say(plan.language, f"estimate.{name}")):
             raise CouncilError("Nothing was started.", "`--mode fast` costs less.", FAILED)
+
+
+def at_keyboard() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def agrees(question: str) -> bool:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是", "好", "确认")

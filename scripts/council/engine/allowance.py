@@ -45,5 +45,10 @@ def next_cap(plan: Plan, events: Events, left: Sequence[Cost]) -> int:
     return rounded_up(events.spent + round(2 * overrun(plan, events) * metered(left)))
 
 
+def scaled(cost: Cost, times: float) -> Cost:
+    reads, writes = round(cost.input_tokens * times), round(cost.output_tokens * times)
+    return cost._replace(input_tokens=reads, output_tokens=writes, credits=cost.credits and cost.credits * times)
+
+
 def rounded_up(count: int) -> int:
     return -(-count // ROUNDING) * ROUNDING

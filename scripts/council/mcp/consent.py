@@ -14,16 +14,18 @@ from pathlib import Path
 
 from council import protocols
 from council.backends.codex import providers
+from council.backends.codex.limits import Probe
 from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
 from council.base.resources import say
-from council.engine import flags, planner, requests, runner, steering
+from council.engine import affording, allowance, flags, gauging, planner, requests, runner, steering
 from council.engine.sessions import Session
-from council.mcp import definitions, reporting
+from council.mcp import definitions, permissions, reporting
 from council.mcp.wording import advice, fitted, for_thread
 from council.model.plan import Plan
+from council.model.request import Request
 from council.reports import estimates
 
 ACCEPT_KEYS = ("cost", "tokens", "request", "id")
@@ -38,13 +40,19 @@ _holding = threading.Lock()
 
 
 def estimate(call: Call) -> Json:
+    with Probe(call.thread_id) as gauge:
+        return offer(call, gauge)
+
+
+def offer(call: Call, gauge: gauging.Gauge) -> Json:
+    """The first of the two steps."""
     plan = _plan(call, call.arguments)
     accept = _accept(plan, call.arguments)
     with _holding:
         _held[accept["id"]] = (plan, call.arguments)
         for old in list(_held)[:-MAX_HELD]:
             del _held[old]
-    full = estimates.as_json(plan)
+    full = estimates.as_json(gauging.noted(plan, gauge))
     sources = [source.path for source in plan.material.sources]
     # The notes say in words what a protocol's larger details hold.
     figures = {key: value for key, value in plan.details.get("shown", {}).items() if not isinstance(value, dict)}
@@ -53,7 +61,7 @@ def estimate(call: Call) -> Json:
     shown, too_long = fitted(
         {
             **estimates.totals(plan.estimate),
-            "thread_tokens": sum(c.input_tokens + c.output_tokens for c in plan.estimate.costs if c.kind == "thread"),
+            "thread_tokens": allowance.tokens(c for c in plan.estimate.costs if c.kind == "thread"),
             **{key: full[key] for key in ("protocol", "domain", "type", "mode")},
             "seats": _seats_by_route(plan),
             "material": sources,
@@ -108,9 +116,14 @@ def _consented_plan(call: Call) -> Plan:
         hint = "Ask the user about it. If they agree, add confirm_expanded: true."
         raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
     runner.check_skips(plan, steering.skipped(call.arguments))
+    permissions.check_session(call, plan)
+    check_ready(plan)
+    return plan
+
+
+def check_ready(plan: Plan) -> None:
     if any(seat.kind != "chairman" for seat in plan.seats):
         codex.require()
-    return plan
 
 
 def _altered() -> CouncilError:
@@ -118,28 +131,45 @@ def _altered() -> CouncilError:
 
 
 def _plan(call: Call, arguments: Json) -> Plan:
+    return planned(read_request(call, arguments))
+
+
+def planned(request: Request) -> Plan:
+    plan = planner.make(request, protocols)
+    affording.check_plan(request, plan, protocols)
+    return plan
+
+
+def read_request(call: Call, arguments: Json) -> Request:
     root = call.workspace()
     request = requests.read(arguments)
     if not root and (needy := flags.stated(request, *NEED_WORKSPACE)):
         cause = f"This client names no workspace, so `{next(iter(needy))}` cannot be used."
         raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
-        request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))
+        request = request._replace(delta_from=str(reporting.open_session(call, request.delta_from).path))
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
-    request = request._replace(root=place, confined=True, via="tools", thread_id=call.thread_id)
-    return planner.make(request, protocols)
+    request = request._replace(root=place, confined=True, via="tools", forbidden=permissions.forbidden(call, root))
+    permissions.check_request(request)
+    model, effort = call.told(TURN, "model"), call.told(TURN, "reasoning_effort")
+    return request._replace(thread_id=call.thread_id, thread_model=model, thread_effort=effort)
 
 
-def _accept(plan: Plan, arguments: Json) -> Json:
-    """Codex shows this to the user when it asks whether `run` may go ahead."""
+def fingerprint(plan: Plan) -> str:
+    """Of all that a yes agrees to."""
     frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.details, plan.estimate.costs)
     digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
     digest.update(plan.reviewed_commit.encode())
     for image in plan.material.images:  # A plan holds only their paths.
         digest.update(Path(image).read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def _accept(plan: Plan, arguments: Json) -> Json:
+    """Codex shows this to the user when it asks whether `run` may go ahead."""
     echoed = {"request": arguments} if len(jsondata.dumps(arguments, compact=True)) <= MAX_ECHOED else {}
-    name = f"{plan.seed:x}-{digest.hexdigest()[:12]}"
+    name = f"{plan.seed:x}-{fingerprint(plan)}"
     return {"cost": _cost(plan), "tokens": plan.estimate.total, **echoed, "id": name}
 
 

@@ -30,6 +30,7 @@ def _arguments(*groups: flags.Group) -> Json:
 def every() -> dict[str, Json]:
     roles = {"role": TEXT, "all": FLAG}
     arguments: dict[str, Json] = {
+        "convene": _arguments(*flags.REQUEST, "running"),
         "estimate": _arguments(*flags.REQUEST),
         "run": {"accept": OBJECT, **_arguments("consent", "running"), "max_tokens": COUNT},
         "record": {"session": TEXT, "seat": TEXT, "answer": {"type": ["object", "string"]}, "from_codex": FLAG},

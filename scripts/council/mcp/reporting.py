@@ -12,8 +12,9 @@ from council.base.jsondata import Json
 from council.base.mcp_calls import Call
 from council.engine import runner, scheduler, sessions
 from council.engine.sessions import Session
+from council.engine.status import advice as chairing_advice
 from council.engine.status import read as read_status
-from council.mcp import results
+from council.mcp import permissions, results
 from council.mcp.wording import advice, for_thread, paged
 from council.reports import pages, verdicts
 
@@ -33,7 +34,9 @@ def locate(call: Call, name: str) -> Path:
 
 
 def open_session(call: Call, name: str) -> Session:
-    return sessions.load(locate(call, name), protocols)
+    session = sessions.load(locate(call, name), protocols)
+    permissions.check_session(call, session.plan)
+    return session
 
 
 def status(call: Call) -> Json:
@@ -42,6 +45,8 @@ def status(call: Call) -> Json:
     by_status: dict[str, list[str]] = {}
     for seat in found.seats:
         by_status.setdefault(seat.status, []).append(seat.seat)
+    chairs = [f"{seat.model}/{seat.reasoning_effort}" for seat in found.seats if seat.kind == "chairman"]
+    notes = chairing_advice(session, found)
     return {
         "session": found.session,
         "status": found.status,
@@ -50,6 +55,8 @@ def status(call: Call) -> Json:
         "final_state": found.final_state,
         **by_status,
         **({"paused": for_thread(found.paused)} if found.paused else {}),
+        **({"chairman": chairs[-1]} if chairs else {}),
+        **({"advice": notes} if notes else {}),
         "spent": session.events.spent,
         "max_tokens": runner.cap(session),
         "next": advice(results.next_step(stage)),

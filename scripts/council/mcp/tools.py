@@ -14,6 +14,7 @@ from council.mcp import consent, convening, definitions, reporting, settings
 from council.mcp.wording import for_thread
 
 TOOLS = {
+    "convene": convening.convene,
     "estimate": consent.estimate,
     "run": convening.run,
     "record": convening.record,

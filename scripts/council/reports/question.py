@@ -1,0 +1,133 @@
+"""The one question that a thread's user is asked: what will be read, by whom, at what cost, and for how long."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from council.base import resources
+from council.base.terminal import harmless
+from council.model.plan import INHERIT, UNNAMED, Cost, Plan
+from council.reports.wording import omissions
+from council.settings import rates
+
+NAMED = 5
+WIDTH = 160  # Of the user's own words.
+
+
+def say(plan: Plan, key: str, /, **values: object) -> str:
+    return resources.say(plan.language, f"question.{key}", **values)
+
+
+def council_name(plan: Plan) -> str:
+    request = plan.request
+    known = resources.table("messages/question")
+    kind = "fast" if (plan.protocol, request.mode) == ("council", "fast") else plan.protocol
+    values = {"domain": say(plan, f"domain.{request.domain}"), "workflow": request.workflow, "name": plan.protocol}
+    return say(plan, f"name.{kind}" if f"name.{kind}" in known else "name.other", **values)
+
+
+def to_start(plan: Plan) -> list[str]:
+    costs = plan.estimate.costs
+    cost = say(plan, "cost", tokens=plan.estimate.total, credits=_credits(plan, costs))
+    return [
+        say(plan, "start", council=council_name(plan)),
+        *_body(plan, costs, cost, say(plan, "cap", cap=plan.estimate.cap)),
+    ]
+
+
+def to_go_on(plan: Plan, left: Sequence[Cost], done: int, spent: int, caps: tuple[int, int]) -> list[str]:
+    """`caps` are the present one and the one that a yes sets."""
+    cost = say(plan, "cost-left", spent=spent, tokens=_tokens(left), credits=_credits(plan, left))
+    waiting = sum(one.kind != "thread" for one in left)
+    return [
+        say(plan, "resume", council=council_name(plan), done=done, all=done + waiting),
+        *_body(plan, left, cost, say(plan, "cap" if caps[0] == caps[1] else "raised", old=caps[0], cap=caps[1])),
+    ]
+
+
+def close_reading(fast: Plan) -> str:
+    estimate = fast.estimate
+    credits = "" if estimate.credits is None else say(fast, "choice.credits", credits=estimate.credits)
+    values = {"who": _who(fast, estimate.costs), "tokens": estimate.total, "minutes": minutes(estimate.costs)}
+    return say(fast, "choice.fast", credits=credits, **values)
+
+
+def plain(lines: Iterable[str]) -> str:
+    """A file's name or a topic cannot start a line of its own, and so cannot pass for ours."""
+    return "\n".join(" ".join(harmless(line).split()) for line in lines if line)
+
+
+def minutes(costs: Sequence[Cost]) -> int:
+    """Jobs of one kind run together, several at a time, and the kinds follow each other."""
+    pace, seconds = resources.table("budgets")["pace"], 0.0
+    for _, stage in groupby(costs, lambda cost: cost.kind):
+        each = [pace["start"] + one.input_tokens / pace["reads"] + one.output_tokens / pace["writes"] for one in stage]
+        seconds += max(*each, sum(each) / pace["at_once"])
+    return math.ceil(seconds / 60)
+
+
+def _body(plan: Plan, costs: Sequence[Cost], cost: str, cap: str) -> list[str]:
+    topic, left_out = plan.request.topic, omissions(plan)
+    if more := len(left_out[NAMED:]):
+        left_out[NAMED:] = [resources.say(plan.language, "verdict.more-omissions", count=more)]
+    own = _tokens(one for one in costs if one.by_thread or one.kind == "thread")
+    return [
+        topic and say(plan, "topic", topic=topic[:WIDTH] + ("…" if topic[WIDTH:] else "")),
+        _reads(plan),
+        say(plan, "who", who=_who(plan, costs)),
+        _sentences(plan, cost, say(plan, "share", tokens=own) if own else "", cap),
+        say(plan, "time", minutes=minutes(costs)),
+        *(note for note in plan.estimate.notes if note != resources.say(plan.language, "estimate.via.tools")),
+        *left_out,
+    ]
+
+
+def _reads(plan: Plan) -> str:
+    sources, images = plan.material.sources, plan.material.images
+    names = [say(plan, "text") if one.path == UNNAMED else one.path[-WIDTH:] for one in sources[:NAMED]]
+    if sources[NAMED:]:
+        names.append(say(plan, "more", count=len(sources) - NAMED))
+    if images:
+        names.append(say(plan, "images", count=len(images)))
+    if not names:
+        return "" if any(seat.reads for seat in plan.seats) else say(plan, "reads-nothing")
+    return say(plan, "reads", names=_joined(plan, names), characters=sum(len(one.text) for one in sources))
+
+
+def _who(plan: Plan, costs: Sequence[Cost]) -> str:
+    seats = {cost.role: _model(plan, cost) for cost in costs if not cost.by_thread and cost.kind != "thread"}
+    who = [
+        say(plan, "seat" if count == 1 else "seats", count=count, model=model)
+        for model, count in Counter(seats.values()).items()
+    ]
+    return _joined(plan, [*who, say(plan, "thread")] if any(cost.by_thread for cost in costs) else who)
+
+
+def _credits(plan: Plan, costs: Sequence[Cost]) -> str:
+    priced = [cost for cost in costs if cost.credits is not None]
+    if not priced:
+        return ""
+    models = {plan.estimate.inherited.model if cost.model == INHERIT else cost.model for cost in priced}
+    unpriced = _joined(plan, dict.fromkeys(_model(plan, cost) for cost in costs if cost.credits is None))
+    values = {"credits": sum(cost.credits or 0 for cost in priced), "models": unpriced}
+    dates = _joined(plan, sorted(set(filter(None, map(rates.rate_date, models)))))
+    return say(plan, "some-credits" if unpriced else "credits", date=dates, **values)
+
+
+def _model(plan: Plan, cost: Cost) -> str:
+    return resources.say(plan.language, "estimate.inherited") if cost.model == INHERIT else cost.model
+
+
+def _tokens(costs: Iterable[Cost]) -> int:
+    return sum(cost.input_tokens + cost.output_tokens for cost in costs)
+
+
+def _joined(plan: Plan, words: Iterable[str]) -> str:
+    return resources.say(plan.language, "report.comma").join(words)
+
+
+def _sentences(plan: Plan, *sentences: str) -> str:
+    return resources.say(plan.language, "report.space").join(filter(None, sentences))
