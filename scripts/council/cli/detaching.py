@@ -14,16 +14,17 @@ from council.base.errors import FAILED, CouncilError
 from council.cli import Reply, closing, options, running
 from council.cli.background import PATIENCE_SECONDS, TICK, status_reply
 from council.engine import background, flags, steering
+from council.engine.gauging import Gauge
 from council.engine.sessions import Session
 from council.engine.status import envelope
 
 WORKER_VARIABLE = "CODEX_COUNCIL_DETACHED"
 
 
-def detach(session: Session, args: argparse.Namespace) -> Reply:
+def detach(session: Session, args: argparse.Namespace, gauge: Gauge) -> Reply:
     """Runs twice: in the user's process, which starts the worker and leaves, and then in the worker."""
     if os.environ.pop(WORKER_VARIABLE, ""):
-        return _work(session, args)
+        return _work(session, args, gauge)
     if background.is_running(session):
         raise CouncilError(f"Session {session.id} is already running.", "See `status`, or use `cancel`.", FAILED)
     codex.require()
@@ -65,11 +66,11 @@ def _start_worker(session: Session, args: argparse.Namespace) -> None:
         raise CouncilError(background.error(session) or "The background run failed.", f"See {log_path}.", FAILED)
 
 
-def _work(session: Session, args: argparse.Namespace) -> Reply:
+def _work(session: Session, args: argparse.Namespace, gauge: Gauge) -> Reply:
     thread_id = os.environ.get("CODEX_THREAD_ID") or session.plan.request.thread_id
     with files.lock(background.lock(session), wait=0.5):
         try:
-            running.drive(session, args)
+            running.drive(session, args, gauge)
             return closing.close(session, args, "terminal")
         except KeyboardInterrupt:
             thread_id = ""  # Whoever stopped it knows, and a notice would cost the thread a turn.

@@ -73,7 +73,12 @@ def _ask(call: Call, plan: Plan, lines: Iterable[str], choices: dict[Decision, s
     if not is_possible(call):
         return "unasked"
     choices = {**choices, "cancel": question.say(plan, "choice.cancel")}
-    field = {"type": "string", "title": question.say(plan, "field"), "enum": [*choices], "enumNames": [*choices.values()]}
+    field = {
+        "type": "string",
+        "title": question.say(plan, "field"),
+        "enum": [*choices],
+        "enumNames": [*choices.values()],
+    }
     # The field is required, since a thread with full access accepts an empty form by itself.
     form = {"type": "object", "properties": {"decision": field}, "required": ["decision"]}
     reply = call.elicit({"message": question.plain(map(for_thread, lines)), "requestedSchema": form})

@@ -153,7 +153,9 @@ def record(call: Call) -> Json:
 def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
-        raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "convene({session}) goes on from there.")
+        raise CouncilError(
+            f"{seat} is already {session.events.status(seat)}.", "convene({session}) goes on from there."
+        )
     if any(job.id == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "convene({session}) asks it; add skip to go on without it."
         raise CouncilError(f"{seat} is an independent seat, so this thread cannot answer for it.", hint)

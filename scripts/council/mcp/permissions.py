@@ -111,6 +111,4 @@ def _in_any_case(pattern: str) -> str:
     """Where the disk ignores case, so must a rule."""
     if sys.platform not in ("darwin", "win32"):
         return pattern
-    return re.sub(
-        r"\[[^]]+\]|(\w)", lambda one: f"[{one[0].lower()}{one[0].upper()}]" if one[1] else one[0], pattern
-    )
+    return re.sub(r"\[[^]]+\]|(\w)", lambda one: f"[{one[0].lower()}{one[0].upper()}]" if one[1] else one[0], pattern)
