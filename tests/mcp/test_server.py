@@ -72,7 +72,16 @@ class Protocol(CliTest):
 
     def test_what_a_thread_sees_of_the_instructions_names_the_triggers_and_the_first_call(self):
         seen = Client(self).greeting["instructions"][:247]
-        for word in ("Council", "Forge", "Mind", "使用", "评议会", "mcp__council__estimate", "\n"):
+        for word in (
+            "Council",
+            "Forge",
+            "Mind",
+            "使用",
+            "评议会",
+            "mcp__council__convene",
+            "yield_time_ms",
+            "budget/deadline.",
+        ):
             self.assertIn(word, seen)
 
     def test_only_tools_that_spend_or_change_settings_make_codex_ask(self):

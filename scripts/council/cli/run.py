@@ -6,6 +6,7 @@ import argparse
 import os
 
 from council import protocols
+from council.backends.codex import readiness
 from council.backends.codex.limits import Probe
 from council.base import codex
 from council.base.errors import CouncilError
@@ -16,6 +17,8 @@ from council.engine import affording, flags, gauging, planner, requests, revised
 from council.engine.sessions import Session
 from council.model.events import Consented
 from council.model.plan import Plan
+
+RESUMING = ("session_root", "max_tokens", "model")
 
 
 def run_flags(parser: argparse.ArgumentParser) -> None:
@@ -61,14 +64,14 @@ def _started(args: argparse.Namespace, gauge: gauging.Gauge) -> Session:
     affording.check_plan(request, plan, protocols)
     runner.check_skips(plan, steering.skipped(vars(args)))
     _check_running_flags(plan, args)
-    codex.require()
+    readiness.check(plan)
     # With the yes already given, the wait for the limits is better kept for what the run took.
     ask_consent(gauging.noted(plan, gauge, 0 if args.confirm_estimate else 0.5), args, show=True)
     return runner.start(plan, protocols, consented=True)
 
 
 def _resumed(args: argparse.Namespace) -> Session:
-    if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in ("session_root", "max_tokens")]:
+    if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in RESUMING]:
         what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
         raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
     session = sessions.load(sessions.find(args.session, args.session_root), protocols)
@@ -76,6 +79,7 @@ def _resumed(args: argparse.Namespace) -> Session:
     if args.max_tokens:
         affording.check_session(session, args.max_tokens, "terminal", steering.skipped(vars(args)))
     if not session.events.last(Consented):
+        readiness.check(session.plan)
         ask_consent(session.plan, args, show=True)
         runner.consent(session)
     return session

@@ -35,7 +35,7 @@ def to_start(call: Call, plan: Plan, fast: Plan | None, more: list[str]) -> Deci
 def to_go_on(call: Call, session: Session, given: Json, gauge: gauging.Gauge) -> tuple[Decision, Json, str]:
     """The decision, the arguments that a yes stands for, and the question. Where nothing is at stake, none is asked."""
     plan, events, wanted = session.plan, session.events, runner.step(session)
-    steps = {key: given[key] for key in ("skip", "continue", "max_tokens", "model") if key in given}
+    steps: Json = {key: given[key] for key in ("skip", "continue", "max_tokens", "model") if key in given}
     if wanted.pause and wanted.state == "paused":
         steps["continue"] = True
     runner.check_skips(plan, steering.skipped(steps), wanted.jobs)
@@ -61,8 +61,8 @@ def to_go_on(call: Call, session: Session, given: Json, gauge: gauging.Gauge) ->
 def _left(session: Session, steps: Json) -> list[Cost]:
     """What would remain after those steps, at the pace at which these seats have been spending."""
     plan, pause = session.plan, runner.step(session).pause if steps.get("continue") else ""
-    added = [*map(Skipped, steering.skipped(steps)), *([Proceeded(pause)] if pause else [])]
-    events = Events([*session.events.log, *added])
+    lifted = [Proceeded(pause)] if pause else []
+    events = Events([*session.events.log, *(Skipped(job) for job in steering.skipped(steps)), *lifted])
     left = allowance.remaining(plan, events, session.protocol.step(plan, events).jobs, "tools")
     offer = (runner.result(session, "tools").offer or {}) if pause else {}  # It prices a round that was not planned.
     times = max(allowance.overrun(plan, events), offer.get("tokens", 0) / max(1, allowance.tokens(left)))

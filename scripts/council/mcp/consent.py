@@ -13,9 +13,9 @@ import threading
 from pathlib import Path
 
 from council import protocols
-from council.backends.codex import providers
+from council.backends.codex import providers, readiness
 from council.backends.codex.limits import Probe
-from council.base import codex, files, jsondata, places, schema
+from council.base import files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
@@ -117,13 +117,8 @@ def _consented_plan(call: Call) -> Plan:
         raise CouncilError("Nothing was started: the expanded budget needs a consent of its own.", hint, FAILED)
     runner.check_skips(plan, steering.skipped(call.arguments))
     permissions.check_session(call, plan)
-    check_ready(plan)
+    readiness.check(plan)
     return plan
-
-
-def check_ready(plan: Plan) -> None:
-    if any(seat.kind != "chairman" for seat in plan.seats):
-        codex.require()
 
 
 def _altered() -> CouncilError:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from council import protocols
-from council.backends.codex import providers
+from council.backends.codex import providers, readiness
 from council.backends.codex.exec import Host
 from council.backends.codex.limits import Probe
 from council.backends.subagents import collecting
@@ -52,7 +52,7 @@ def _started(call: Call, arguments: Json, gauge: gauging.Gauge) -> Json | None:
     plan = consent.planned(request)
     if session := _unfinished(plan):
         return _resumed(session, call._replace(arguments={}), gauge)
-    consent.check_ready(plan)
+    readiness.check(plan)
     fast = affording.close_reading(request, plan, protocols)
     shown = consent.fingerprint(plan)
     decision = asking.to_start(call, plan, fast, gauging.left(plan.language, gauge, 0.5))
@@ -83,7 +83,7 @@ def _resumed(session: Session, call: Call, gauge: gauging.Gauge) -> Json:
             raise CouncilError(f"Session {session.id} is already running.", "`status` shows how far it is.", FAILED)
         providers.check_resume(session.plan.request.thread_id, call.thread_id)
         if any(not scheduler.left_to_thread(session, job) for job in session.waiting()):
-            consent.check_ready(session.plan)
+            readiness.check(session.plan)
         decision, steps, question = asking.to_go_on(call, session, call.arguments, gauge)
         if decision == "cancel":
             return {"started": False, "session": str(session.path), "next": advice("cancelled")}
@@ -122,9 +122,9 @@ def _consented(call: Call) -> Session:
     if ("accept" in given) == ("session" in given):
         raise CouncilError("run takes either accept or session.", "estimate gives accept; session resumes a run.")
     if "accept" in given:
-        if "max_tokens" in given or given.get("continue"):
+        if "max_tokens" in given or "model" in given or given.get("continue"):
             hint = "Give them with session, to resume. For another cap from the start, give max_tokens to estimate."
-            raise CouncilError("max_tokens and continue cannot go with accept, which fixes the cost.", hint)
+            raise CouncilError("max_tokens, model and continue cannot go with accept, which fixes the cost.", hint)
         return consent.accepted(call)
     session = reporting.open_session(call, given["session"])
     if not session.events.last(Consented):
@@ -153,9 +153,7 @@ def record(call: Call) -> Json:
 def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
-        raise CouncilError(
-            f"{seat} is already {session.events.status(seat)}.", "convene({session}) goes on from there."
-        )
+        raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "convene({session}) goes on.")
     if any(job.id == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "convene({session}) asks it; add skip to go on without it."
         raise CouncilError(f"{seat} is an independent seat, so this thread cannot answer for it.", hint)

@@ -32,11 +32,17 @@ def every() -> dict[str, Json]:
     arguments: dict[str, Json] = {
         "convene": _arguments(*flags.REQUEST, "running"),
         "estimate": _arguments(*flags.REQUEST),
-        "run": {"accept": OBJECT, **_arguments("consent", "running"), "max_tokens": COUNT},
+        "run": {"accept": OBJECT, **_arguments("consent", "running"), "max_tokens": COUNT, "model": TEXT},
         "record": {"session": TEXT, "seat": TEXT, "answer": {"type": ["object", "string"]}, "from_codex": FLAG},
         "status": {"session": TEXT},
-        "report": {"session": TEXT, "page": COUNT, "format": one_of("md", "json"), "seat": TEXT},
-        "models": {"action": one_of("list", "show", "set", "reset"), **roles, "model": TEXT, "reasoning": TEXT},
+        "report": {"session": TEXT, "page": COUNT, "format": one_of("md", "json", "html"), "seat": TEXT},
+        "models": {
+            "action": one_of("list", "show", "set", "reset"),
+            **roles,
+            "model": TEXT,
+            "reasoning": TEXT,
+            "provider": TEXT,
+        },
         "alters": {
             "action": one_of("list", "show", "preview", "configure", "reset"),
             **roles,

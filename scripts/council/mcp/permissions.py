@@ -83,7 +83,7 @@ def _path(place: Any, root: Path) -> Path | None:
             raise ValueError(place)
         return Path(os.path.realpath(place["path"]))
     special = place["value"]
-    known = {
+    known: dict[str, str | Path] = {
         "root": root.anchor,
         "project_roots": root / (special.get("subpath") or ""),
         "tmpdir": tempfile.gettempdir(),

@@ -10,7 +10,7 @@ from council.base import jsondata, places
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.mcp_calls import Call
-from council.engine import runner, scheduler, sessions
+from council.engine import runner, scheduler, sessions, views
 from council.engine.sessions import Session
 from council.engine.status import advice as chairing_advice
 from council.engine.status import read as read_status
@@ -66,6 +66,8 @@ def status(call: Call) -> Json:
 def report(call: Call) -> Json:
     given = call.arguments
     session = open_session(call, given.get("session", "last"))
+    if given.get("format") == "html":
+        return {"session": str(session.path), "report": str(views.write_page(session, runner.result(session, "tools")))}
     if "seat" in given:
         text = _prompt(session, given["seat"].lower())
     elif given.get("format") == "json":
