@@ -59,7 +59,7 @@ def _with_both_costs(start: Plan, full: Plan) -> Plan:
 
 
 def _window(plan: Plan) -> int:
-    return min(routing.context_window(route.model) for route in routes.resolve(plan).values())
+    return min(map(routing.context_window, {route.model for route in routes.resolve(plan).values()}))
 
 
 def unfinished(request: Request, protocols: Registry) -> str:

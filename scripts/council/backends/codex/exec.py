@@ -16,7 +16,7 @@ from council.backends.codex import outcome, providers, readiness, settings
 from council.backends.codex.children import Children, Ended
 from council.backends.seat_tools import desk as desks
 from council.backends.seat_tools import scope
-from council.base import codex, files, jsondata, resources, schema
+from council.base import codex, files, jsondata, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
 from council.model.events import Observed, Usage
@@ -81,7 +81,7 @@ class Host:
         """One attempt. A default model that the service refuses gives way to the user's own."""
         route = job.seat.route
         if not (route.may_fall_back and route.model in self._unserved):
-            attempt = self._ask(job, _without_outline(job, prompt), timeout)
+            attempt = self._ask(job, prompt, timeout)
             if attempt.failure != "model" or not route.may_fall_back or attempt.observed.tools:
                 return attempt
             self._unserved.add(route.model)
@@ -217,14 +217,6 @@ class Host:
                 seen.reply, observed, "timeout", f"{cause.strip()} Resume, with a longer --timeout if need be."
             )
         return Attempt(seen.reply, observed, *outcome.diagnose(seen.complaint))
-
-
-def _without_outline(job: Job, prompt: str) -> str:
-    """OpenAI's models are held to the schema, so they need no outline of it. A reply that went wrong brings it back."""
-    ending = f": {schema.outline(job.schema)}\n"
-    if job.seat.route.model.startswith("gpt-") and not job.seat.route.provider and prompt.endswith(ending):
-        return f"{prompt.removesuffix(ending)}.\n"
-    return prompt
 
 
 def _is_free(job: Job) -> bool:
