@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.material.secrets import MASK
+
+Splice = tuple[int, int, str]  # A span, and the text to stand there.
 
 
 class Text(NamedTuple):
@@ -43,16 +46,26 @@ class Text(NamedTuple):
 
     def spliced(self, start: int, end: int, new: str) -> Text:
         """`new` in place of `shown[start:end]`. Line ends and hidden values that it repeats stay as they are saved."""
-        new = plain(new)
-        shift = len(new) - (end - start)
+        return self.with_all([(start, end, new)])
 
-        def moved(table: dict[int, str], inside: dict[int, str]) -> dict[int, str]:
-            outside = {at if at < start else at + shift: value for at, value in table.items() if not start <= at < end}
-            return {**outside, **{start + at: value for at, value in inside.items()}}
-
-        line_ends = moved(self.line_ends, self._line_ends_for(start, end, new))
-        hidden = moved(self.hidden, self._hidden_for(start, end, new))
-        return Text(self.shown[:start] + new + self.shown[end:], line_ends, hidden, self.mark)
+    def with_all(self, splices: Sequence[Splice]) -> Text:
+        """Several splices in one pass. They are in order, and none overlaps another."""
+        line_ends: dict[int, str] = {}
+        hidden: dict[int, str] = {}
+        parts, starts, ends, shifts = [], [], [0], [0]
+        for start, end, words in splices:
+            new, place = plain(words), start + shifts[-1]
+            line_ends |= {place + at: value for at, value in self._line_ends_for(start, end, new).items()}
+            hidden |= {place + at: value for at, value in self._hidden_for(start, end, new).items()}
+            parts += [self.shown[ends[-1] : start], new]
+            starts.append(start)
+            ends.append(end)
+            shifts.append(shifts[-1] + len(new) - (end - start))
+        for table, moved in ((self.line_ends, line_ends), (self.hidden, hidden)):
+            for at, value in table.items():
+                if at >= ends[before := bisect_right(starts, at)]:
+                    moved[at + shifts[before]] = value
+        return Text("".join(parts) + self.shown[ends[-1] :], line_ends, hidden, self.mark)
 
     def _line_ends_for(self, start: int, end: int, new: str) -> dict[int, str]:
         """A line that stays keeps its end, and a new one takes that of the line whose place it has."""

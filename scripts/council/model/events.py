@@ -141,6 +141,27 @@ class Waived(NamedTuple):
     kind: Literal["waiver"] = "waiver"
 
 
+class Asked(NamedTuple):
+    """The user's question to one seat, after the verdict."""
+
+    question: str
+    finding: str  # Empty for a question about the verdict.
+    answer: str  # Empty if the attempt failed, and is kept only for what it cost.
+    observed: Observed = Observed()
+    role: str = ""
+    at: str = ""
+    kind: Literal["question"] = "question"
+
+
+class Reworded(NamedTuple):
+    """The user's own replacement for a finding, without which `apply` could not undo it."""
+
+    finding: str
+    replacement: str
+    at: str = ""
+    kind: Literal["rewording"] = "rewording"
+
+
 class ReceiptAdded(NamedTuple):
     data: Json  # An outside review, as it was handed in.
     at: str = ""
@@ -180,9 +201,11 @@ class Finalized(NamedTuple):
 
 Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
-UserEvent = Union[Consented, Rerouted, Proceeded, Decided, ReviewsFilled, Waived, ReceiptAdded]
+UserEvent = Union[Consented, Rerouted, Proceeded, Decided, ReviewsFilled, Waived, Asked, Reworded, ReceiptAdded]
 Event = Union[JobEvent, UserEvent, Clocked, Gauged, PatchChecked, Written, Notified, Finalized]
 ASIDES = (
+    Asked,
+    Reworded,
     Consented,
     Gauged,
     Rerouted,
@@ -265,7 +288,7 @@ class Events:
     @property
     def usage(self) -> Usage:
         """Measured use, failed attempts included."""
-        return add_up(event.observed.usage for event in self.endings)
+        return add_up(event.observed.usage for event in self.log if isinstance(event, (Answered, Failed, Asked)))
 
     @property
     def spent(self) -> int:

@@ -156,6 +156,7 @@ class Plan(NamedTuple):
     created_at: str = ""
     format: int = FORMAT
     today: str = ""  # The user's date when it was made, as seats are told it.
+    guidance: tuple[Source, ...] = ()  # Judged against, and not judged: see material/guidance.py.
     reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
     division: Division = Division()
     on_risk: Optional[OnRisk] = None

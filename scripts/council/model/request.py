@@ -13,6 +13,7 @@ class Request(NamedTuple):
     files: tuple[str, ...] = ()
     text: str = ""  # Material that is not a file: standard input, or a thread's own text.
     diff: Optional[str] = None  # The ref to compare with; empty for the uncommitted changes.
+    references: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     encoding: str = "utf-8"
     root: str = "."

@@ -60,6 +60,7 @@ class Finding(NamedTuple):
     correction: bool = False  # A plain error that does not block.
     replacement: Optional[str] = None  # To stand in the place of `quote`, which is then the file's very text.
     proof: Optional[Proof] = None
+    waived: bool = False  # The user closed it, and `note` has their reason.
 
     @property
     def editable(self) -> bool:
