@@ -19,6 +19,12 @@ from council.cli import Reply, actions, options, outputs, positive
 from council.engine import sessions
 
 RETENTION_DAYS = 30
+STORED = {
+    "healthy": "The stored copy, {generation}, is healthy and up to date.",
+    "recovered": "The stored copy was recovered, and is now {generation}.",
+    "quarantined": "The stored copy is damaged, so it is quarantined and not used.",
+    "ignored": "",  # The view's reason says why.
+}
 
 
 def cells_flags(parser: argparse.ArgumentParser) -> None:
@@ -74,8 +80,9 @@ def shadow(session: Path) -> None:
 def _reply(session: Path, seen: View, *lines: str, **more: object) -> Reply:
     counts = {"cell_count": len(seen.graph.cells), "edge_count": len(seen.graph.edges)}
     state = {field: getattr(seen, field) for field in View._fields if field != "graph"}
-    heading = f"{seen.status}: {len(seen.graph.cells):,} cells, {len(seen.graph.edges):,} edges"
-    text = [f"{heading}, HEAD {seen.generation or 'none'}", seen.reason, *seen.dropped_patches, *lines]
+    size = f"This decision has {len(seen.graph.cells):,} facts (cells) and {len(seen.graph.edges):,} links (edges)."
+    text = [size if seen.graph.cells else "", STORED[seen.status].format(generation=seen.generation)]
+    text += [seen.reason, *seen.dropped_patches, *lines]
     data = {"session_id": session.name, **state, **counts, "authoritative": False, **more}
     return Reply(data, "\n".join(filter(None, text)), FAILED if seen.status == "quarantined" else 0)
 

@@ -13,8 +13,8 @@ ROLES = "scripts/council/data/roles/council.json"
 BREAKS = [
     (MANIFEST, '"license"', '"hooks"', "hooks"),
     (MANIFEST, '"license"', "license", "not valid JSON"),
-    (MANIFEST, '"name": "codex-council"', '"name": "Codex Council"', "name must match"),
-    (MANIFEST, __version__, "1.0", "version must match"),
+    (MANIFEST, '"name": "codex-council"', '"name": "Codex Council"', "name must be lower-case"),
+    (MANIFEST, __version__, "1.0", "version must be a version"),
     (MANIFEST, __version__, "99.0.0", "the package's"),
     (MANIFEST, '"defaultPrompt": [', '"defaultPrompt": ["A fourth",', "at most 3"),
     (MANIFEST, "my uncommitted", "x" * 128, "at most 128"),

@@ -25,6 +25,11 @@ def parse(text: str, source: str) -> Any:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
+        if not text.strip():
+            raise CouncilError(f"{source} is empty.", "It should hold one JSON document.") from None
+        if any(line.lstrip().startswith(("```", "~~~")) for line in text.split("\n")):
+            cause = f"{source} is not valid JSON: it has a Markdown code fence."
+            raise CouncilError(cause, "Keep only the JSON between the fence's lines.") from None
         raise CouncilError(f"{source} is not valid JSON: {error}.", "Correct it and try again.") from None
     level = [(value, "")]
     for _ in range(MAX_DEPTH + 1):

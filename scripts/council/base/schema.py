@@ -80,10 +80,19 @@ def check(value: Any, schema: Json, source: str, place: str = "") -> Any:
         if problem := _outside(len(value), schema.get("minLength"), schema.get("maxLength")):
             raise fault(f"must have {problem} characters, not {len(value)}")
         if "pattern" in schema and not re.search(schema["pattern"], value):
-            raise fault(f"must match {schema['pattern']}, and {_brief(value)} does not")
+            form = schema.get("description") or f"text that matches {schema['pattern']}"
+            raise fault(f"must be {form}, and {_brief(value)} is not")
     elif type(value) in (int, float) and (problem := _outside(value, schema.get("minimum"), schema.get("maximum"))):
         raise fault(f"must be {problem}, not {_brief(value)}")
     return value
+
+
+def matching(pattern: str, description: str) -> Json:
+    """Text of a certain form. An error gives the description, since few people read a pattern."""
+    return {"type": "string", "pattern": pattern, "description": description}
+
+
+WORDS = matching(r"\S", "more than white space")
 
 
 def _outside(size: float, low: float | None, high: float | None) -> str:

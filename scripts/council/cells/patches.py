@@ -16,7 +16,7 @@ MAX_BYTES = 1024 * 1024
 MAX_OPERATIONS = 256
 MAX_TEXT = 8000
 
-_NAME = {"type": "string", "pattern": r"\S", "maxLength": 256}
+_NAME = {**schema.WORDS, "maxLength": 256}
 _NAMES = {**array(_NAME), "maxItems": 32}
 _OPTIONAL = {
     "state": one_of(*(state for state in get_args(graphs.State) if state != "superseded")),

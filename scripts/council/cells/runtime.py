@@ -12,7 +12,7 @@ from council.cells.cases import Case
 from council.cells.graph import Graph
 from council.cells.sidecar import Damaged, Sidecar
 
-UNCOMMITTED = "No generation is committed. `cells project --commit` makes one."
+UNCOMMITTED = "No copy of it is stored yet. `cells project --commit` stores one."
 OUTDATED = "The session has changed since it was projected. `cells project --commit` projects it again."
 
 

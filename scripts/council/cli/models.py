@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import argparse
 
+from council.base import jsondata
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, options
+from council.model.plan import Route
+from council.reports import sitting
 from council.settings import routing
 
 
@@ -62,14 +65,13 @@ def _routes(routes: list[Json]) -> str:
         keys += ("provider",)
     header = ("Role", "Name", "Model", "Effort", "Source", "Provider")[: len(keys)]
     table = columns([header, *([row[key] for key in keys] for row in routes)])
-    return "\n".join((table, *dict.fromkeys(filter(None, map(_note, routes)))))
+    replaced = sitting.replaced((jsondata.decode(Route, route) for route in routes), "en")
+    return "\n".join((table, *replaced, *dict.fromkeys(filter(None, map(_note, routes)))))
 
 
 def _note(route: Json) -> str:
     if route["problem"]:
         return f"{route['role']} cannot run: {route['problem']}"
-    if route["replaces"]:
-        return say("en", "models.legacy", old=route["replaces"], new=route["model"])
     if route["source"] == "provider":
         return say("en", "models.own")
     if route["offered"] is False:

@@ -18,7 +18,7 @@ from council.protocols.workflow import templates
 from council.protocols.workflow.seating import describe
 from council.reports.pages import Block
 
-WORDS = {**schema.TEXT, "maxLength": 4000, "pattern": r"\S"}
+WORDS = {**schema.WORDS, "maxLength": 4000}
 
 
 def workflow_flags(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from council import backends
@@ -79,6 +80,8 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":
         yield say(language, f"estimate.via.{plan.request.via}")
+    if not plan.request.url and re.search(r"(?ai)https?://\S|\bwww\.\w", plan.request.topic):
+        yield say(language, "estimate.address")
     yield from routes.notes(plan)
     if any(cost.by_thread and cost.kind == "chairman" for cost in estimate.costs):
         yield from chairing.advice(plan, plan.request.thread_model, plan.request.thread_effort)

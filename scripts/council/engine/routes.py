@@ -8,7 +8,8 @@ from council import backends
 from council.base.errors import CouncilError
 from council.base.resources import say
 from council.model import roles
-from council.model.plan import INHERIT, Plan, Route
+from council.model.plan import Plan, Route
+from council.reports import sitting
 from council.settings import routing
 
 
@@ -29,10 +30,7 @@ def resolve(plan: Plan) -> dict[str, Route]:
 def notes(plan: Plan) -> Iterator[str]:
     """Each default that was replaced, and everyone who receives the material."""
     language, request = plan.language, plan.request
-    for old, new in {seat.route.replaces: seat.route.model for seat in plan.seats if seat.route.replaces}.items():
-        yield say(
-            language, "models.legacy", old=old, new=say(language, "estimate.inherited") if new == INHERIT else new
-        )
+    yield from sitting.replaced((seat.route for seat in plan.seats), language)
     if any(seat.route.source == "provider" for seat in plan.seats):
         yield say(language, "models.own")
     if request.via == "native":

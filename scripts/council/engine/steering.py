@@ -1,4 +1,4 @@
-"""What a user may say to a session through either door: skip a seat, change the cap or the model, go on, or close it."""
+"""What a user may say to a session through either door: skip a seat, change the cap or model, go on, or close it."""
 
 from __future__ import annotations
 

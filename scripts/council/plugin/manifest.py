@@ -14,10 +14,10 @@ from council.plugin.releases import SEMVER
 from council.plugin.skills import SLUG
 from council.plugin.tree import Tree
 
-_WORDS = {"type": "string", "pattern": r"\S"}
-_PATH = {"type": "string", "pattern": r"^\./"}
-_HTTPS = {"type": "string", "pattern": r"^https://\S+$"}
-_VARIABLE = {"type": "string", "pattern": r"^[A-Za-z_]\w*$"}
+_WORDS = schema.WORDS
+_PATH = schema.matching(r"^\./", "a path that starts with ./")
+_HTTPS = schema.matching(r"^https://\S+$", "an https address")
+_VARIABLE = schema.matching(r"^[A-Za-z_]\w*$", "a variable's name")
 _SECONDS = {"type": "number", "minimum": 1}
 
 
@@ -44,7 +44,7 @@ _INTERFACE = _object(
     },
     {
         **dict.fromkeys(("websiteURL", "privacyPolicyURL", "termsOfServiceURL"), _HTTPS),
-        "brandColor": {"type": "string", "pattern": "^#[0-9A-Fa-f]{6}$"},
+        "brandColor": schema.matching("^#[0-9A-Fa-f]{6}$", "a colour such as #336699"),
         "composerIcon": _PATH,
         "logo": _PATH,
         "screenshots": schema.array(_PATH),
@@ -53,7 +53,7 @@ _INTERFACE = _object(
 _MANIFEST = _object(
     {
         "name": SLUG,
-        "version": {"type": "string", "pattern": f"^{SEMVER}$"},
+        "version": schema.matching(f"^{SEMVER}$", "a version such as 1.2.3"),
         "description": _WORDS,
         "author": _object({"name": _WORDS}, {"email": _WORDS, "url": _HTTPS}),
         "interface": _INTERFACE,
@@ -71,12 +71,12 @@ _MANIFEST = _object(
 )
 # Patterns, not enums: the schema check forgives an enum's letter case, and Codex does not.
 _POLICY = {
-    "installation": {"type": "string", "pattern": "^(AVAILABLE|INSTALLED_BY_DEFAULT)$"},
-    "authentication": {"type": "string", "pattern": "^(ON_INSTALL|ON_USE)$"},
+    "installation": schema.matching("^(AVAILABLE|INSTALLED_BY_DEFAULT)$", "AVAILABLE or INSTALLED_BY_DEFAULT"),
+    "authentication": schema.matching("^(ON_INSTALL|ON_USE)$", "ON_INSTALL or ON_USE"),
 }
 _ENTRY = {
     "name": SLUG,
-    "source": schema.closed({"source": {"type": "string", "pattern": "^local$"}, "path": _PATH}),
+    "source": schema.closed({"source": schema.matching("^local$", "local"), "path": _PATH}),
     "policy": schema.closed(_POLICY),
     "category": _WORDS,
 }

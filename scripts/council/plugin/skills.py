@@ -13,10 +13,10 @@ from council.plugin import PACKAGE, ROOT
 from council.plugin.tree import Tree
 
 LINE_LIMIT = 90
-SLUG = {"type": "string", "pattern": "^[a-z0-9]+(-[a-z0-9]+)*$", "maxLength": 64}
+SLUG = {**schema.matching("^[a-z0-9]+(-[a-z0-9]+)*$", "lower-case words joined by hyphens"), "maxLength": 64}
 
 _EXTRAS = dict.fromkeys(("license", "allowed-tools", "metadata"), schema.TEXT)
-_DESCRIPTION = {"type": "string", "minLength": 1, "maxLength": 1024, "pattern": "^[^<>]*$"}
+_DESCRIPTION = {**schema.matching("^[^<>]*$", "free of angle brackets"), "minLength": 1, "maxLength": 1024}
 _FRONT_MATTER = schema.closed({"name": SLUG, "description": _DESCRIPTION, **_EXTRAS}, _EXTRAS)
 
 

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePath
 
-from council.base import jsondata
+from council.base import jsondata, resources
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.base.terminal import columns
 from council.model import roles
-from council.model.plan import INHERIT, Cost, Estimate, Plan
+from council.model.plan import INHERIT, UNNAMED, Cost, Estimate, Plan
+from council.reports import sitting
 from council.reports.pages import Block
 from council.reports.wording import omissions
 from council.settings import rates
+
+USUAL = ("", "general", "standard", "compact")
 
 
 def totals(estimate: Estimate) -> Json:
@@ -54,13 +59,36 @@ def as_json(plan: Plan) -> Json:
     }
 
 
-def page(plan: Plan) -> Iterator[Block]:
+def council_name(plan: Plan) -> str:
+    """Who sits, with the task and any mode or budget that is not the usual one."""
     request, language = plan.request, plan.language
-    shape = (request.workflow or request.type, request.domain, request.mode, request.token_budget)
-    yield Block("title", say(language, "estimate.title", shape=", ".join(word for word in shape if word != "general")))
+    name = say(language, f"estimate.name.{request.domain}")
+    if plan.protocol != "council":
+        name = _worded(language, "name", plan.protocol, council=name, workflow=PurePath(request.workflow).stem)
+    unusual = [
+        word for word in (request.type, request.mode, request.token_budget) if word not in (*USUAL, plan.protocol)
+    ]
+    words = say(language, "report.comma").join(_worded(language, "word", word) for word in unusual)
+    return say(language, "estimate.qualified", name=name, words=words) if words else name
+
+
+def _worded(language: str, kind: str, name: str, /, **values: object) -> str:
+    """A protocol, a task or an effort that has no words of its own goes by its name."""
+    key = f"{kind}.{name}"
+    return say(language, f"estimate.{key}", **values) if key in resources.table("messages/estimate") else name
+
+
+def page(plan: Plan, each_seat: bool = True) -> Iterator[Block]:
+    language = plan.language
+    yield Block("title", say(language, "estimate.title", shape=council_name(plan)))
     yield Block("text", _material(plan))
-    header = say(language, "estimate.columns").split("|")
-    yield Block("code", columns([header, *(_row(plan, cost) for cost in plan.estimate.costs)]))
+    if each_seat:
+        header = say(language, "estimate.columns").split("|")
+        yield Block("code", columns([header, *(_row(plan, cost) for cost in plan.estimate.costs)]))
+    else:
+        counts = Counter(_model(plan, cost) for cost in plan.estimate.costs if cost.kind != "thread")
+        seats = (say(language, "estimate.on-model", count=count, model=model) for model, count in counts.items())
+        yield Block("text", say(language, "estimate.who", seats=say(language, "report.comma").join(seats)))
     yield Block("text", summary(plan))
     yield from (Block("item", note) for note in (*plan.estimate.notes, *omissions(plan)))
 
@@ -85,20 +113,24 @@ def _material(plan: Plan) -> str:
     sources = plan.material.sources
     if not sources:
         return say(plan.language, "estimate.no-material")
-    names = ", ".join(source.path for source in sources[:5]) + (", …" if sources[5:] else "")
+    paths = (say(plan.language, "estimate.typed") if one.path == UNNAMED else one.path for one in sources[:5])
+    names = ", ".join(paths) + (", …" if sources[5:] else "")
     size = sum(len(source.text) for source in sources)
     return say(plan.language, "estimate.material", names=names, characters=size)
 
 
 def _model(plan: Plan, cost: Cost) -> str:
-    return say(plan.language, "estimate.inherited") if cost.model == INHERIT else cost.model
+    return sitting.model_name(cost.model, plan.language)
 
 
 def _row(plan: Plan, cost: Cost) -> list[object]:
     role = roles.every().get(cost.role)
     title = role.title(plan.request.domain, plan.language) if role else say(plan.language, "estimate.thread")
-    effort = "" if cost.reasoning_effort == INHERIT else f" {cost.reasoning_effort}"
-    return [cost.seat, title, _model(plan, cost) + effort, cost.input_tokens, cost.output_tokens]
+    effort = "" if cost.reasoning_effort == INHERIT else f" {_worded(plan.language, 'word', cost.reasoning_effort)}"
+    seat = cost.seat
+    if plan.language != "en":  # An id is made of English words.
+        seat = " ".join([role.name if role else "", *(word for word in seat.split("-") if word.isdigit())]).strip()
+    return [seat, title, _model(plan, cost) + effort, cost.input_tokens, cost.output_tokens]
 
 
 def _rate_dates(estimate: Estimate) -> list[str]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from council.base.resources import say
-from council.model.plan import INHERIT
+from council.model.plan import INHERIT, Route
 from council.model.verdict import Attendance
 
 
@@ -28,8 +28,19 @@ def lines(seats: Sequence[Attendance], language: str, name: Callable[[str], str]
     ]
 
 
+def replaced(routes: Iterable[Route], language: str) -> list[str]:
+    """The defaults that others stand in for, if there are any."""
+    pairs = {route.replaces: model_name(route.model, language) for route in routes if route.replaces}
+    changes = [say(language, "models.by", old=old, new=new) for old, new in sorted(pairs.items())]
+    return [say(language, "models.legacy", changes=say(language, "report.comma").join(changes))] if changes else []
+
+
+def model_name(model: str, language: str) -> str:
+    return say(language, "estimate.inherited") if model == INHERIT else model
+
+
 def _model(seat: Attendance, language: str) -> str:
-    model = say(language, "estimate.inherited") if seat.model == INHERIT else seat.model
+    model = model_name(seat.model, language)
     if seat.provider:
         model = say(language, "models.on", model=model, provider=seat.provider)
     return model if seat.observed else say(language, "models.unseen", model=model)

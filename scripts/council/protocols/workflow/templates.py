@@ -134,9 +134,10 @@ def _schema() -> Json:
     def count(most: int) -> Json:
         return {"type": "integer", "minimum": 1, "maximum": most}
 
-    text = {**schema.TEXT, "maxLength": 4000, "pattern": r"\S"}
+    text = {**schema.WORDS, "maxLength": 4000}
     # No part starts with a digit, so a name with an item's or a round's number cannot be another name.
-    name = {**schema.TEXT, "maxLength": 30, "pattern": r"^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*\Z"}
+    form = 'lower-case words joined by hyphens, each starting with a letter, such as "link-check"'
+    name = {**schema.matching(r"^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*\Z", form), "maxLength": 30}
     words = {**schema.closed(dict.fromkeys(resources.LANGUAGES, text), ["zh"]), **text, "type": ["string", "object"]}
     duty = {"task": text, "shell": schema.FLAG}
     worker = schema.closed({"name": name, **duty, "classes": some(name, 20)}, ["shell", "classes"])
