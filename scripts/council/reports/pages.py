@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from council.base.terminal import harmless, width
@@ -18,16 +18,17 @@ class Block(NamedTuple):
     verbatim: str = ""  # Words of the material, between the lead and the text.
 
 
-def markdown(blocks: Iterable[Block]) -> str:
+def markdown(blocks: Iterable[Block], prose: Callable[[str], str] = str) -> str:
+    """`prose` does what more a site needs done to the escaped text outside code."""
     lines: list[str] = []
     previous = ""
     for kind, text, lead, verbatim in blocks:
         if not (kind in ("item", "detail", "quote") and previous in ("item", "detail", "quote")):
             lines.append("")
         previous = kind
-        words = " ".join(filter(None, (lead and f"**{_escaped(lead)}**", verbatim and _span(verbatim), _escaped(text))))
+        words = " ".join(filter(None, (lead and f"**{_escaped(lead, prose)}**", verbatim and _span(verbatim), _escaped(text, prose))))
         if kind == "code":
-            marks = _ticks(text, 3)
+            marks = ticks(text, 3)
             lines.append(f"{marks}text\n{text.rstrip()}\n{marks}")
         elif kind == "quote":
             lines.append(f"  - {lead} {_span(text)}")
@@ -39,19 +40,20 @@ def markdown(blocks: Iterable[Block]) -> str:
 
 
 def _span(text: str) -> str:
-    marks = _ticks(text, 1)
+    marks = ticks(text, 1)
     gap = " " if len(marks) > 1 else ""
     return f"{marks}{gap}{' '.join(text.split())}{gap}{marks}"
 
 
-def _ticks(text: str, least: int) -> str:
+def ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _escaped(text: str) -> str:
+def _escaped(text: str, prose: Callable[[str], str]) -> str:
     """One line in which only plain code spans are still markup."""
     pieces = re.split(r"(?<![`\\])(`[^`]{1,200}`)(?!`)", " ".join(text.split()))
     pieces[::2] = [re.sub(r"[\\`*<\[\]~]|&(?=#?\w+;)|(?<!\w)_|_(?!\w)", r"\\\g<0>", piece) for piece in pieces[::2]]
+    pieces[::2] = map(prose, pieces[::2])
     return re.sub(r"^(\d*)([#>+|=-]|(?<=\d)[.)](?= ))", r"\1\\\2", "".join(pieces))
 
 

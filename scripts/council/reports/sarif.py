@@ -19,6 +19,7 @@ from council.reports.wording import Wording, omissions
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"blocker": "error", "improvement": "note"}
+FINGERPRINTS = ("primaryLocationLineHash", "councilQuote/v1")  # GitHub reads only the first.
 # In a SARIF message, brackets make a link and braces a placeholder.
 _LITERAL = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
@@ -87,7 +88,7 @@ def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) 
         "message": message,
         "locations": [{"physicalLocation": first}],
         "relatedLocations": [{"id": number, "physicalLocation": place} for number, place in enumerate(related, 1)],
-        "partialFingerprints": {"councilQuote/v1": f"{digest}:{seen[identity]}"},
+        "partialFingerprints": dict.fromkeys(FINGERPRINTS, f"{digest}:{seen[identity]}"),
         "properties": {"id": item.id},
     }
 
