@@ -31,7 +31,13 @@ LATE_STANDARD = set(
 LATE_OWN = {
     "codex_council": ("council.material.secrets",),
     "council.cli.outputs": ("council.editing.write_back", "council.material.secrets"),
-    "council.cli.results": ("council.engine.validation", "council.reports.html", "council.reports.sarif"),
+    "council.cli.results": (
+        "council.engine.validation",
+        "council.protocols.rereview.record",
+        "council.reports.github",
+        "council.reports.html",
+        "council.reports.sarif",
+    ),
     "council.cli.serve": ("council.mcp",),
     "council.cli.statistics": ("council.reports.html",),
     "council.cli.steps": ("council.engine.revised",),

@@ -90,7 +90,7 @@ class Sarif(CouncilTest):
 
     def test_a_fingerprint_survives_moved_lines_and_new_wording(self):
         def prints(log):
-            return [result["partialFingerprints"] for result in results(log)]
+            return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results(log)]
 
         first = prints(self.log(blocker(), blocker(RISE, "It has no source.")))
         self.assertNotEqual(*first)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from council import protocols
 from council.base import jsondata, places
-from council.base.errors import FAILED, GATE
+from council.base.errors import FAILED, GATE, CouncilError
 from council.base.resources import say
 from council.cli import Reply, add_gate, browser, for_terminal, options, outputs
 from council.engine import runner, sessions, views
@@ -16,7 +16,7 @@ from council.model.plan import Plan
 from council.model.verdict import Verdict
 from council.reports import pages, verdicts
 
-FORMATS = ("md", "json", "html", "sarif")
+FORMATS = ("md", "json", "html", "sarif", "github")
 ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "sarif", ".json": "json"}
 
 
@@ -54,17 +54,20 @@ def report_flags(parser: argparse.ArgumentParser) -> None:
     options.add_session(parser)
     parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: as --output ends, or else md")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
+    parser.add_argument("--no-inline", action="store_true", help="with --format github: put every finding in the body")
     browser.add_open(parser)
     add_gate(parser)
 
 
 def report(args: argparse.Namespace) -> Reply:
+    if args.no_inline and args.format != "github":
+        raise CouncilError("--no-inline is for a pull request's review.", "Add --format github.")
     session = open_session(args)
     verdict = runner.result(session)
     if args.open and not (args.format or args.output):
         return reply(session, verdict, args)
     form = args.format or outputs.implied_format(args.output, ENDINGS)
-    text = _formatted(session.plan, verdict, form)
+    text = _formatted(session.plan, verdict, form, not args.no_inline)
     if args.output:
         outputs.write(args.output, text, session.path, args.session_root)
     if args.open:
@@ -74,7 +77,13 @@ def report(args: argparse.Namespace) -> Reply:
     return Reply(verdicts.as_json(session.plan, verdict), "" if shown_elsewhere else text, exit_code(verdict, args))
 
 
-def _formatted(plan: Plan, verdict: Verdict, form: str) -> str:
+def _formatted(plan: Plan, verdict: Verdict, form: str, inline: bool) -> str:
+    if form == "github":
+        from council.protocols.rereview.record import Carried
+        from council.reports.github import review
+
+        carried = plan.details_as(Carried) if plan.request.delta_from else Carried()
+        return jsondata.dumps(review.request(plan, verdict, (*carried.unsettled, *carried.improvements), inline)) + "\n"
     if form == "html":
         from council.reports.html.report import page
 

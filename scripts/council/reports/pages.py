@@ -26,7 +26,9 @@ def markdown(blocks: Iterable[Block], prose: Callable[[str], str] = str) -> str:
         if not (kind in ("item", "detail", "quote") and previous in ("item", "detail", "quote")):
             lines.append("")
         previous = kind
-        words = " ".join(filter(None, (lead and f"**{_escaped(lead, prose)}**", verbatim and _span(verbatim), _escaped(text, prose))))
+        words = " ".join(
+            filter(None, (lead and f"**{_escaped(lead, prose)}**", verbatim and _span(verbatim), _escaped(text, prose)))
+        )
         if kind == "code":
             marks = ticks(text, 3)
             lines.append(f"{marks}text\n{text.rstrip()}\n{marks}")

@@ -1,0 +1,1 @@
+"""A verdict as the body of GitHub's request "Create a review for a pull request"."""
