@@ -13,7 +13,8 @@ from council.settings import rates
 
 IMAGE_TOKENS = 1500
 
-_count = lru_cache(maxsize=64)(tokens.count)  # The material is in every prompt, and is counted once.
+# The material, or each of its parts, is in several prompts, and is counted once.
+_count = lru_cache(maxsize=4096)(tokens.count)
 
 
 def expected(plan: Plan, job: Job, via: Door, repository_calls: int = 0) -> Cost:
