@@ -10,7 +10,7 @@ from council.judging import ledger
 from council.model import roles
 from council.model.plan import Omission, Plan
 from council.model.verdict import Finding, Spot, Verdict
-from council.reports import sitting
+from council.reports import limits, sitting
 from council.settings import rates
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
@@ -136,7 +136,7 @@ class Wording:
             lines.append(self.say("cost.credits", credits=sum(seat.credits or 0 for seat in measured), date=dates))
         if silent := [self.name(seat.seat) for seat in seats if seat.status == "answered" and not seat.usage]:
             lines.append(self.say("cost.partly", who=self.joined(silent)))
-        return lines
+        return lines + limits.taken(self.plan.language, self.verdict.limits)
 
     def provenance(self) -> list[str]:
         """Which models sat, planned or not, who the Chairman was, and omissions past the leading ones."""
