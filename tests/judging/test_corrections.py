@@ -1,3 +1,4 @@
+import random
 import unittest
 
 from council.judging import corrections, findings
@@ -49,6 +50,21 @@ class Fitting(unittest.TestCase):
                 self.assertEqual(PROSE[slice(*item.span)], item.quote)
                 edited = PROSE[: item.span[0]] + item.replacement + PROSE[item.span[1] :]
                 self.assertEqual(edited, PROSE.replace(old, new))
+
+    def test_however_a_quote_is_typed_only_the_named_word_changes(self):
+        dice, edits = random.Random(7), 0
+        for _ in range(300):
+            words = [f"{dice.choice(['Mill', 'lane', 'shop’s'])}{chr(97 + n)}" for n in range(12)]
+            text = "".join(dice.choice(["{} ", "{} ", "{}\n", "**{}** ", "“{}” "]).format(word) for word in words)
+            first, last = dice.randrange(5), dice.randrange(7, 13)
+            typed = [dice.choice([word, word.replace("’", "'")]) for word in words]
+            at = dice.randrange(first, last)
+            item = read(" ".join(typed[first:last]), " ".join([*typed[first:at], "new", *typed[at + 1 : last]]), text)
+            if item.editable:
+                edits += 1
+                edited = text[: item.span[0]] + item.replacement + text[item.span[1] :]
+                self.assertEqual(edited, text.replace(words[at], "new"))
+        self.assertGreater(edits, 250)
 
     def test_in_a_diff_both_are_the_new_file_s_text(self):
         two, mended = "fee = total * 0.2\n    return total - fee", "fee = total * 0.02\n    return total + fee"

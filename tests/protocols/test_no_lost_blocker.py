@@ -99,6 +99,7 @@ class NoLostBlocker(CliTest):
         modes = ("--mode fast", "--panel triad")
         cases = [f"draft.md --type {kind} {mode}" for kind in ("general", "communication", "decide") for mode in modes]
         self.explore([*cases, "draft.md --type implementation --mode deep", "draft.md --panel triad --source-evidence"])
+        self.assertTrue(self.seen["raised"], "no reviewer raised a correction to a blocker")
 
     def test_re_reviews(self):
         self.explore(

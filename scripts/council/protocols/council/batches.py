@@ -49,7 +49,7 @@ def briefs(plan: Plan, batches: Sequence[Sequence[Finding]]) -> list[str]:
     room = min(allowance(plan), len(batches) * plan.division.window // 4)
     for radii in RADII:
         shown = [_passages(plan, batch, *radii) for batch in batches]
-        if sum(tokens.count(source.text) for sources in shown for source in sources) <= room:
+        if tokens.count("\n".join(source.text for sources in shown for source in sources)) <= room:
             break
     return [_worded(plan, sources) for sources in shown]
 
