@@ -22,18 +22,19 @@ def implied_format(name: str | None, endings: Mapping[str, str]) -> str:
     return next((form for ending, form in endings.items() if (name or "").lower().endswith(ending)), "")
 
 
-def write(name: str, text: str, session: Path | None = None, session_root: str = "", source: str = "-") -> None:
+def write(name: str, text: str | bytes, session: Path | None = None, session_root: str = "", source: str = "-") -> None:
     """Never replaces `source`, which is the command's own input, a session's records, or what a session reviewed."""
     path = Path(os.path.expanduser(name))
+    content = text.encode("utf-8", "replace") if isinstance(text, str) else text
     if path.exists() and not path.is_file():
-        path.write_text(text, encoding="utf-8")  # A device or a pipe cannot be replaced.
+        path.write_bytes(content)  # A device or a pipe cannot be replaced.
         return
     path = Path(os.path.realpath(path))
     in_events = path.parent.name == "events" and sessions.is_session(path.parent.parent)
     if in_events or (path.name == "plan.json" and path.exists() and (path.parent / "session.json").exists()):
         raise CouncilError(f"--output would overwrite a session's record, {path}.", _ANOTHER)
     if not path.exists():
-        files.write(path, text, mode=0o666)  # It is the user's own, so it gets their usual permissions.
+        files.write(path, content, mode=0o666)  # It is the user's own, so it gets their usual permissions.
         return
     if source != "-" and _same(path, source):
         raise CouncilError(f"--output would overwrite the input, {source}.", _ANOTHER)
@@ -42,7 +43,7 @@ def write(name: str, text: str, session: Path | None = None, session_root: str =
             raise CouncilError(f"--output would overwrite {name}, which session {folder.name} reviewed.", _ANOTHER)
     from council.editing import write_back
 
-    write_back.replace(path, text.encode("utf-8", "replace"))
+    write_back.replace(path, content)
 
 
 def _reviewed(path: Path, session: Path) -> bool:
@@ -60,7 +61,7 @@ def _reviewed(path: Path, session: Path) -> bool:
 
 def _names(plan: Plan) -> Iterator[str]:
     yield from plan.request.files
-    yield from (source.path for source in plan.material.sources)
+    yield from (source.path for source in (*plan.material.sources, *plan.guidance))
     yield from (one.path for one in plan.material.omissions if one.reason not in _NOT_MATERIAL)
     yield from filter(None, [plan.request.workflow, plan.details_as(Editable).file])
 

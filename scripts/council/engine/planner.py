@@ -12,7 +12,7 @@ from council.base.messages import Message
 from council.base.resources import say
 from council.engine import estimates, flags, requests, routes, sessions
 from council.engine.protocol import Planning, Registry
-from council.material import context, gathering, secrets
+from council.material import context, gathering, guidance, secrets
 from council.material.absences import Absences
 from council.material.originals import Originals
 from council.model.plan import Material, Omission, OnRisk, Plan
@@ -41,7 +41,7 @@ def make(request: Request, protocols: Registry) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
-    plan = protocol.cast(plan._replace(today=time.strftime("%A %Y-%m-%d")), planning)
+    plan = protocol.cast(guidance.added(plan._replace(today=time.strftime("%A %Y-%m-%d"))), planning)
     start = planning.estimated(_with_repository(plan))
     if not plan.on_risk:
         return start

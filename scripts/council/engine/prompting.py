@@ -53,17 +53,27 @@ def fence(title: str, text: str, seed: int) -> str:
 def brief(plan: Plan, sources: Sequence[Source] | None = None) -> str:
     """The request and the material (or those `sources` in its place). Every prompt of a session opens with it."""
     shown = plan.material.sources if sources is None else tuple(sources)
-    return _brief(plan.request.topic, plan.request.constraints, shown, plan.material.omissions, plan.seed)
+    request = plan.request
+    return _brief(request.topic, request.constraints, plan.guidance, shown, plan.material.omissions, plan.seed)
 
 
 @lru_cache(maxsize=4)
 def _brief(
-    topic: str, constraints: tuple[str, ...], sources: tuple[Source, ...], omissions: tuple[Omission, ...], seed: int
+    topic: str,
+    constraints: tuple[str, ...],
+    guidance: tuple[Source, ...],
+    sources: tuple[Source, ...],
+    omissions: tuple[Omission, ...],
+    seed: int,
 ) -> str:
     lines = [line("data")]
     if topic:
         lines.append(f"The user's request: {one_line(topic)}")
     lines += [f"Hard constraint: {one_line(constraint)}" for constraint in constraints]
+    for one in guidance:
+        lines += [line(f"guidance-{one.kind}"), fence(f"{one.kind}: {one.path}", one.text, seed)]
+    if guidance and sources:
+        lines.append("The material:")
     lines += [fence(source.path, source.text, seed) for source in sources]
     if any(omission.reason == "masked" for omission in omissions):
         lines.append(line("masked"))

@@ -21,7 +21,7 @@ MAX_BYTES = 128 * 1024  # Every seat reads such a file, and nobody named it.
 
 
 def added(plan: Plan) -> Plan:
-    """The plan with its guidance, and a line on each file for the estimate. A folder does not bring one to be judged."""
+    """The plan with its guidance, and a line on each file for the estimate. It leaves a folder's material."""
     request, bundle = plan.request, Bundle(plan.request)
     references = tuple(str(_path(request, name)) for name in request.references)
     cited = _references(request, bundle)
@@ -30,7 +30,7 @@ def added(plan: Plan) -> Plan:
         cause = Message("{name} is both the material and a {--reference}.", name=min(both))
         raise CouncilError(cause, "Name it as one or the other.")
     standing = _at_base(bundle, request.diff) if request.diff is not None else _on_disk(bundle, plan.material)
-    found = {one.path: one for one in standing if one.text.strip() and (request.diff is not None or one.path not in named)}
+    found = {one.path: one for one in standing if one.text.strip() and one.path not in named}
     found |= {one.path: Source(one.path, one.text, "reference") for one in cited.sources}
     judged = [
         one
@@ -65,12 +65,12 @@ def _references(request: Request, bundle: Bundle) -> Material:
 
 
 def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
-    import tempfile
-
     path = bundle.root / BRIEF
     # The listing tells COUNCIL.md from council.md on any disk.
     if bundle.is_excluded(BRIEF) or not os.path.isfile(path) or BRIEF not in os.listdir(bundle.root):
         return
+    import tempfile
+
     # A client with no workspace is given the temporary folder, where anyone may write.
     if bundle.confined and bundle.root == Path(tempfile.gettempdir()).resolve():
         return
@@ -86,7 +86,7 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
 
 def _at_base(bundle: Bundle, ref: str) -> Iterator[Source]:
     """From before the change, so that a change cannot rewrite its own rules."""
-    top, base = changes.base(bundle, ref)
+    top, base, _ = changes._compare(changes._folder(bundle), ref)
     for folder in dict.fromkeys((top, bundle.root)):
         for entry in git.run(folder, "ls-tree", "-z", base, "--", BRIEF, RULES).decode().split("\0")[:-1]:
             mode, _, blob, file = entry.split()

@@ -29,7 +29,7 @@ from council.model.request import Request
 from council.reports import estimates
 
 ACCEPT_KEYS = ("cost", "tokens", "request", "id")
-NEED_WORKSPACE = ("files", "diff", "read_repo", "workflow", "delta_from")
+NEED_WORKSPACE = ("files", "references", "diff", "read_repo", "workflow", "delta_from")
 MAX_ECHOED = 1000  # The thread retypes `accept`, so a request of more characters stays out of it.
 MAX_HELD = 16
 MAX_NAMED = 8
@@ -155,7 +155,7 @@ def fingerprint(plan: Plan) -> str:
     """Of all that a yes agrees to."""
     frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.details, plan.estimate.costs)
     digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
-    digest.update(plan.reviewed_commit.encode())
+    digest.update(ascii((plan.reviewed_commit, plan.guidance)).encode())
     for image in plan.material.images:  # A plan holds only their paths.
         digest.update(Path(image).read_bytes())
     return digest.hexdigest()[:12]

@@ -27,7 +27,7 @@ from council.protocols.rereview.record import Carried
 COUNCILS = ("council", "delta")
 CARRIED = "P"  # Before the id of an earlier blocker, since a new council numbers its own from A1 again.
 LARGE_REWRITE = 0.4
-INHERITED = ("topic", "constraints", "domain", "language", "type", "exclude", "encoding")
+INHERITED = ("topic", "constraints", "domain", "language", "type", "exclude", "encoding", "references")
 
 
 def follows(request: Request) -> Wanted:
