@@ -159,7 +159,7 @@ class Results(ToolTest):
         self.assertLessEqual({**MODEL, "via": "thread"}.items(), full["seats"][0].items())
         page = Path(result["report"])
         self.assertEqual(self.client.call("report")["text"], page.with_name("verdict.md").read_text(encoding="utf-8"))
-        self.assertIn("<h1>Needs revision</h1>", page.read_text(encoding="utf-8"))
+        self.assertIn("<h1>Needs revision: 1 blocker</h1>", page.read_text(encoding="utf-8"))
 
     def test_a_faulty_answer_can_be_mended_and_a_second_one_is_refused(self):
         waiting = self.client.call("run", accept=self.accept())

@@ -59,7 +59,7 @@ class Report(CouncilTest):
 
     def test_the_decision_lists_the_blocker_and_the_proof_marks_it(self):
         seen = self.read(blocker(), script={"reviewer": ruled("blocking", reason="I did the sum.")})
-        self.assertEqual((seen.texts("h1"), seen.texts("mark")), (["Needs revision"], [RISE]))
+        self.assertEqual((seen.texts("h1"), seen.texts("mark")), (["Needs revision: 1 blocker"], [RISE]))
         self.assertIn("is 20%", seen.texts("worklist")[0])
         self.assertRegex(seen.texts("rulings")[0], "Grace Hopper.*blocking.*I did the sum.*upheld")
 
