@@ -2,7 +2,7 @@
 
 python3 -m tests.bench.cost [ratios] [time] [estimates] [others] [--tokens N ...] [--text FILE ...]
 
-ratios     our four ways against the baseline (see baseline.py), on the same material and answers (see workload.py)
+ratios     our five ways against the baseline (see baseline.py), on the same material and answers (see workload.py)
 time       wall time from a terminal, against three model calls in a row
 estimates  estimated input against what was sent
 others     a re-review against its first run, and a Forge round
@@ -32,7 +32,7 @@ from tests.host.harness import Loopback
 from tests.host.server import Delay, rough_count
 from tests.host.thread_script import install
 
-WAYS = ("baseline", "terminal", "tools", "tools, skill opened", "native subagents")
+WAYS = ("baseline", "terminal", "tools", "tools, skill opened", "tools, two steps", "native subagents")
 SIZES = (1153, 10_000, 100_000)
 ARTICLE = "english.md"
 MODEL = 'model = "gpt-5.6-sol"'
@@ -106,10 +106,11 @@ def play(way, material, name=ARTICLE):
             steps = partial(baseline.steps, work=work, name=name)
         else:
             skill = install(codex) / "skills" / "codex-council"
-            steps = threads.through_subagents if way == "native subagents" else threads.through_tools
+            others = {"native subagents": threads.through_subagents, "tools, two steps": threads.in_two_steps}
+            steps = others.get(way, threads.through_convene)
             steps = partial(steps, name=name, answers=answers, skill=None if way == "tools" else skill)
         player = Player(steps, answers)
-        player.play(codex, work)
+        (player.play_one_turn if way in ("tools", "tools, skill opened") else player.play)(codex, work)
         stored = (json.loads(path.read_bytes()) for path in codex.home.glob("**/sessions/*/preflight-estimate.json"))
         return codex.server.requests, player.requests, next(stored, None)
 

@@ -1,4 +1,4 @@
-"""Scripted threads for the cost benchmark: what the baseline shares with ours, and our two ways from a thread."""
+"""Scripted threads for the cost benchmark: what the baseline shares with ours, and our ways from a thread."""
 
 import json
 import shlex
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests import support
 from tests.bench.workload import VERDICT, filler
+from tests.host.app_server import converse
 from tests.host.server import js, spawn_agent, wait_agent
 from tests.host.thread_script import ASKING, YES, call, results
 
@@ -71,6 +72,14 @@ class Player:
     def result(self):
         return results(self.requests[-1])[-1]
 
+    def play_one_turn(self, codex, work):
+        """The user answers the plugin's own question, inside the turn."""
+        codex.server.script = self
+        asked = converse(codex, work, ASKING, lambda form: "run")
+        assert not codex.server.errors, codex.server.errors[0]
+        assert len(asked) == 1, asked
+        assert next(self.steps, None) is None, "The thread stopped early."
+
     def play(self, codex, work):
         codex.server.script = self
         asked = codex.thread(ASKING, cwd=work)
@@ -80,13 +89,22 @@ class Player:
         assert next(self.steps, None) is None, "The thread stopped early."
 
 
-def through_tools(player, name, answers, skill=None):
+def through_convene(player, name, answers, skill=None):
     if skill:
         yield read(skill / "SKILL.md")
-    yield call("estimate", {"topic": TOPIC, "files": [name]})
+    yield call("convene", {"topic": TOPIC, "files": [name], "domain": "writing"})
+    yield from _chairing(player, answers)
+
+
+def in_two_steps(player, name, answers, skill=None):
+    yield call("convene", {"topic": TOPIC, "files": [name], "domain": "writing"})
     estimate = player.result
     yield " ".join((estimate["cost"], *estimate.get("notes", ()), "Go ahead?"))
     yield call("run", {"accept": estimate["accept"]})
+    yield from _chairing(player, answers)
+
+
+def _chairing(player, answers):
     assert "jobs" in player.result, player.result
     session, (job,) = player.result["session"], player.result["jobs"]
     yield call("record", {"session": session, "seat": job["seat"], "answer": answers.to_job(job)})

@@ -13,7 +13,7 @@ MODEL = {"model": "gpt-6.2-sol", "reasoning_effort": "high"}
 class Client:
     """Starts the server as Codex does, in the plugin's folder. Without a `workspace` it sends no metadata."""
 
-    def __init__(self, test, workspace=None):
+    def __init__(self, test, workspace=None, capabilities=None):
         pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
         self.process = subprocess.Popen(test.command("mcp"), cwd=ROOT, env=test.env, **pipes)
         self.meta = workspace and {
@@ -26,7 +26,8 @@ class Client:
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
         test.addCleanup(self.close)
-        self.greeting = self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}})["result"]
+        hello = {"protocolVersion": "2025-06-18", "capabilities": capabilities or {}}
+        self.greeting = self.request("initialize", hello)["result"]
 
     def _read(self):
         for line in self.process.stdout:
@@ -58,6 +59,15 @@ class Client:
 
     def begin(self, tool, /, **arguments):
         return self.send("tools/call", {"name": tool, "arguments": arguments, "_meta": self.meta})
+
+    def answer(self, decision=None, action="accept"):
+        """Answers the question that comes next, and returns it."""
+        asked = self.receive()
+        assert asked.get("method") == "elicitation/create", asked
+        self.write(
+            {"jsonrpc": "2.0", "id": asked["id"], "result": {"action": action, "content": {"decision": decision}}}
+        )
+        return asked["params"]
 
     def finish(self, number, failed=False):
         reply = self.receive()

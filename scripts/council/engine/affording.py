@@ -21,7 +21,14 @@ def close_reading(request: Request, plan: Plan, protocols: Registry) -> Plan | N
         fast = planner.make(request._replace(mode="fast", panel="", router="off", max_agents=0), protocols)
     except CouncilError:  # Some tasks need their panel.
         return None
-    return fast if fast.material.sources == plan.material.sources and _fits(fast) else None
+    same = fast.material.sources == plan.material.sources and _reach(fast) <= _reach(plan)
+    return fast if same and _fits(fast) else None
+
+
+def _reach(plan: Plan) -> set[tuple[str, str]]:
+    """Where the material goes, and what else seats can touch. A choice in the question may add nothing to that."""
+    tools = {("tool", tool) for seat in plan.seats for tool in seat.tools}
+    return tools | {("provider", seat.route.provider) for seat in plan.seats}
 
 
 def check_plan(request: Request, plan: Plan, protocols: Registry) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from typing import Literal
 
@@ -15,6 +16,7 @@ from council.model.plan import Cost, Plan
 from council.reports import question
 
 Decision = Literal["run", "fast", "cancel", "unasked"]
+READING_SECONDS = 1  # Nobody reads the question in less.
 
 
 def is_possible(call: Call) -> bool:
@@ -81,11 +83,14 @@ def _ask(call: Call, plan: Plan, lines: Iterable[str], choices: dict[Decision, s
     }
     # The field is required, since a thread with full access accepts an empty form by itself.
     form = {"type": "object", "properties": {"decision": field}, "required": ["decision"]}
+    asked_at = time.monotonic()
     reply = call.elicit({"message": question.plain(map(for_thread, lines)), "requestedSchema": form})
     if call.stop.is_set():
         return "cancel"
-    if not isinstance(reply, dict) or (reply.get("action") == "decline" and call.from_codex):
-        return "unasked"  # Codex declines by itself under the policy `never`. Its user's no is our own third choice.
+    # Under the policy `never` Codex declines by itself, and only its speed tells that from a user who declines.
+    automatic = call.from_codex and time.monotonic() - asked_at < READING_SECONDS
+    if not isinstance(reply, dict) or (automatic and reply.get("action") == "decline"):
+        return "unasked"
     content = reply.get("content") if reply.get("action") == "accept" else None
     chosen = content.get("decision") if isinstance(content, dict) else None
     return next((name for name in choices if name == chosen), "cancel")

@@ -10,6 +10,7 @@ from itertools import groupby
 from council.base import resources
 from council.base.terminal import harmless
 from council.model.plan import INHERIT, UNNAMED, Cost, Plan
+from council.reports.estimates import council_name
 from council.reports.wording import omissions
 from council.settings import rates
 
@@ -19,14 +20,6 @@ WIDTH = 160  # Of the user's own words.
 
 def say(plan: Plan, key: str, /, **values: object) -> str:
     return resources.say(plan.language, f"question.{key}", **values)
-
-
-def council_name(plan: Plan) -> str:
-    request = plan.request
-    known = resources.table("messages/question")
-    kind = "fast" if (plan.protocol, request.mode) == ("council", "fast") else plan.protocol
-    values = {"domain": say(plan, f"domain.{request.domain}"), "workflow": request.workflow, "name": plan.protocol}
-    return say(plan, f"name.{kind}" if f"name.{kind}" in known else "name.other", **values)
 
 
 def to_start(plan: Plan) -> list[str]:
@@ -103,7 +96,8 @@ def _who(plan: Plan, costs: Sequence[Cost]) -> str:
         say(plan, "seat" if count == 1 else "seats", count=count, model=model)
         for model, count in Counter(seats.values()).items()
     ]
-    return _joined(plan, [*who, say(plan, "thread")] if any(cost.by_thread for cost in costs) else who)
+    own = {"author" if cost.kind == "author" else "chairman" for cost in costs if cost.by_thread}
+    return _joined(plan, [*who, *(say(plan, f"thread.{kind}") for kind in sorted(own))])
 
 
 def _credits(plan: Plan, costs: Sequence[Cost]) -> str:
