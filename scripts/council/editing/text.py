@@ -63,7 +63,8 @@ class Text(NamedTuple):
             shifts.append(shifts[-1] + len(new) - (end - start))
         for table, moved in ((self.line_ends, line_ends), (self.hidden, hidden)):
             for at, value in table.items():
-                if at >= ends[before := bisect_right(starts, at)]:
+                before = bisect_right(starts, at)
+                if at >= ends[before]:
                     moved[at + shifts[before]] = value
         return Text("".join(parts) + self.shown[ends[-1] :], line_ends, hidden, self.mark)
 
