@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from council import __version__
 from council.base import errors, jsondata, resources
 from council.base.terminal import harmless
-from council.cli import Reply, add_json
+from council.cli import Reply, add_json, overview
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,15 +32,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Reads a command line. The namespace's `handler` runs it."""
     commands = resources.table("commands")
     if not argv or argv[0].startswith("-"):
-        overview = Parser(description=__doc__, epilog="Start with `run FILE`, or with `demo`.")
-        overview.add_argument("--version", action="version", version=f"codex-council {__version__}")
-        group = overview.add_subparsers(metavar="COMMAND")
-        for name, command in commands.items():
-            group.add_parser(name, help=command["summary"])
-        overview.parse_args(argv[:1] or ["--help"])
-        overview.error("the command comes first")
+        top = Parser(usage="%(prog)s COMMAND [options]", description=f"{__doc__}\n\n{overview.text()}")
+        top.formatter_class = argparse.RawDescriptionHelpFormatter
+        top.add_argument("--version", action="version", version=f"codex-council {__version__}")
+        top.parse_args(argv[:1] or ["--help"])
+        top.error("the command comes first")
     if argv[0] not in commands:
-        raise errors.unknown("command", argv[0], commands)
+        raise overview.no_command(argv[0], argv[1:])
     command = commands[argv[0]]
     module = import_module(command["module"])  # No other command's module is imported.
     function = argv[0].replace("-", "_")

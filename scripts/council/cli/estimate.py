@@ -32,10 +32,11 @@ def read_request(args: argparse.Namespace, dispatching: bool = False) -> Request
 
 def estimate_flags(parser: argparse.ArgumentParser) -> None:
     options.add_groups(parser, *flags.REQUEST)
+    options.add_flags(parser, "seats")
 
 
 def estimate(args: argparse.Namespace) -> Reply:
     request = read_request(args)
     with Probe(request.thread_id) as gauge:
         plan = gauging.noted(planner.make(request, protocols), gauge)
-    return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan)))
+    return Reply(estimates.as_json(plan), for_terminal(estimates.page(plan, bool(args.seats))))

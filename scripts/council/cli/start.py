@@ -28,7 +28,7 @@ def init(args: argparse.Namespace) -> Reply:
     affording.check_plan(request, plan, protocols)
     consented = args.confirm_estimate or estimates.needs_consent(plan)
     if consented:
-        ask_consent(plan, args, show=not args.confirm_estimate)
+        ask_consent(plan, args, show=args.seats or not args.confirm_estimate)
     session = runner.start(plan, protocols, consented)
     lines = ["Codex Council", "============="] if args.banner else []
     if args.announce:
@@ -40,7 +40,7 @@ def init(args: argparse.Namespace) -> Reply:
 def ask_consent(plan: Plan, args: argparse.Namespace, show: bool) -> None:
     """Returns only with the user's consent, from a flag or from the keyboard."""
     if show:
-        print(harmless(for_terminal(estimates.page(plan))), file=sys.stderr)
+        print(harmless(for_terminal(estimates.page(plan, bool(args.seats)))), file=sys.stderr)
     questions = {"confirm_estimate": True, "confirm_expanded": plan.request.token_budget == "expanded"}
     missing = [name for name, needed in questions.items() if needed and not getattr(args, name)]
     for name in missing:

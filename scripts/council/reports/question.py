@@ -10,7 +10,11 @@ from itertools import groupby
 from council.base import resources
 from council.base.terminal import harmless
 from council.model.plan import INHERIT, UNNAMED, Cost, Plan
+<<<<<<< Updated upstream
 from council.reports.estimates import council_name
+=======
+from council.reports import sitting
+>>>>>>> Stashed changes
 from council.reports.wording import omissions
 from council.settings import rates
 
@@ -112,7 +116,7 @@ def _credits(plan: Plan, costs: Sequence[Cost]) -> str:
 
 
 def _model(plan: Plan, cost: Cost) -> str:
-    return resources.say(plan.language, "estimate.inherited") if cost.model == INHERIT else cost.model
+    return sitting.model_name(cost.model, plan.language)
 
 
 def _tokens(costs: Iterable[Cost]) -> int:

@@ -1,0 +1,39 @@
+"""The help that lists the commands, and what to say of a word that is none of them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from council.base import resources
+from council.base.errors import CouncilError, unknown
+from council.base.terminal import columns
+
+
+def text() -> str:
+    """The first things to try, then every command under its group."""
+    table, commands = resources.table("help"), resources.table("commands")
+    width = max(map(len, commands))
+    sections = [f"{table['start']}:\n{_indented(columns(table['examples']).splitlines())}"]
+    for group, title in table["groups"].items():
+        members = [(name, one) for name, one in commands.items() if one.get("group", "more") == group]
+        sections.append(f"{title}:\n" + _indented(f"{name:{width}}  {one['summary']}" for name, one in members))
+    return "\n\n".join((*sections, table["end"]))
+
+
+def no_command(word: str, rest: Iterable[str]) -> CouncilError:
+    """People try a kind of run, or their file, as the command."""
+    ways = resources.table("help")["ways"]
+    if way := ways.get(word.lower().removeprefix("codex-")):
+        given = [one for one in rest if one not in ("-h", "--help")]
+        if len(given) == 1 and " " in given[0] and not os.path.exists(given[0]):
+            given.insert(0, "--topic")
+        line = resources.command("run", *way["flags"], *(given or way["example"]))
+        return CouncilError(f'"{word}" is a kind of run, not a command.', f"Use: {line}")
+    if os.path.isfile(word):
+        return CouncilError(f'"{word}" is a file, not a command.', f"Use: {resources.command('run', word, *rest)}")
+    return unknown("command", word, resources.table("commands"))
+
+
+def _indented(lines: Iterable[str]) -> str:
+    return "\n".join(f"  {line}" for line in lines)
