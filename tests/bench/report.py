@@ -24,7 +24,7 @@ def samples():
     yield "English", "draft.md", english, str
     yield "English, quoted loosely", "draft.md", english, lambda quote: quote.replace(" ", "  ")
     yield "Chinese", "draft.md", material("community-canteen.md", SIZE), str
-    yield "Diff", "a.diff", diffs.addition("a.py", material("race-results.diff", SIZE))[:SIZE], str
+    yield "Diff", "a.diff", "".join(diffs.addition("a.py", material("race-results.diff", SIZE))[2:])[:SIZE], str
 
 
 def measure(name, text, typed):

@@ -38,7 +38,7 @@ class DocxTest(MaterialTest):
             (b"plain text", "damaged"),
             (document(paragraph(run("a")))[:-30], "damaged"),
             (document("<w:p>"), "damaged"),
-            (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
+            (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "entities"),
             (document(" " * 100_000_000), "too large"),
             (document(paragraph(run("a" * 5_000_001))), "too large"),
             (document("<w:p>" * 300), "damaged"),

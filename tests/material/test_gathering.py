@@ -30,7 +30,7 @@ class FilesTest(MaterialTest):
                 self.assertEqual(self.gather("稿.md", encoding=encoding), ({"稿.md": text}, {}))
 
     def test_a_wrong_encoding_names_the_flag(self):
-        pairs = [("gbk", "utf-8"), ("utf-16", "utf-8"), ("utf-8", "gbk"), ("utf-8", "utf-16"), ("utf-16-le", "utf-8")]
+        pairs = [("gbk", "utf-8"), ("utf-8", "gbk"), ("utf-8", "utf-16"), ("utf-16-le", "utf-8")]
         for saved, given in [*pairs, ("utf-8", "klingon"), ("utf-8", "hex")]:
             with self.subTest(saved=saved, given=given):
                 self.write("a.txt", "中文文章ab".encode(saved))
@@ -41,7 +41,7 @@ class FilesTest(MaterialTest):
             ("empty.md", " \n", "is empty"),
             ("data.bin", b"a\0b", "binary"),
             ("paper.PDF", b"%PDF-1.7", "pdftotext"),
-            ("download", b"%PDF-1.7", "pdftotext"),
+            ("download", b"%PDF-1.7", "ends in .pdf"),
             ("old.doc", b"\xd0\xcf\x11\xe0\0", ".docx"),
             ("fake.png", "text", "not a PNG"),
             (".env", "A=b", "secrets"),
@@ -75,7 +75,9 @@ class FilesTest(MaterialTest):
 
     def test_a_named_image_is_attached(self):
         path = self.write("Shot.PNG", PNG)
-        self.assertEqual(gathering.gather(Request(files=("Shot.PNG",))), Material(images=(str(path),)))
+        self.assertEqual(
+            gathering.gather(Request(files=("Shot.PNG",))), Material(images=(str(path),), image_names=("Shot.PNG",))
+        )
 
     def test_secrets_are_masked_and_counted(self):
         found = gathering.gather(Request(text="password: hunter2\n密码：123456\n"))
@@ -128,7 +130,7 @@ class FolderTest(MaterialTest):
             "a/data.bin": (b"\0", "binary"),
             "a/gbk.txt": ("中文".encode("gbk"), "encoding"),
             "a/logo.png": (PNG, "image"),
-            "a/paper.pdf": (b"%PDF-", "convert"),
+            "a/paper.doc": (b"\xd0\xcf\0", "convert"),
             "a/blank.md": ("", "empty"),
         }
         for name, (content, _) in files.items():

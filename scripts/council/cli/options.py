@@ -15,6 +15,7 @@ KINDS: dict[str, Json] = {
     "switch": {"action": argparse.BooleanOptionalAction},
     "count": {"type": positive},
     "list": {"action": "append"},
+    "lines": {"action": "append"},
     "optional": {"nargs": "?", "const": ""},
 }
 
@@ -47,7 +48,7 @@ def given(args: argparse.Namespace, *groups: flags.Group) -> Json:
     """What the command line sets, as a tool's arguments would."""
     values = [(flag, getattr(args, flag.name, None)) for flag in flags.of("terminal", *groups)]
     return {
-        flag.name: value
+        flag.name: "\n".join(value or ()) if flag.kind == "lines" else value
         for flag, value in values
         if value or (value is not None and flag.kind in ("switch", "optional"))
     }

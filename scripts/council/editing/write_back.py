@@ -14,6 +14,7 @@ from council.base.errors import CouncilError
 from council.editing import text
 from council.editing.text import Text
 from council.material import secrets
+from council.material.readers import embedded
 
 # Under these names the mark is decoded as a character, so it is saved again, and in the same byte order.
 _MARKS = {
@@ -26,8 +27,15 @@ _MARKS = {
 
 
 def changed(saved: str, change: Callable[[Text], Text]) -> str:
-    """A file's text once `change` has edited it as seats see it, with its secrets masked."""
-    after = change(text.of(saved, secrets.spans(text.of(saved).shown))).saved
+    """A file's text once `change` has edited it as seats see it, with its secrets masked and its base64 marked."""
+    blocks = list(embedded.blocks(saved))
+    marked = embedded.without_base64(saved).text if blocks else saved
+    after = change(text.of(marked, secrets.spans(text.of(marked).shown))).saved
+    for marker in dict.fromkeys(block.marker for block in blocks):
+        originals, pieces = [saved[one.start : one.end] for one in blocks if one.marker == marker], after.split(marker)
+        if len(pieces) != len(originals) + 1:
+            raise CouncilError("An edit drops or repeats an embedded picture or other data.", "Leave it as it is.")
+        after = "".join(piece + original for piece, original in zip(pieces, (*originals, "")))
     if after.count(secrets.MASK) > saved.count(secrets.MASK):
         raise CouncilError(
             f"An edit would write {secrets.MASK} where a value belongs.", "Leave such values as they are."

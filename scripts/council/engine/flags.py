@@ -19,7 +19,9 @@ class Flag(NamedTuple):
     name: str  # The tool's argument, and for a request's flag the field of `Request`.
     option: str
     group: Group
-    kind: Literal["text", "optional", "choice", "count", "switch", "list", "files"]
+    kind: Literal[
+        "text", "optional", "choice", "count", "switch", "list", "lines", "files"
+    ]  # "lines": a list, as text.
     help: str
     tool_help: str = ""
     metavar: str = ""
@@ -66,6 +68,7 @@ def command_line(values: Mapping[str, object]) -> list[str]:
     words: list[str] = []
     for name, value in values.items():
         flag = every()[name]
+        value = str(value).split("\n") if flag.kind == "lines" else value
         for one in value if isinstance(value, (tuple, list)) else [value]:
             if flag.kind == "switch":
                 words.append(flag.option if one else f"--no-{flag.option[2:]}")

@@ -31,7 +31,7 @@ def make(request: Request, protocols: Registry) -> Plan:
     originals = Originals(request.root, request.confined)
     planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences, originals, _window)
     request = protocol.prepare(request, planning)
-    request, gathered = _masked(request, gathering.gather(request))
+    request, gathered = _masked(request, gathering.gather(request, protocol.sees_images))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
         raise CouncilError(
             "There is nothing to judge.", Message("Name a file, or give {--topic}, {--diff}, or - for standard input.")
@@ -41,6 +41,9 @@ def make(request: Request, protocols: Registry) -> Plan:
         language=request.language or requests.likely_language(request, gathered),
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
+    if gathered.images:
+        names = say(plan.language, "report.comma").join(gathered.named_images)
+        plan = requests.with_notes(plan, [say(plan.language, "material.images", names=names)])
     plan = protocol.cast(guidance.added(plan._replace(today=time.strftime("%A %Y-%m-%d"))), planning)
     start = planning.estimated(_with_repository(plan))
     if not plan.on_risk:

@@ -54,7 +54,8 @@ def brief(plan: Plan, sources: Sequence[Source] | None = None) -> str:
     """The request and the material (or those `sources` in its place). Every prompt of a session opens with it."""
     shown = plan.material.sources if sources is None else tuple(sources)
     request = plan.request
-    return _brief(request.topic, request.constraints, plan.guidance, shown, plan.material.omissions, plan.seed)
+    text = _brief(request.topic, request.constraints, plan.guidance, shown, plan.material.omissions, plan.seed)
+    return f"{text}\n{resources.prompt('notation')}" if any(one.rendered for one in plan.material.sources) else text
 
 
 @lru_cache(maxsize=4)
@@ -138,7 +139,10 @@ def job(
         closing = f"{line('where')}\n{closing}"
     if plan.today:
         closing = f"{resources.prompt('today', today=plan.today)}\n{closing}"
-    return Job(name or seat.role, seat, (*parts, closing), answer, size)
+    if plan.material.images:  # Whoever checks a finding about an image must see it too.
+        listed = ", ".join(f"{image} ({path})" for image, path in plan.material.named_images.items())
+        closing = f"{resources.prompt('images', images=listed)}\n{closing}"
+    return Job(name or seat.role, seat, (*parts, closing), answer, size, images=plan.material.images)
 
 
 def open_or_fixed_job(plan: Plan, seat: Seat, parts: Iterable[str], blockers: Sequence[Finding]) -> Job:

@@ -78,6 +78,8 @@ class Protocol(NamedTuple):
     takes: tuple[str, ...] = ("type", "diff")
     # Its findings are several seats' own lists, which a page may sort by urgency and fold.
     pooled: bool = False
+    # Whether a folder in the material brings its images along.
+    sees_images: bool = False
 
 
 class Registry(typing.Protocol):

@@ -11,6 +11,7 @@ from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.engine import flags
+from council.material import kinds
 from council.model.plan import Material, Plan
 from council.model.request import Request
 from council.model.terms import Domain
@@ -70,10 +71,7 @@ def likely_domain(request: Request, material: Material) -> Domain:
     """Writing, unless the material is a diff or mostly source code, or there is only a question."""
     if request.topic and not (material.sources or material.images or request.read_repo):
         return "writing" if _is_about_writing(request.topic) else "daily"
-    suffixes = resources.table("domains")["coding"]["suffixes"].split()
-    code = [one for one in material.sources if one.kind == "diff" or one.path.rpartition(".")[2].lower() in suffixes]
-    diff = any(source.kind == "diff" for source in code)
-    return "coding" if diff or 2 * len(code) > len(material.sources) else "writing"
+    return "coding" if kinds.is_code(material.sources) else "writing"
 
 
 def _is_about_writing(topic: str) -> bool:

@@ -9,6 +9,7 @@ from council.base.resources import say
 from council.editing import text, write_back
 from council.engine.sessions import Session
 from council.material import decoding, secrets
+from council.material.encodings import Encodings
 from council.material.originals import Originals
 from council.model.events import Written
 from council.model.plan import Plan
@@ -42,8 +43,9 @@ def write(session: Session, verdict: Verdict) -> Verdict:
     if Originals.digest(str(path)) != (written or plan.details_as(Editable)).sha256:
         raise CouncilError(f"{path} has changed since it was read, so it was left alone.", kept, FAILED)
     if not written:
+        encoding = decoding.codec(Encodings(plan.request.encoding, plan.request.root).of(path.as_posix()))
         try:
-            content = write_back.edited(path.read_bytes(), decoding.codec(plan.request.encoding), change)
+            content = write_back.edited(path.read_bytes(), encoding, change)
         except CouncilError as error:
             raise CouncilError(f"{path} was left alone. {error.cause}", kept, FAILED) from None
         write_back.replace(path, content)

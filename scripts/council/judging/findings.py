@@ -43,7 +43,20 @@ def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
     return corrections.withheld(finding._replace(replacement=item.replacement))
 
 
+def _image(plan: Plan, item: Raised) -> str:
+    """The image that a finding is about, by the name or the path that its seat was given."""
+    images, said = plan.material.named_images, item.path.strip().replace("\\", "/")
+    for number, (name, path) in enumerate(images.items(), 1):
+        if said in (name, path.replace("\\", "/")) or said.rpartition("/")[2].startswith(f"image-{number}."):
+            return name
+    alike = [name for name in images if name.rpartition("/")[2] == said.partition(" (")[0].rpartition("/")[2]]
+    is_all_there_is = len(images) == 1 and not plan.material.sources and not said
+    return alike[0] if len(alike) == 1 else next(iter(images)) if is_all_there_is else ""
+
+
 def _place(plan: Plan, item: Raised) -> quotes.Place:
+    if image := _image(plan, item):  # Code cannot look its words up, so they are neither found nor missing.
+        return quotes.Place(path=image, places=(Spot(image),))
     place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by)
     if not item.line or (place.grounded and place.path == item.path):
         return place

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
-from council.material import decoding, quotes, secrets
+from council.material import content, decoding, quotes, readers, secrets
 from council.model.plan import UNNAMED, Material, Plan, Source
+from council.model.terms import LOSSES
 from council.model.verdict import Finding
 
 NEW_FILE = "0000000"
@@ -20,9 +21,8 @@ NEW_FILE = "0000000"
 
 def omitted(plan: Plan, paths: Iterable[str]) -> set[str]:
     """Those files that the material lists as left out, themselves or with a folder above them."""
-    listed = {
-        one.path for one in plan.material.omissions if one.reason not in ("masked", "empty", "removed", "ignored")
-    }
+    others = ("masked", "empty", "removed", "ignored", "earlier", *LOSSES.values())
+    listed = {one.path for one in plan.material.omissions if one.reason not in others}
     return {path for path in paths if not listed.isdisjoint(accumulate(path.split("/"), "{}/{}".format))}
 
 
@@ -73,10 +73,14 @@ class Absences(NamedTuple):
             return False
         try:
             with decoding.open_file(path, old.path) as file:
-                text, _ = secrets.mask(file.read(decoding.MAX_BYTES).decode("utf-8", "replace"))
+                data = file.read(readers.MAX_BYTES + 1)
+            is_plain = not (old.rendered or data.startswith(decoding.WIDE_MARKS))
+            text = (
+                data[: decoding.MAX_BYTES].decode("utf-8", "replace") if is_plain else content.read(old.path, data).text
+            )
         except CouncilError:
             return os.path.lexists(path)
-        whole = Source(old.path, text)
+        whole = Source(old.path, secrets.mask(text)[0])
         return _has(whole, claim.quote) or _has(whole, re.sub(r"(?m)^\+", "", claim.quote))
 
     def is_withdrawn(self, path: str) -> bool:

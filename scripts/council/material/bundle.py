@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.material import decoding, diffs, globs, kinds, readers
+from council.material import content, decoding, diffs, globs, kinds, readers
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS, Unusable
+from council.material.encodings import Encodings
+from council.material.readers.result import Reading
 from council.model.plan import Omission, Source
 from council.model.request import Request
-from council.model.terms import Reason
+from council.model.terms import LOSSES, Reason
 
 MAX_FILES = 20_000
 _FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
@@ -26,9 +27,12 @@ class Bundle:
     def __init__(self, request: Request) -> None:
         self.root = Path(os.path.realpath(request.root))
         self.confined = request.confined
-        self.encoding = request.encoding
+        self.encodings = Encodings(request.encoding, str(self.root))
+        self.reads_pages = False  # Whether HTML is what a reader sees, and not source.
+        self.pages: list[tuple[Path, str, bool]] = []  # They wait for that answer, each with whether it was named.
         self.sources: dict[str, Source] = {}
-        self.images: list[str] = []
+        self.images: dict[str, str] = {}  # Paths by name.
+        self.found_images: dict[str, Path] = {}
         self.omissions: list[Omission] = []
         self._excluded = globs.parse(self._as_glob(pattern) for pattern in request.exclude)
         self._sizes: dict[str, int] = {}
@@ -60,18 +64,36 @@ class Bundle:
     def omit(self, name: str, reason: Reason, times: int = 1) -> None:
         self.omissions.append(Omission(name, reason, times))
 
-    def add(self, name: str, text: str, kind: str = "text") -> None:
-        while name in self.sources:  # A file beside its own diff: another name, which still leads to it.
+    def list_losses(self, name: str, reading: Reading) -> None:
+        for loss, times in reading.losses.items():
+            self.omit(name, LOSSES[loss], times)
+
+    def add_reading(self, name: str, reading: Reading) -> None:
+        source = self.add(name, reading.text)
+        self.list_losses(name, reading)
+        if content.is_document(name, self.reads_pages):
+            self.sources[source.path] = source._replace(is_reading=True, landmarks=content.landmarks(reading))
+
+    def postpone(self, path: Path, name: str, is_named: bool) -> None:
+        """An empty source keeps the page's place in the order."""
+        self.pages.append((path, name, is_named))
+        self.sources.setdefault(name, Source(name, ""))
+
+    def add(self, name: str, text: str, kind: str = "text") -> Source:
+        while (
+            name in self.sources and self.sources[name].text
+        ):  # A file beside its own diff: another name, which still leads to it.
             name = f"/.{name}" if name.startswith("/") else f"./{name}"
         self.sources[name] = Source(name, text, kind)
         self.weigh(name, len(text))
+        return self.sources[name]
 
-    def add_diff(self, name: str, text: str) -> None:
+    def add_diff(self, name: str, text: str) -> Source:
         if name in self.sources and self.sources[name].kind == "diff":  # Another commit of the same series.
             self.sources[name] = Source(name, diffs.in_order(self.sources[name].text, text), "diff")
             self.weigh(name, len(text))
-        else:
-            self.add(name, text, "diff")
+            return self.sources[name]
+        return self.add(name, text, "diff")
 
     def weigh(self, name: str, size: int) -> None:
         self._sizes[name] = self._sizes.get(name, 0) + size
@@ -88,35 +110,45 @@ class Bundle:
         if self._total > MAX_CHARACTERS:
             raise oversized(self._sizes, _LIMIT)
 
-    def read(self, path: Path, name: str) -> str | None:
-        """A file's text. Once the limit is passed, files are only weighed, for the refusal, and this is None."""
+    def load(self, path: Path, name: str) -> bytes | None:
+        """A file's bytes. Once the limit is passed, files are only weighed, for the refusal, and this is None."""
+        decoding.refuse_by_name(name)
         with decoding.open_file(path, name) as file:
-            if path.suffix.lower() in resources.table("files")["convert"]:
-                raise decoding.needs_converting(name, path.suffix.lower())
-            size, is_plain = os.fstat(file.fileno()).st_size, not readers.has_reader(name)
+            size, is_plain = os.fstat(file.fileno()).st_size, not content.is_document(name, self.reads_pages)
+            if self._total <= MAX_CHARACTERS and size <= readers.MAX_BYTES:
+                data = file.read(readers.MAX_BYTES)
+                # Only embedded pictures let a file that is so large hold little enough text.
+                if not is_plain or size <= MAX_BYTES or (b";base64," in data and data.count(b" ") < MAX_CHARACTERS / 4):
+                    return data
+            file.seek(0)
             if is_plain:
-                decoding.refuse_binary(file.read(4096), name, self.encoding)
-                file.seek(0)
-            if self._total > MAX_CHARACTERS or (is_plain and size > MAX_BYTES):
-                self.weigh(name, size)
-                return None
-            if is_plain:
-                return decoding.decode(file.read(MAX_BYTES + 1), name, self.encoding)
-            return readers.read(name, file.read(readers.MAX_BYTES + 1)).text
+                decoding.refuse_binary(file.read(4096), name, self.encodings.of(name))
+            elif size > readers.MAX_BYTES:
+                cause = f"{name} is too large: it has more than {readers.MAX_BYTES // 2**20} MiB."
+                raise Unusable("oversized", cause, "Split it, and review one part at a time.")
+        self.weigh(name, size)
+        return None
 
-    def read_found(self, path: Path, name: str) -> str | None:
-        """As `read`, for a file that a folder brought: what cannot be used is listed, not refused."""
+    def read(self, name: str, data: bytes) -> Reading:
+        return content.read(name, data, self.encodings.stated(name), self.reads_pages)
+
+    def add_found(self, path: Path, name: str) -> None:
+        """A file that a folder brought: what cannot be used is listed, not refused."""
         try:
-            text = self.read(path, name)
+            if (data := self.load(path, name)) is None:
+                return
+            reading = self.read(name, data)
         except Unusable as error:
             is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
             self.omit(name, "opaque" if is_opaque else error.reason)
-            return None
-        is_bundled = text and kinds.is_named_like("built", name) and kinds.is_minified(text)
-        if is_bundled or (text and kinds.is_generated(name, text)):
+            return
+        text = reading.text
+        if not text.strip():
+            self.omit(name, "empty")
+        elif (kinds.is_named_like("built", name) and kinds.is_minified(text)) or kinds.is_generated(name, text):
             self.omit(name, "generated")
-            return None
-        return text
+        else:
+            self.add_reading(name, reading)
 
 
 def oversized(sizes: Mapping[str, int], limit_description: str) -> CouncilError:

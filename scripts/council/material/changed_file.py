@@ -7,6 +7,9 @@ import re
 from council.material import decoding, diffs, kinds
 from council.material.bundle import Bundle
 from council.material.kinds import is_named_like
+from council.material.readers.embedded import without_base64
+from council.material.readers.result import Reading
+from council.model.plan import Source
 from council.model.terms import Reason
 
 _ODD_BYTES = 3  # So many bytes in another encoding, or one in twenty, leave a change readable.
@@ -39,32 +42,46 @@ def reason_by_name(bundle: Bundle, name: str, old_name: str) -> Reason | None:
 
 def reason_by_bytes(name: str, *starts: bytes) -> Reason | None:
     """Why a file cannot be shown as text, going by the first bytes of each of its versions."""
-    if any(start.startswith(decoding.WIDE_MARKS) for start in starts):
-        return "encoding"
+    if decoding.conversion(name) and any(b"\0" in start for start in starts):
+        return "convert"
     if not any(map(kinds.is_binary, starts)):
-        return "binary" if _is_named_binary(name) and any(b"\0" in start for start in starts) else None
-    was_text = any(start and b"\0" not in start for start in starts) and not _is_named_binary(name)
+        return "binary" if is_named_binary(name) and any(b"\0" in start for start in starts) else None
+    was_text = any(start and b"\0" not in start for start in starts) and not is_named_binary(name)
     return "opaque" if was_text or is_named_like("source", name) else "binary"
 
 
-def _is_named_binary(name: str) -> bool:
+def is_named_binary(name: str) -> bool:
     return is_named_like("binary", name) or is_named_like("image", name)
 
 
-def add(bundle: Bundle, name: str, change: diffs.FileDiff) -> None:
+def add(bundle: Bundle, name: str, change: diffs.FileDiff) -> Source | None:
+    """Bytes of the hunks that are not UTF-8 come as surrogates, and are decoded here as that file's."""
     if reason := _reason(bundle, name, change):
         bundle.omit(name, reason)
-        return
-    hunks, odd = re.subn("[\0\ud800-\udfff]", "\ufffd", change.hunks)
+        return None
+    hunks = decode(change.hunks.encode("utf-8", "surrogateescape"), bundle.encodings.of(name))
+    hunks, odd = re.subn("[\0\ud800-\udfff]", "\ufffd", hunks)
     if odd > max(_ODD_BYTES, len(hunks) // 20):
         bundle.omit(name, "encoding")
-        return
+        return None
     if odd:
         bundle.omit(name, "garbled", odd)
     if "PRIVATE KEY" in hunks and kinds.holds_private_key(diffs.side(hunks, "+")):
         bundle.omit(name, "key")
+    reading = _without_base64(hunks)
+    bundle.list_losses(name, reading)
     header = re.sub("[\ud800-\udfff]", "\ufffd", diffs.readable(change.header))
-    bundle.add_diff(name, header + hunks)
+    return bundle.add_diff(name, header + reading.text)
+
+
+def _without_base64(hunks: str) -> Reading:
+    """The markers are taken off first, since "+" is a digit of base64 and "-" is not."""
+    lines = hunks.split("\n")
+    reading = without_base64("\n".join(line if line.startswith("@") else line[1:] for line in lines))
+    if not reading.losses:
+        return Reading(hunks, {})
+    pairs = zip(lines, reading.text.split("\n"))
+    return reading._replace(text="\n".join(rest if line.startswith("@") else line[:1] + rest for line, rest in pairs))
 
 
 def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> Reason | None:
@@ -77,7 +94,7 @@ def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> Reason | None:
     if re.search(r"\n[+-]Subproject commit [0-9a-f]", change.hunks[:200]) and " 160000" in change.header:
         return "repository"
     if change.is_binary:  # The patch does not show its bytes, so only the name speaks for it.
-        return "binary" if _is_named_binary(name) else "opaque"
+        return "binary" if is_named_binary(name) else "opaque"
     if (is_named_like("generated", name) or is_named_like("built", name)) and _is_minified(change):
         return "generated"
     # Only a mark that the change left as it was counts.

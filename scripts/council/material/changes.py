@@ -10,7 +10,7 @@ from typing import NamedTuple
 from council.base import git
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.material import changed_file, decoding, diffs, ignores, kinds
+from council.material import changed_file, decoding, diffs, ignores, kinds, readers, versions
 from council.material.bundle import Bundle
 from council.model.terms import Reason
 
@@ -37,8 +37,7 @@ def add_changes(bundle: Bundle, ref: str) -> str:
     """Returns the commit that uncommitted changes were compared with, if that is what they were."""
     comparison = _compare(_folder(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
-        hunks = changed_file.decode(change.hunks.encode("utf-8", "surrogateescape"), bundle.encoding)
-        changed_file.add(bundle, bundle.name(comparison.folder / change.path), change._replace(hunks=hunks))
+        changed_file.add(bundle, bundle.name(comparison.folder / change.path), change)
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
         _list_staged(bundle, comparison.folder)
@@ -118,7 +117,7 @@ def _commit(folder: Path, ref: str) -> str:
 
 
 def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:
-    """The changes to show, each as its path, or the two paths of a rename. The others are listed as omitted."""
+    """The changes to show, each as its path, or the two paths of a rename. The others are dealt with here."""
     fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
     new = set(_fields(git.run(comparison.folder, *comparison.command("--name-only", "-z", "--diff-filter=A"))))
     wanted: list[tuple[str, ...]] = []
@@ -130,10 +129,14 @@ def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, .
             raise CouncilError("This repository lists a path outside itself.", "Check it with `git fsck`.")
         name = bundle.name(comparison.folder / paths[-1])
         reason = changed_file.reason_by_name(bundle, name, "" if paths[0] in new else paths[0])
-        if not reason and added == "-" and not changed_file.is_secret(*paths):
-            # An attribute, or one NUL, is enough for git to call a file binary.
-            old = _start(comparison.folder, comparison.old, paths[0])
-            reason = changed_file.reason_by_bytes(name, old, _start(comparison.folder, comparison.new, paths[-1]))
+        # An attribute, or one NUL, is enough for git to call a file binary.
+        if not reason and (added == "-" or versions.applies(bundle, name)) and not changed_file.is_secret(*paths):
+            starts = _versions(comparison, paths, _SNIFFED_BYTES)
+            if versions.applies(bundle, name, *starts):
+                if _add_as_text(bundle, comparison, name, paths):
+                    continue
+            else:
+                reason = changed_file.reason_by_bytes(name, *starts)
         if reason:
             bundle.omit(name, reason)
         else:
@@ -141,13 +144,39 @@ def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, .
     return wanted
 
 
-def _start(folder: Path, commit: str, listed: str) -> bytes:
+def _add_as_text(bundle: Bundle, comparison: _Comparison, name: str, paths: tuple[str, ...]) -> bool:
+    bundle.check_size()
+    old, new = _versions(comparison, paths, readers.MAX_BYTES + 1)
+    if old == new and len(paths) == 1:  # Only its time or its mode differs.
+        return True
+    before, after = diffs.printable(paths[0]), diffs.printable(paths[-1])
+    # A re-review tells by these names whether it starts from the same content.
+    blobs = [git.run(comparison.folder, "hash-object", "--stdin", stdin=data).decode()[:7] for data in (old, new)]
+    lines = [f"diff --git a/{before} b/{after}"]
+    if len(paths) == 2:
+        lines += [f"rename from {before}", f"rename to {after}"]
+    if not (old and new):
+        lines.append("new file" if new else "deleted file mode 100644")
+    lines += [
+        f"index {blobs[0]}..{blobs[1]}",
+        f"--- {f'a/{before}' if old else '/dev/null'}",
+        f"+++ {f'b/{after}' if new else '/dev/null'}\n",
+    ]
+    return versions.add(bundle, name, diffs.FileDiff(after, before, "\n".join(lines), ""), old, new)
+
+
+def _versions(comparison: _Comparison, paths: tuple[str, ...], limit: int) -> tuple[bytes, bytes]:
+    folder, old, new = comparison
+    return _start(folder, old, paths[0], limit), _start(folder, new, paths[-1], limit)
+
+
+def _start(folder: Path, commit: str, listed: str, limit: int) -> bytes:
     """A file's first bytes in a commit, or with none in the working tree. Empty where it is absent."""
     if commit:
-        return git.attempt(folder, "cat-file", "blob", f"{commit}:./{_for_system(listed)}", limit=_SNIFFED_BYTES).output
+        return git.attempt(folder, "cat-file", "blob", f"{commit}:./{_for_system(listed)}", limit=limit).output
     try:
         with decoding.open_file(folder / _for_system(listed), listed) as file:
-            return file.read(_SNIFFED_BYTES)
+            return file.read(limit)
     except decoding.Unusable:
         return b""
 
@@ -225,9 +254,8 @@ def _add_untracked(bundle: Bundle, folder: Path) -> None:
                 bundle.omit(name, "repository")
             elif reason := _reason_to_omit_untracked(bundle, path, name):
                 bundle.omit(name, reason)
-            elif (text := _read_untracked(bundle, path, name)) is not None:
-                (change, *_), _ = diffs.split(diffs.addition(diffs.printable(listed), text))
-                changed_file.add(bundle, name, change)
+            else:
+                _add_new(bundle, path, name, diffs.printable(listed))
 
 
 def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> Reason | None:
@@ -238,19 +266,21 @@ def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> Reason |
     return "committed" if changed_file.is_secret(name) else changed_file.reason_by_name(bundle, name, "")
 
 
-def _read_untracked(bundle: Bundle, path: Path, name: str) -> str | None:
+def _add_new(bundle: Bundle, path: Path, name: str, listed: str) -> None:
     try:
-        return bundle.read(path, name)
+        if (data := bundle.load(path, name)) is None:
+            return
     except decoding.Unusable as error:
-        reason = error.reason
-    if reason in ("binary", "encoding"):
-        with decoding.open_file(path, name) as file:
-            start = file.read(_SNIFFED_BYTES)
-            if not (by_bytes := changed_file.reason_by_bytes(name, start)):
-                return changed_file.decode(start + file.read(decoding.MAX_BYTES), bundle.encoding)
-        reason = by_bytes
-    bundle.omit(name, reason)
-    return None
+        is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
+        bundle.omit(name, "opaque" if is_opaque else error.reason)
+        return
+    if versions.applies(bundle, name, data[:_SNIFFED_BYTES]):
+        if versions.add(bundle, name, diffs.addition(listed, ""), b"", data):
+            return
+    elif reason := changed_file.reason_by_bytes(name, data[:_SNIFFED_BYTES]):
+        bundle.omit(name, reason)
+        return
+    changed_file.add(bundle, name, diffs.addition(listed, data.decode("utf-8", "surrogateescape")))
 
 
 def _list_staged(bundle: Bundle, folder: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import stat
 from pathlib import Path
@@ -15,7 +16,8 @@ from council.model.terms import Reason
 
 MAX_CHARACTERS = 5_000_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
-WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+STANDARD_INPUT = "Standard input"
 
 
 class Unusable(CouncilError):
@@ -38,25 +40,37 @@ def codec(encoding: str) -> str:
 
 
 def decode(data: bytes, name: str, encoding: str) -> str:
-    """Text without a byte-order mark, and with "\\n" line ends."""
-    if len(data) > MAX_BYTES:
-        raise CouncilError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters.", "Give a part of it.")
+    """Text without a byte-order mark, and with "\\n" line ends. A mark overrules `encoding`."""
+    if data.startswith((codecs.BOM_UTF8, *WIDE_MARKS)):
+        encoding = json.detect_encoding(data)
     refuse_binary(data, name, encoding)
     try:
         text = data.decode(codec(encoding))
     except UnicodeError:
-        hint = Message("Name its encoding with {--encoding}, such as gbk, utf-16 or cp1252, or save it as UTF-8.")
-        raise Unusable("encoding", f"{name} is not {encoding.upper()} text.", hint) from None
+        raise not_in(encoding, name) from None
     if "\0" in text:
         raise _binary(name)
     # Most bytes are valid in GBK or UTF-16, so the wrong flag would otherwise give nonsense and no error.
     if not codec(encoding).startswith(("utf-8", "iso2022")) and b"\0" not in data:
         as_utf8 = data.decode("utf-8", "ignore")
         if as_utf8 != text and as_utf8.encode() == data:
-            raise Unusable(
-                "encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", Message("Leave out {--encoding}.")
-            )
+            hint = Message("Name only the files that are not UTF-8, as in {--encoding} FILE={name}.", name=encoding)
+            raise Unusable("encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", hint)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def not_in(encoding: str, name: str) -> Unusable:
+    hint = Message(
+        "Add {--encoding} {value}, with a name such as gbk or cp1252, or save it as UTF-8.", value=_for(name, "NAME")
+    )
+    return Unusable("encoding", f"{name} is not {encoding.upper().removesuffix('-SIG')} text.", hint)
+
+
+def _for(name: str, encoding: str) -> str:
+    """The value of --encoding that speaks of this file alone."""
+    if name == STANDARD_INPUT:
+        return encoding
+    return f'"{name}={encoding}"' if " " in name else f"{name}={encoding}"
 
 
 def is_wide(encoding: str) -> bool:
@@ -65,23 +79,26 @@ def is_wide(encoding: str) -> bool:
 
 def refuse_binary(start: bytes, name: str, encoding: str) -> None:
     if start.startswith(b"%PDF-"):
-        raise needs_converting(name, ".pdf")
-    if not is_wide(encoding):
-        if start.startswith(WIDE_MARKS):
-            raise Unusable(
-                "encoding", f"{name} is UTF-16 text.", Message("Add {--encoding} utf-16, or save it as UTF-8.")
-            )
-        if b"\0" in start:
-            raise _binary(name)
+        raise Unusable("convert", f"{name} is a PDF.", "Save it under a name that ends in .pdf.")
+    if b"\0" in start and not is_wide(encoding) and not start.startswith(WIDE_MARKS):
+        raise _binary(name)
 
 
-def needs_converting(name: str, suffix: str) -> Unusable:
-    cause = f"{name} is a {suffix[1:].upper()} file, which cannot be read as text."
-    return Unusable("convert", cause, resources.table("files")["convert"][suffix])
+def refuse_by_name(name: str) -> None:
+    if hint := conversion(name):
+        raise Unusable("convert", f"{name} is a {Path(name).suffix[1:].upper()} file, which cannot be read.", hint)
+
+
+def conversion(name: str) -> str:
+    """How to make a readable file of one in a format that is known and has no reader."""
+    return str(resources.table("files")["convert"].get(Path(name).suffix.lower(), ""))
 
 
 def _binary(name: str) -> Unusable:
-    hint = Message("Give text, a .docx or an image. For text in UTF-16, add {--encoding} utf-16.")
+    hint = Message(
+        "Give text, a document or an image. If it is text in UTF-16, add {--encoding} {value}.",
+        value=_for(name, "utf-16"),
+    )
     return Unusable("binary", f"{name} is binary, not text.", hint)
 
 

@@ -117,11 +117,12 @@ def printable(path: str) -> str:
     return "".join(character if character.isprintable() or character == "\u3000" else "\ufffd" for character in path)
 
 
-def addition(path: str, text: str) -> str:
+def addition(path: str, text: str) -> FileDiff:
     """The diff that adds a file."""
     lines = _lines(text)
     header = f"diff --git a/{path} b/{path}\nnew file\n--- /dev/null\n+++ b/{path}\n"
-    return header + (f"@@ -0,0 +1,{len(lines)} @@\n" if lines else "") + "".join(f"+{line}\n" for line in lines)
+    hunks = (f"@@ -0,0 +1,{len(lines)} @@\n" if lines else "") + "".join(f"+{line}\n" for line in lines)
+    return FileDiff(path, path, header, hunks)
 
 
 def _lines(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from council.material import ignores, kinds
+from council.material import content, ignores, kinds
 from council.material.bundle import Bundle
 
 
@@ -41,7 +41,9 @@ def add_folder(bundle: Bundle, top: Path, seen: set[Path]) -> None:
             name = bundle.name(path)
             if is_link:
                 bundle.omit(name, "link")
-            elif reason := bundle.reason_to_omit_entry(name, is_folder):
+            elif (reason := bundle.reason_to_omit_entry(name, is_folder)) == "image":
+                bundle.found_images[name] = path
+            elif reason:
                 bundle.omit(name, reason)
             elif is_folder and os.path.lexists(path / ".git"):
                 bundle.omit(name, "repository")
@@ -49,15 +51,10 @@ def add_folder(bundle: Bundle, top: Path, seen: set[Path]) -> None:
                 below.append((path, rules))
             else:
                 seen.add(path)
-                _add_file(bundle, path, name)
+                if content.is_page(name):
+                    bundle.postpone(path, name, is_named=False)
+                else:
+                    bundle.add_found(path, name)
         waiting += reversed(below)
     if ignored:
         bundle.omit(bundle.name(top), "ignored", ignored)
-
-
-def _add_file(bundle: Bundle, path: Path, name: str) -> None:
-    text = bundle.read_found(path, name)
-    if text and text.strip():
-        bundle.add(name, text)
-    elif text is not None:
-        bundle.omit(name, "empty")

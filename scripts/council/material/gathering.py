@@ -9,22 +9,22 @@ from pathlib import Path
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.material import changed_file, changes, decoding, diffs, folders, kinds, seals, secrets
+from council.material import changed_file, changes, content, decoding, diffs, folders, images, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
+from council.material.encodings import Encodings
+from council.material.readers.embedded import without_base64
+from council.material.readers.result import Reading
 from council.model.plan import UNNAMED, Material
 from council.model.request import Request
 
 __all__ = ["MAX_BYTES", "MAX_CHARACTERS", "decode", "gather", "too_large"]
 
-MAX_IMAGE_BYTES = 20 * 2**20
-_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 _PATCH_STARTS = ("diff --git ", "diff -", "--- ", "From ", "commit ", "Index: ")
 
 
-def gather(request: Request) -> Material:
-    """The request's material. It is empty only where none was asked for."""
-    decoding.codec(request.encoding)
+def gather(request: Request, sees_images: bool = False) -> Material:
+    """The request's material. It is empty only where none was asked for. `sees_images` lets folders bring images."""
     bundle = Bundle(request)
     base_commit = ""
     if request.diff is not None:
@@ -40,25 +40,41 @@ def gather(request: Request) -> Material:
             )
     _add_named(bundle, request.files)
     if request.text:
-        text = request.text.removeprefix("\ufeff").replace("\r\n", "\n")
+        text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", request.text).removeprefix("\ufeff").replace("\r\n", "\n")
         is_diff = _is_from_git(text.encode("utf-8", "replace"))
-        _add_text(bundle, UNNAMED, text.replace("\r", "␍" if is_diff else "\n"))
+        _add_text(
+            bundle,
+            UNNAMED,
+            Reading(text.replace("\r", "␍"), {}) if is_diff else without_base64(text.replace("\r", "\n")),
+        )
+    is_code = request.domain == "coding" if request.domain else kinds.is_code(bundle.sources.values())
+    _add_pages(bundle, is_code)
+    images.add_found(bundle, sees_images and not is_code)
     bundle.check_size()
+    for file in bundle.encodings.unused():
+        if not (request.delta_from or os.path.lexists(bundle.root / file)):
+            cause = Message("{--encoding} names {file}, which is not in the material.", file=diffs.printable(file))
+            raise CouncilError(cause, "Check the name.")
     if not (bundle.sources or bundle.images) and (request.files or bundle.omissions):
         raise _nothing_left(bundle, request)
 
     sources = []
     for source in bundle.sources.values():
         text, times = secrets.mask(source.text)
-        sources.append(source._replace(text=text))
+        landmarks = content.masked_landmarks(source.landmarks, source.text, text)
+        sources.append(source._replace(text=text, landmarks=landmarks))
         if times:
             bundle.omit(source.path, "masked", times)
     seal = seals.seal((raw.text, shown.text) for raw, shown in zip(bundle.sources.values(), sources))
-    return Material(tuple(sources), tuple(bundle.images), tuple(dict.fromkeys(bundle.omissions)), base_commit, seal)
+    omissions = tuple(dict.fromkeys(bundle.omissions))
+    return Material(tuple(sources), tuple(bundle.images.values()), omissions, base_commit, seal, tuple(bundle.images))
 
 
 def decode(data: bytes, name: str, encoding: str) -> str:
     """Standard input as text."""
+    if len(data) > MAX_BYTES:
+        raise CouncilError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters.", "Give a part of it.")
+    encoding = Encodings(encoding, "").of(name)
     return changed_file.decode(data, encoding) if _is_from_git(data) else decoding.decode(data, name, encoding)
 
 
@@ -69,10 +85,14 @@ def _is_from_git(data: bytes, name: str = "") -> bool:
     return is_patch and len(data) <= MAX_BYTES and bool(re.search(rb"\n\+\+\+ .*\n@@+ -", data))
 
 
-def _read(bundle: Bundle, path: Path, name: str) -> str | None:
-    with decoding.open_file(path, name) as file:
-        data = file.read(MAX_BYTES + 1)
-    return changed_file.decode(data, bundle.encoding) if _is_from_git(data, name) else bundle.read(path, name)
+def _add_file(bundle: Bundle, path: Path, name: str) -> None:
+    if (data := bundle.load(path, name)) is None:
+        return
+    # What `git format-patch` writes is often saved as mail.
+    if _is_from_git(data, name) and (name.lower().endswith(".eml") or not content.is_document(name)):
+        _add_text(bundle, name, Reading(changed_file.decode(data, bundle.encodings.of(name)), {}))
+    else:
+        _add_text(bundle, name, bundle.read(name, data))
 
 
 def too_large(material: Material, limit_description: str) -> CouncilError:
@@ -99,9 +119,22 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
         elif is_folder:
             folders.add_folder(bundle, path, seen)
         elif kinds.is_named_like("image", path.name):
-            _add_image(bundle, path, name)
-        elif (text := _read(bundle, path, name)) is not None:
-            _add_text(bundle, name, text)
+            images.add(bundle, path, name)
+        elif content.is_page(name):
+            bundle.postpone(path, name, is_named=True)
+        else:
+            _add_file(bundle, path, name)
+
+
+def _add_pages(bundle: Bundle, is_code: bool) -> None:
+    """Last, since the other files tell whether this is code."""
+    bundle.reads_pages = not is_code
+    for path, name, is_named in bundle.pages:
+        if is_named:
+            _add_file(bundle, path, name)
+        else:
+            bundle.add_found(path, name)
+    bundle.sources = {name: source for name, source in bundle.sources.items() if source.text}
 
 
 def _locate(bundle: Bundle, given: str) -> Path:
@@ -126,17 +159,8 @@ def _near_miss(path: Path) -> str:
     return Message("Check the path. To ask a question, use {--topic}.")
 
 
-def _add_image(bundle: Bundle, path: Path, name: str) -> None:
-    with decoding.open_file(path, name) as file:
-        start = file.read(12)
-    if not start.startswith(_IMAGE_STARTS) and start[8:] != b"WEBP":
-        raise CouncilError(f"{name} is not a PNG, JPEG, GIF or WebP image.", "Save it again in one of those formats.")
-    if path.stat().st_size > MAX_IMAGE_BYTES:
-        raise CouncilError(f"{name} is larger than {MAX_IMAGE_BYTES // 2**20} MiB.", "Scale it down.")
-    bundle.images.append(str(path))
-
-
-def _add_text(bundle: Bundle, name: str, text: str) -> None:
+def _add_text(bundle: Bundle, name: str, reading: Reading) -> None:
+    text = reading.text
     if not text.strip():
         raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", "Give something to review.")
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
@@ -144,10 +168,13 @@ def _add_text(bundle: Bundle, name: str, text: str) -> None:
     may_be_patch = len(text) <= MAX_BYTES and ("@@ -" in text or "diff --git " in text)
     changed, prose = diffs.split(text) if may_be_patch else ([], text)
     if not changed or not _is_patch(name, text, prose):
-        bundle.add(name, _storable(text))
+        bundle.add_reading(name, reading._replace(text=_storable(text)))
         return
+    bundle.list_losses(name, reading)
     if any(line.strip() and not line.startswith(("diff ", "```")) for line in prose.split("\n")):
-        bundle.add(name, _storable(prose))
+        message = without_base64(_storable(prose))
+        bundle.add(name, message.text)
+        bundle.list_losses(name, message)
     for change in changed:
         bundle.count_file()
         changed_file.add(bundle, diffs.printable(change.path) or name, change)
@@ -171,4 +198,4 @@ def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
     if len(bundle.omissions) > len(lines):
         lines.append(f"And {len(bundle.omissions) - len(lines):,} more.")
     detail = " ".join(lines) or f"{', '.join(request.files)} is empty."
-    return CouncilError(f"There is nothing to review. {detail}", "Name a text file or a .docx.")
+    return CouncilError(f"There is nothing to review. {detail}", "Name a text file, a document or an image.")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
 from council.base import resources
 from council.material import globs
+from council.model.plan import Source
 from council.model.terms import Reason
 
 Kind = Literal["settings", "lock", "generated", "built", "image", "binary", "source", "prose"]
@@ -41,6 +43,14 @@ def of_entry(name: str, is_folder: bool) -> Reason | None:
         if globs.ruling(_patterns(kind, is_folder), name.lower().split("/"), is_folder):
             return kind
     return None
+
+
+def is_code(sources: Iterable[Source]) -> bool:
+    """Whether the material is a diff or mostly source code. HTML may be either, and has no say."""
+    suffixes = resources.table("domains")["coding"]["suffixes"].split()
+    voting = [one for one in sources if one.kind == "diff" or not one.path.lower().endswith((".html", ".htm"))]
+    code = sum(one.path.rpartition(".")[2].lower() in suffixes for one in voting)
+    return any(one.kind == "diff" for one in voting) or 2 * code > len(voting)
 
 
 def is_generated(name: str, text: str) -> bool:

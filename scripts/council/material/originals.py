@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from council.base import files, git, jsondata
 from council.base.errors import CouncilError
+from council.material import readers
 from council.model.revised import Editable
 
 MAX_TEMPLATE_BYTES = 256 * 1024
@@ -24,7 +25,7 @@ class Originals(NamedTuple):
         """Empty unless the source `shown_as` is that very file, and is saved as plain text."""
         path = self._path(name)
         same = os.path.realpath(path) == os.path.realpath(os.path.join(self.root, shown_as))
-        sha256 = self.digest(path) if same and not path.lower().endswith(".docx") else ""
+        sha256 = self.digest(path) if same and not readers.has_reader(path) else ""
         return Editable(path, sha256) if sha256 else Editable()
 
     @staticmethod

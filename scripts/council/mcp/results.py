@@ -13,7 +13,7 @@ from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
 from council.model.plan import Job
 from council.model.verdict import Finding, Verdict
-from council.reports import changes, ordering
+from council.reports import changes, ordering, places
 from council.reports.verdicts import LEADING_PASSAGES
 from council.reports.wording import Wording
 
@@ -104,6 +104,7 @@ def _finding(words: Wording, item: Finding) -> Json:
         "change": changes.line(item) if item.editable else "",
         "why": words.closing_reason(item),
         "option": item.option,
+        "place": words.place(item) if places.of(words.plan, item, item.path or "", item.line) else "",
         "removed": item.removed,
         "ambiguous": item.ambiguous,
         "places": [spot._asdict() for spot in item.places] if item.ambiguous else [],

@@ -5,7 +5,7 @@ from typing import Callable, Literal, NamedTuple, Optional, get_args
 from council.base.jsondata import Json, Record, decode, encode
 from council.model.division import Division
 from council.model.request import Request
-from council.model.terms import Domain, Reason, SeatKind, StepState
+from council.model.terms import LOSSES, Domain, LandmarkKind, Reason, SeatKind, StepState
 
 FORMAT = 1
 DOMAINS = get_args(Domain)
@@ -14,12 +14,27 @@ UNNAMED = "<text>"  # The path of material that came from no file.
 SESSION = "@SESSION@"  # In a pause's command, the session's folder, which a protocol does not know.
 
 
+class Landmark(NamedTuple):
+    """What a document's own program shows of a place. It holds from that line of the source to the next landmark."""
+
+    line: int
+    kind: LandmarkKind
+    name: str
+
+
 class Source(NamedTuple):
     """One file of the material, with "\\n" line ends. A diff has a source for each file that it changes."""
 
     path: str
     text: str
     kind: str = "text"  # Or "diff": the text is that file's unified diff.
+    is_reading: bool = False
+    landmarks: tuple[Landmark, ...] = ()
+
+    @property
+    def rendered(self) -> bool:
+        """Whether the text was drawn from a document, and is not the file's own. Release 0.1.1 read only .docx."""
+        return self.is_reading or self.path.lower().endswith(".docx")
 
 
 # "excused": nobody need read it. "masked": it was read, but for some values. "committed": a change puts secrets
@@ -29,6 +44,8 @@ _STANDINGS: dict[str, Standing] = {
     **dict.fromkeys(("lock", "generated", "binary", "image", "excluded", "ignored", "empty", "removed"), "excused"),
     "masked": "masked",
     "garbled": "masked",
+    "earlier": "masked",
+    **{reason: "masked" for loss, reason in LOSSES.items() if loss != "unreadable"},
     "committed": "committed",
     "key": "committed",
 }
@@ -52,6 +69,12 @@ class Material(NamedTuple):
     omissions: tuple[Omission, ...] = ()
     base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
     seal: str = ""  # Changes with the masked values, and does not give them away: see material/seals.py.
+    image_names: tuple[str, ...] = ()  # As the user knows them. Release 0.1.1 kept none.
+
+    @property
+    def named_images(self) -> dict[str, str]:
+        names = self.image_names or [path.replace("\\", "/").rpartition("/")[2] for path in self.images]
+        return dict(zip(names, self.images))
 
 
 class Route(NamedTuple):

@@ -1,6 +1,6 @@
 """The closed sets of words. Where code needs the choices, it takes them with `typing.get_args`."""
 
-from typing import Literal
+from typing import Literal, cast, get_args
 
 Domain = Literal["writing", "daily", "coding"]
 Mode = Literal["fast", "standard", "deep"]
@@ -14,7 +14,14 @@ JobStatus = Literal["answered", "skipped", "failed", "waiting"]
 Reason = Literal[
     "masked", "secret", "committed", "removed", "key", "lock", "generated", "binary", "image", "excluded", "ignored",
     "empty", "convert", "encoding", "garbled", "opaque", "unreadable", "link", "special", "repository", "staged",
+    "encrypted", "damaged", "oversized", "entities", "scan", "no-program", "invisible", "earlier",
+    "lost-picture", "lost-chart", "lost-object", "lost-hidden", "lost-symbol", "lost-base64", "lost-attachment",
+    "lost-uncalculated", "lost-unreadable",
 ]  # fmt: skip
+# What a file's text cannot carry over, and the reason under which each kind is listed.
+Loss = Literal["picture", "chart", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"]
+LOSSES: dict[Loss, Reason] = {loss: cast(Reason, f"lost-{loss}") for loss in get_args(Loss)}
+LandmarkKind = Literal["page", "slide", "sheet", "cell", "heading"]  # The cell is a notebook's.
 Severity = Literal["blocker", "improvement"]
 Grade = Literal["blocker", "correction", "improvement"]  # A seat's word. A correction's severity is "improvement".
 Proof = Literal["reproduced", "not-reproduced", "inconclusive"]

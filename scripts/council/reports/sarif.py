@@ -12,7 +12,7 @@ from council import __version__
 from council.base import resources
 from council.base.jsondata import Json
 from council.base.terminal import harmless
-from council.material import diffs, readers
+from council.material import diffs
 from council.model.plan import UNNAMED, Plan, Source
 from council.model.verdict import Finding, Verdict
 from council.reports.wording import Wording, omissions
@@ -99,6 +99,7 @@ class _Places:
     def __init__(self, plan: Plan, verdict: Verdict) -> None:
         self._root = plan.request.root
         self._sources = {source.path: source for source in plan.material.sources}
+        self._documents = {one.path for one in plan.material.sources if one.rendered}
         self._not_files = {None, "", UNNAMED, *(path for path in verdict.files if path not in self._sources)}
         self._new_sides = {path: _new_side(source) for path, source in self._sources.items() if source.kind == "diff"}
 
@@ -138,10 +139,12 @@ class _Places:
         return self._place(path, line, line)
 
     def _has_lines(self, path: str) -> bool:
+        # The text that was judged is only drawn from a document, so its lines are not the file's.
+        if path in self._documents:
+            return False
         if path in self._new_sides:
             return any(self._new_sides[path])
-        # The text that was judged is only drawn from such a file, so its lines are not the file's.
-        return not readers.has_reader(path) and not path.lower().endswith(diffs.SUFFIXES)
+        return not path.lower().endswith(diffs.SUFFIXES)
 
     def _place(self, path: str, first: int, last: int) -> Json:
         if os.path.isabs(path):

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.judging.ledger import by_passage
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
-from council.reports import changes, estimates, ordering
+from council.reports import changes, estimates, ordering, places
 from council.reports.pages import Block
 from council.reports.wording import Wording, altered_seats
 
@@ -19,12 +19,20 @@ LEADING_PASSAGES = 4
 
 def as_json(plan: Plan, verdict: Verdict) -> Json:
     result: Json = jsondata.encode(verdict._replace(files={}))
+    _add_places(Wording(plan, verdict), verdict.findings, result["findings"])
     del result["files"], result["revised"], result["pooled"]
     extra = _present(result, "overturn", "envelope") | result.pop("extra") | _present(result, "offer", "deep_arguments")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
     context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
     front = {key: result[key] for key in ("session", "status")}
     return {**front, **result, **jsondata.encode(context), "estimate": estimates.totals(plan.estimate), **extra}
+
+
+def _add_places(words: Wording, findings: Iterable[Finding], encoded: Iterable[Json]) -> None:
+    for item, entry in zip(findings, encoded):
+        if place := places.of(words.plan, item, item.path or "", item.line):
+            entry["place"] = {**place._asdict(), "text": words.place(item)}
+        _add_places(words, item.duplicates, entry["duplicates"])
 
 
 def _present(result: Json, *keys: str) -> Json:

@@ -10,7 +10,7 @@ from council.judging import ledger
 from council.model import roles
 from council.model.plan import Omission, Plan
 from council.model.verdict import Finding, Spot, Verdict
-from council.reports import limits, sitting
+from council.reports import limits, places, sitting
 from council.settings import rates
 
 LEADING_OMISSIONS = 5  # Of each reason, under the headline.
@@ -97,11 +97,16 @@ class Wording:
 
     def place(self, item: Finding) -> str:
         spots = item.places if item.ambiguous else (Spot(item.path or "", item.line),)
-        names = [f"{path}:{line}" if line else path for path, line in spots[:PLACES_NAMED]]
+        names = [self._spot(item, path, line) for path, line in spots[:PLACES_NAMED]]
         if len(spots) > len(names):
             names.append(self.say("place.more", count=len(spots) - len(names)))
         text = self.say("place.removed", place=self.joined(names)) if item.removed else self.joined(names)
         return self.say("place.ambiguous", places=text) if item.ambiguous else text
+
+    def _spot(self, item: Finding, path: str, line: int | None) -> str:
+        if place := places.of(self.plan, item, path, line):
+            return places.worded(self.plan.language, path, place)
+        return f"{path}:{line}" if line else path
 
     def history(self, item: Finding) -> str:
         """Who raised a finding, and how each checker ruled unless all agree."""

@@ -6,29 +6,27 @@ import zipfile
 from contextlib import suppress
 
 from council.material import readers
-from council.material.readers.places import locate
 from council.material.readers.result import Unreadable
-from tests.material.readers import (
-    test_mail,
-    test_notebook,
-    test_opendocument,
-    test_pdf,
-    test_slides,
-    test_web,
-    test_word,
-    test_workbook,
-)
 from tests.material.readers.files import docx, odt, package, paragraph, pdf, run, unpacked, xlsx, xml
+from tests.material.readers.samples import (
+    mail,
+    notebook,
+    opendocument,
+    slides,
+    web,
+    word,
+    workbook,
+)
 from tests.support import require
 
 SAMPLES = {
-    "docx": test_word.SAMPLE,
-    "xlsx": test_workbook.SAMPLE,
-    "pptx": test_slides.SAMPLE,
-    "odt": test_opendocument.SAMPLE,
-    "html": test_web.SAMPLE,
-    "eml": test_mail.SAMPLE,
-    "ipynb": test_notebook.SAMPLE,
+    "docx": word.SAMPLE,
+    "xlsx": workbook.SAMPLE,
+    "pptx": slides.SAMPLE,
+    "odt": opendocument.SAMPLE,
+    "html": web.SAMPLE,
+    "eml": mail.SAMPLE,
+    "ipynb": notebook.SAMPLE,
 }
 VALUES = (b"", b"0", b"-1", b"999999999", b"9" * 40, b"1e999", b"nan", b"x", b"\xff", "²".encode(), b"../..")
 LIMIT = 20_000
@@ -100,12 +98,12 @@ class BadInputTest(unittest.TestCase):
                 with self.subTest(suffix=suffix, attempt=attempt), suppress(Unreadable):
                     text, _, landmarks, _ = readers.read(f"a.{suffix}", data, LIMIT)
                     self.assertEqual(text.encode().decode().splitlines(), text.split("\n")[:-1])
-                    locate(text, landmarks, chance.randrange(len(text) + 1))
+                    self.assertTrue(all(mark.offset <= len(text) for mark in landmarks))
                     read += 1
             self.assertGreater(read, 10, suffix)
 
     def test_a_mutated_pdf_is_read_or_refused(self):
         require(shutil.which("pdftotext"), "pdftotext")
         chance = random.Random(1)
-        reasons = {refusal("pdf", mutated(pdf(test_pdf.POWER), chance)) for _ in range(15)}
+        reasons = {refusal("pdf", mutated(pdf(POWER), chance)) for _ in range(15)}
         self.assertLessEqual(reasons, {None, "damaged", "scan"})

@@ -1,5 +1,6 @@
 import base64
 import random
+import re
 import unittest
 
 from council.material.readers.embedded import without_base64
@@ -18,7 +19,8 @@ class EmbeddedTest(unittest.TestCase):
             (f"Key:\n{WRAPPED}Next", f"Key:\n[base64 left out]{breaks}Next", "base64"),
             (f'{{"png": "{LINE}"}}', '{"png": "[base64 left out]"}', "base64"),
         ]:
-            self.assertEqual(without_base64(text)[:2], (expected, {kind: 1}))
+            marked, losses, *_ = without_base64(text)
+            self.assertEqual((re.sub(" [0-9a-f]{6} left", " left", marked), losses), (expected, {kind: 1}))
 
     def test_other_long_strings_stay(self):
         for text in ("ACGT" * 500, "314" * 500, (BYTES[:32].hex() + "\n") * 40, "Write data:image/png;base64,... here"):

@@ -5,9 +5,8 @@ from unittest import mock
 from council.material import readers
 from council.material.readers.result import Unreadable
 from tests.material.readers.files import pdf, text_of
+from tests.material.readers.samples.pdf import POWER
 from tests.support import require
-
-POWER = [(72, 700, 10, "Holds 10"), (120, 704, 6, "6"), (130, 700, 10, "litres of CO"), (202, 698, 6, "2")]
 
 
 class PdfTest(unittest.TestCase):

@@ -13,8 +13,9 @@ from pathlib import Path
 from council.backends.seat_tools.scope import Scope
 from council.base import git
 from council.base.errors import CouncilError
-from council.material import decoding, folders, secrets
+from council.material import content, decoding, folders, secrets
 from council.material.bundle import Bundle
+from council.material.encodings import Encodings
 from council.material.kinds import is_secret
 from council.model.request import Request
 
@@ -64,9 +65,11 @@ class Workspace:
 
     def _decode(self, data: bytes, name: str) -> str:
         try:
-            return decoding.decode(data, name, "utf-8")
+            return content.read(name, data).text
         except decoding.Unusable:  # --encoding speaks of the material, and the files around it may differ.
-            return decoding.decode(data, name, self._scope.encoding)
+            if not (stated := Encodings(self._scope.encoding, self._scope.root).stated(name)):
+                raise
+            return content.read(name, data, stated).text
 
     @cached_property
     def _files(self) -> list[str]:

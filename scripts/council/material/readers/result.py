@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from council.base.errors import CouncilError
+from council.model.terms import LandmarkKind, Loss
 
-Loss = Literal["picture", "chart", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"]
-LandmarkKind = Literal["page", "slide", "sheet", "cell", "heading"]
 Reason = Literal["encrypted", "damaged", "oversized", "entities", "encoding", "scan", "no-program"]
 
 
@@ -57,7 +56,7 @@ _WORDING: dict[Reason, tuple[str, str]] = {
     "damaged": ("is damaged, or is not what its name says: {}", "Open it, and save it again."),
     "oversized": ("is too large: it has more than {}", "Split it, and review one part at a time."),
     "entities": ("declares XML entities, which can expand without a bound", "Open it, and save it again."),
-    "encoding": ("is not {} text", "Name its encoding with --encoding FILE=NAME, or save it as UTF-8."),
+    "encoding": ("is not {} text", "Save it as UTF-8."),
     "scan": (
         "has no text, so it is probably a scan",
         "Give its pages as images: `pdftoppm -png FILE page` makes them.",
@@ -76,3 +75,4 @@ class Unreadable(CouncilError):
         cause, hint = _WORDING[reason]
         super().__init__(f"{name} {cause.format(detail)}.", hint)
         self.reason = reason
+        self.detail = detail

@@ -17,6 +17,8 @@ _Text = list[tuple[str, "Style | None"]]  # Without a style of its own, text has
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _COORDINATE = re.compile(r"\$?(?:[A-Z]+|\d+)")
 _COLUMNS = 16384
+_MARGIN_CODE = re.compile(r'&(?:"[^"]{0,100}"|K[0-9A-Fa-f+-]{6}|\d+|.)')
+_MARGIN_FIELDS = {"P": "page", "N": "pages", "D": "date", "T": "time", "F": "file", "A": "sheet", "G": "picture"}
 # Strings, sheet names and table columns are matched so that nothing inside them is taken for a reference.
 _REFERENCE = re.compile(
     r"""\"[^"]*"|'[^']*'|\[[^\[\]]*\]|(?<![\w.$])"""
@@ -84,6 +86,10 @@ class _Workbook:
                 for link in element:
                     if address := package.target(part, link.get("r:id")):
                         out.line(f"{link.get('ref')}: [link: {one_line(address)}]")
+            elif element.tag == "headerFooter":
+                for margin in element:
+                    if shown := one_line(_MARGIN_CODE.sub(_margin_text, margin.text or "")):
+                        out.line(f"[{'header' if margin.tag.endswith('Header') else 'footer'}] {shown}")
             elif element.tag == "oleObjects":
                 out.lose("object")
         out.end_line()
@@ -147,6 +153,14 @@ class _Workbook:
             return ""
         text, first_row, first_column = self._shared[formula.get("si")]
         return _moved(text, row - first_row, column - first_column).replace("_xlfn.", "")
+
+
+def _margin_text(code: re.Match[str]) -> str:
+    """In a printed header, & opens a field, a change of font, or the left, centre or right section."""
+    letter = code[0][1]
+    if letter in _MARGIN_FIELDS:
+        return f"[{_MARGIN_FIELDS[letter]}]"
+    return "&" if letter == "&" else " " if letter in "LCR" else ""
 
 
 def _moved(formula: str, rows: int, columns: int) -> str:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from council.material.readers.embedded import without_base64
-from council.material.readers.result import Landmark, LandmarkKind, Loss, Reading, Refusal, Source, Span
+from council.material.readers.result import Landmark, Reading, Refusal, Source, Span
+from council.model.terms import LandmarkKind, Loss
 
 Script = Literal["", "^", "_"]
 SCRIPTS: dict[str, Script] = {"superscript": "^", "subscript": "_", "super": "^", "sub": "_", "sup": "^"}

@@ -39,4 +39,5 @@ PROTOCOL = Protocol(
     title="a council",
     takes=seating.TAKES,
     pooled=True,
+    sees_images=True,
 )

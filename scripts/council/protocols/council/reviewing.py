@@ -59,7 +59,6 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
         "scores": closed({one.label: grades for one in candidates if not number}),
     }
     opinions = "\n".join(entries.opinion(one, _listed(one, here, docket, twins, not number)) for one in candidates)
-    images = plan.material.images if seat.role == "leonardo" else ()
     further = [line("apart")] if repeats else []
     if slips:
         further.append(resources.prompt("reviewer-corrections", bar=prompting.bar(plan)))
@@ -68,7 +67,6 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
         fence("opinions", opinions, plan.seed),
         jobs.instructions("reviewer", plan, seat, further="".join(f"{text}\n" for text in further)),
         role_brief(plan, seat if roles.every()[seat.role].takes_alter else seat._replace(alter=""), named=False),
-        line("images", paths=", ".join(images)) if images else "",
     )
     size = max(budget(plan)["answer_tokens"], 40 * (len(blockers) - len(repeats)) + 8 * len(slips))
     job = prompting.job(
@@ -77,7 +75,7 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
     wider = {"checks": closed(checks, optional=repeats), "corrections": closed(votes, optional=docket.folded)}
     accepted = closed({**answer, **wider, "apart": array(TEXT)}, ["apart"] if slips else ["apart", "corrections"])
     every = [item.id for one in docket.alleged for item in one.findings if item.severity == "blocker"]
-    return job._replace(images=images, accepted=accepted, check=jobs.same_as_check("checks", every))
+    return job._replace(accepted=accepted, check=jobs.same_as_check("checks", every))
 
 
 def _listed(

@@ -65,10 +65,6 @@ def cast(plan: Plan, planning: Planning) -> Plan:
 
 def seated(plan: Plan, long: bool = False) -> Plan:
     """The plan with its seats, and with nothing divided."""
-    if plan.material.images and not plan.request.frontend_review:
-        raise CouncilError(
-            "Only Leonardo looks at images.", Message("Add {--frontend-review}, or leave the images out.")
-        )
     members, router = _panel(plan, long)
     plan = plan._replace(seats=_seats(plan, members), router=router)
     if router.selected_panel in ("solo", "triad", "targeted"):

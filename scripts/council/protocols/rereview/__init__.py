@@ -141,5 +141,6 @@ PROTOCOL = Protocol(
     seating.follows,
     council.PROTOCOL.sheet,
     title="a re-review",
+    sees_images=True,
     takes=("type", "diff", "delta_from"),
 )

@@ -180,7 +180,14 @@ def _nearest(text: str, words: str, place: int) -> int:
 
 
 def _numbers(source: Source) -> Sequence[int | None]:
-    return diffs.new_lines(source.text) if source.kind == "diff" else range(1, source.text.count("\n") + 2)
+    """A removed line has the number of the line that follows it."""
+    if source.kind != "diff":
+        return range(1, source.text.count("\n") + 2)
+    numbering = diffs.Numbering(source.text)
+    return [
+        row.new if row.marker == "-" else numbering.at(index)[0] if row.marker else None
+        for index, row in enumerate(numbering.rows)
+    ]
 
 
 def _line(source: Source, place: int) -> int | None:

@@ -38,7 +38,6 @@ class JobMaker:
         )
         self.opening = (
             prompting.brief(plan),
-            prompting.line("images", paths=", ".join(plan.material.images)) if plan.material.images else "",
             scope,
             fence("earlier workers' results, which may be wrong", earlier, plan.seed) if earlier else "",
         )
@@ -63,10 +62,9 @@ class JobMaker:
             rules.append(resources.prompt("workflow-shell", root=plan.request.root))
         parts = (*self.opening, *given, f"Your task: {worker.task}", "\n".join(rules), prompting.role_brief(plan, seat))
         size = budget["answer_tokens"] * LONG_ANSWERS.get(self.shape, 1)
-        job = prompting.job(
+        return prompting.job(
             plan, seat, parts, closed(answer), size, name or worker.name, self.shape not in LONG_ANSWERS
         )
-        return job._replace(images=plan.material.images)
 
 
 def verifier_job(plan: Plan, template: Template, run: Run) -> Job:

@@ -16,7 +16,7 @@ from council.reports.html.shell import escape
 from council.reports.wording import Wording
 
 TONES = ("bad", "edit", "warn", "good", "quiet")  # Where quotes overlap, the first of these colours the text.
-PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".docx", ".rst", ".adoc", ".tex", ".org")
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".tex", ".org")
 HEADINGS = ("title", "heading")
 WRAPPED_LENGTHS = range(55, 125)
 _NAMES_THE_FILE = ("diff --git ", "index ", "--- ", "+++ ")
@@ -113,7 +113,7 @@ def _lines(source: Source, pen: _Pen, style: str) -> Iterator[_Line]:
 
 
 def _continues(source: Source, previous: str, text: str) -> bool:
-    if source.path.lower().endswith(".docx") or len(previous) not in WRAPPED_LENGTHS or previous.endswith("  "):
+    if source.rendered or len(previous) not in WRAPPED_LENGTHS or previous.endswith("  "):
         return False
     # A Chinese paragraph is as short as a wrapped line.
     return previous[-1] < "\u2e80" and not re.match(r"\s*(?:[-*+>]|\d+[.)])\s", text)

@@ -111,7 +111,7 @@ def _parts(words: Wording, sources: dict[str, Source], placed: list[Note]) -> It
         )
         plain = f'<pre class="card deliverable">{escape(verdict.deliverable)}</pre>'
         yield escape(words.say("deliverable")), sheets.pop(copy, plain)
-    names = words.joined(PurePath(image).name for image in material.images)
+    names = words.joined(material.named_images)
     images = f'<p class="muted">{say(words, "image", names=names)}</p>' if names else ""
     yield say(words, "material"), "".join(sheets.values()) + images
     unplaced = "".join(notes.margin(words, note) for note in placed if not note.quotes)

@@ -1,0 +1,1 @@
+"""For each reader, markup with the text that it should give, and a whole file made of it."""
