@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from council.base.errors import FAILED
+from council.base.errors import FAILED, CouncilError
 from council.cli import Reply, add_gate, browser, options, read_json_input, results
 from council.engine import revised, steering
 from council.engine.sessions import Session
@@ -16,6 +16,9 @@ from council.model.verdict import FINAL_STATES
 def finalize_flags(parser: argparse.ArgumentParser) -> None:
     options.add_session(parser)
     parser.add_argument("--final-state", choices=FINAL_STATES, type=str.lower, help="your own decision, on record")
+    parser.add_argument(
+        "--reason", default="", metavar="TEXT", help="why, in your own words; it is shown with the risks"
+    )
     parser.add_argument("--execution-manifest", metavar="FILE", help="the models that really answered")
     browser.add_open(parser)
     add_gate(parser)
@@ -23,6 +26,8 @@ def finalize_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def finalize(args: argparse.Namespace) -> Reply:
+    if args.reason and not args.final_state:
+        raise CouncilError("--reason explains your own decision.", "Give that with --final-state.")
     return close(results.open_session(args), args)
 
 
@@ -30,7 +35,8 @@ def close(session: Session, args: argparse.Namespace, via: Door | None = None) -
     given = vars(args)
     manifest = read_json_input(args.execution_manifest) if given.get("execution_manifest") else None
     write = revised.write if args.write else None
-    verdict = steering.close(session, args.shadow, via, given.get("final_state"), manifest, write)
+    reason = given.get("reason", "").strip()
+    verdict = steering.close(session, args.shadow, via, given.get("final_state"), manifest, write, reason)
     reply = results.reply(session, verdict, args)
     if args.write and not session.events.last(Written):
         return reply._replace(exit_code=reply.exit_code or FAILED)

@@ -194,7 +194,11 @@ def proceed(session: Session) -> None:
 
 
 def finalize(
-    session: Session, final_state: FinalState | None = None, manifest: Json | None = None, via: Door | None = None
+    session: Session,
+    final_state: FinalState | None = None,
+    manifest: Json | None = None,
+    via: Door | None = None,
+    reason: str = "",
 ) -> Verdict:
     """Closes the session if its protocol is done, and rebuilds every view either way."""
     with session.changing():
@@ -203,7 +207,7 @@ def finalize(
             gate.take_manifest(session, manifest)
         if step(session).state == "done":
             if final_state:
-                _decide(session, final_state)
+                _decide(session, final_state, reason)
             if not session.events.finalized:
                 session.add(Finalized())
                 invocations.note(session, "finalize", result(session).final_state)
@@ -228,10 +232,10 @@ def remember(session: Session) -> bool:
     return profile.remember(session.plan.request.config_root, session.id, guessed, usage)
 
 
-def _decide(session: Session, state: FinalState) -> None:
+def _decide(session: Session, state: FinalState, reason: str) -> None:
     undecided = Events(event for event in session.events.log if event.kind != "decision")
     check_decision(session.plan, undecided, session.protocol.verdict(session.plan, undecided), state)
-    decision = Decided(state)
+    decision = Decided(state, reason=reason)
     if session.protocol.verdict(session.plan, Events([*undecided.log, decision])).final_state != state:
         raise CouncilError("This kind of session has an outcome of its own.", "Leave --final-state out.", FAILED)
     session.add(decision)

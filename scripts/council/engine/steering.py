@@ -36,9 +36,10 @@ def close(
     final_state: FinalState | None = None,
     manifest: Json | None = None,
     write: Callable[[Session, Verdict], Verdict] | None = None,
+    reason: str = "",
 ) -> Verdict:
     """`shadow` commits the sidecar. It comes from the entry script, which alone imports the Decision Runtime."""
-    verdict = runner.finalize(session, final_state, manifest, via)
+    verdict = runner.finalize(session, final_state, manifest, via, reason)
     if write:
         verdict = write(session, verdict)
     if verdict.status == "completed" and session.plan.request.decision_runtime == "shadow":

@@ -37,10 +37,13 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
     """
     state, findings, notes = verdict.final_state, standing(plan, events, verdict.findings), list(verdict.notes)
     if decided := _decision(events):
-        state = decided
+        verdict = verdict._replace(overruled=verdict.overruled or state != decided.final_state)
+        state = decided.final_state
+        reason = decided.reason and say(plan.language, "verdict.reason", reason=decided.reason)
         notes.append(say(plan.language, "verdict.decided", state=say(plan.language, f"report.state.{state}")))
+        notes += filter(None, [reason])
         if state == "approved-with-risk":
-            findings = tuple(ledger.accept(item, say(plan.language, "verdict.accepted")) for item in findings)
+            findings = tuple(ledger.accept(item, reason or say(plan.language, "verdict.accepted")) for item in findings)
     verdict = verdict._replace(findings=findings)
     objections = _objections(plan, events, verdict)
     if objections:
@@ -78,10 +81,10 @@ def check_decision(plan: Plan, events: Events, verdict: Verdict, state: FinalSta
         raise CouncilError(f"This session cannot be approved: its verdict is {verdict.final_state}.", hint, FAILED)
 
 
-def _decision(events: Events) -> FinalState | None:
+def _decision(events: Events) -> Decided | None:
     """A decision covers only the answers that its maker could have read."""
     latest = next((event for event in reversed(events.log) if event.kind in ("decision", "answer")), None)
-    return latest.final_state if isinstance(latest, Decided) else None
+    return latest if isinstance(latest, Decided) else None
 
 
 def _with_committed_secrets(plan: Plan, findings: Sequence[Finding]) -> list[Finding]:

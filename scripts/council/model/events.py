@@ -124,6 +124,7 @@ class Decided(NamedTuple):
     final_state: FinalState
     at: str = ""
     kind: Literal["decision"] = "decision"
+    reason: str = ""
 
 
 class ReviewsFilled(NamedTuple):

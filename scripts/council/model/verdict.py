@@ -135,6 +135,7 @@ class Verdict(NamedTuple):
     confidence: Optional[Confidence] = None
     objections: tuple[Objection, ...] = ()  # What in the record forbids an approval.
     summary: str = ""
+    overruled: bool = False  # The user set another state than the one that the summary argues for.
     findings: tuple[Finding, ...] = ()  # Open blockers first; improvements in order of weight.
     dissent: tuple[str, ...] = ()
     verification: tuple[str, ...] = ()
