@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
@@ -11,12 +12,12 @@ from council.base.resources import say
 from council.base.terminal import columns
 from council.model import roles
 from council.model.plan import INHERIT, UNNAMED, Cost, Estimate, Plan
-from council.reports import question, sitting
+from council.reports import pace, sitting
 from council.reports.pages import Block
 from council.reports.wording import omissions
 from council.settings import rates
 
-UNSAID = ("", "general", "standard", "compact", "fast")  # The defaults, and what the name already says.
+USUAL = ("", "general", "standard", "compact")
 
 
 def totals(estimate: Estimate) -> Json:
@@ -58,26 +59,27 @@ def as_json(plan: Plan) -> Json:
     }
 
 
-def _heading(plan: Plan) -> str:
+def council_name(plan: Plan) -> str:
     """Who sits, with the task and any mode or budget that is not the usual one."""
-    request, name = plan.request, question.council_name(plan)
+    request, language = plan.request, plan.language
+    name = say(language, f"estimate.name.{request.domain}")
+    if plan.protocol != "council":
+        name = _worded(language, "name", plan.protocol, council=name, workflow=PurePath(request.workflow).stem)
     settings = (request.type, request.mode, request.token_budget)
-    words = [_worded(plan, word) for word in settings if word not in (*UNSAID, plan.protocol)]
-    if (domain := question.say(plan, f"domain.{request.domain}")) not in name:
-        words.insert(0, domain)
-    joined = say(plan.language, "report.comma").join(words)
-    return say(plan.language, "estimate.qualified", name=name, words=joined) if words else name
+    words = [_worded(language, "word", word) for word in settings if word not in (*USUAL, plan.protocol)]
+    joined = say(language, "report.comma").join(words)
+    return say(language, "estimate.qualified", name=name, words=joined) if words else name
 
 
-def _worded(plan: Plan, name: str) -> str:
-    """A task or an effort that has no words of its own goes by its name."""
-    key = f"word.{name}"
-    return say(plan.language, f"estimate.{key}") if key in resources.table("messages/estimate") else name
+def _worded(language: str, kind: str, name: str, /, **values: object) -> str:
+    """A protocol, a task or an effort that has no words of its own goes by its name."""
+    key = f"{kind}.{name}"
+    return say(language, f"estimate.{key}", **values) if key in resources.table("messages/estimate") else name
 
 
 def page(plan: Plan, each_seat: bool = True) -> Iterator[Block]:
     language = plan.language
-    yield Block("title", say(language, "estimate.title", shape=_heading(plan)))
+    yield Block("title", say(language, "estimate.title", shape=council_name(plan)))
     yield Block("text", _material(plan))
     if each_seat:
         header = say(language, "estimate.columns").split("|")
@@ -86,7 +88,7 @@ def page(plan: Plan, each_seat: bool = True) -> Iterator[Block]:
         counts = Counter(_model(plan, cost) for cost in plan.estimate.costs if cost.kind != "thread")
         seats = (say(language, "estimate.on-model", count=count, model=model) for model, count in counts.items())
         yield Block("text", say(language, "estimate.who", seats=say(language, "report.comma").join(seats)))
-    time = say(language, "estimate.time", minutes=question.minutes(plan.estimate.costs))
+    time = say(language, "estimate.time", minutes=pace.minutes(plan.estimate.costs))
     yield Block("text", say(language, "report.space").join((summary(plan), time)))
     yield from (Block("item", note) for note in (*plan.estimate.notes, *omissions(plan)))
 
@@ -124,7 +126,7 @@ def _model(plan: Plan, cost: Cost) -> str:
 def _row(plan: Plan, cost: Cost) -> list[object]:
     role = roles.every().get(cost.role)
     title = role.title(plan.request.domain, plan.language) if role else say(plan.language, "estimate.thread")
-    effort = "" if cost.reasoning_effort == INHERIT else f" {_worded(plan, cost.reasoning_effort)}"
+    effort = "" if cost.reasoning_effort == INHERIT else f" {_worded(plan.language, 'word', cost.reasoning_effort)}"
     seat = cost.seat
     if plan.language != "en":  # An id is made of English words.
         seat = " ".join([role.name if role else "", *(word for word in seat.split("-") if word.isdigit())]).strip()

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from council.base import resources
 from council.base.terminal import harmless
 from council.model.plan import INHERIT, UNNAMED, Cost, Plan
-<<<<<<< Updated upstream
-from council.reports.estimates import council_name
-=======
 from council.reports import sitting
->>>>>>> Stashed changes
+from council.reports.estimates import council_name
+from council.reports.pace import minutes
 from council.reports.wording import omissions
 from council.settings import rates
 
@@ -55,15 +51,6 @@ def close_reading(fast: Plan) -> str:
 def plain(lines: Iterable[str]) -> str:
     """A file's name or a topic cannot start a line of its own, and so cannot pass for ours."""
     return "\n".join(" ".join(harmless(line).split()) for line in lines if line)
-
-
-def minutes(costs: Sequence[Cost]) -> int:
-    """Jobs of one kind run together, several at a time, and the kinds follow each other."""
-    pace, seconds = resources.table("budgets")["pace"], 0.0
-    for _, stage in groupby(costs, lambda cost: cost.kind):
-        each = [pace["start"] + one.input_tokens / pace["reads"] + one.output_tokens / pace["writes"] for one in stage]
-        seconds += max(*each, sum(each) / pace["at_once"])
-    return math.ceil(seconds / 60)
 
 
 def _body(plan: Plan, costs: Sequence[Cost], cost: str, cap: str) -> list[str]:
