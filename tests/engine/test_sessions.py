@@ -88,7 +88,7 @@ class Lifecycle(CliTest):
     def test_bad_requests_get_one_message_and_no_session(self):
         self.write("empty.md", "")
         self.write("blob.bin", b"\x00\x01\x02" * 99)
-        self.write("huge.md", "word " * 200_000)
+        self.write("huge.md", "word " * 1_000_001)
         self.write("wide.md", "字" * 800_000)
         for flags, cause in (
             ("", "nothing to judge"),
@@ -96,7 +96,7 @@ class Lifecycle(CliTest):
             ("empty.md", "empty"),
             ("blob.bin", "blob.bin"),
             ("huge.md", "huge.md"),
-            ("wide.md", "can read"),
+            ("wide.md --type forge", "can read"),
             ("-", "empty"),
             ("draft.md --domain writting", '"writing"'),
             ("draft.md --type outline --domain coding", "writing domain"),

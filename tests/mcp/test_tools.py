@@ -170,7 +170,7 @@ class Results(ToolTest):
         self.assertIn("already answered", self.client.refused("record", **place, answer={}))
 
     def test_a_long_prompt_and_a_long_verdict_come_in_pages(self):
-        self.write("draft.md", "".join(f'Line {n} says "{n}".\n' for n in range(4000)))
+        self.write("draft.md", "".join(f'Line {n} says "{n}".\n' for n in range(2500)))
         waiting = self.client.call("run", accept=self.accept())
         job = waiting["jobs"][0]
         rest = [self.client.call("report", seat="chairman", page=n) for n in range(2, job["pages"] + 1)]

@@ -4,6 +4,8 @@ from unittest import mock
 
 from council import protocols
 from council.backends import Attempt
+from council.base import codex
+from council.base.errors import CouncilError
 from council.engine import runner, sessions
 from council.model.events import Observed
 from council.protocols.council import dockets
@@ -73,6 +75,13 @@ class Parts(CouncilTest):
         self.assertEqual(runner.result(session).notes, ("The sums are unread: Seymour Cray failed.",))
         self.assertNotIn("unread", " ".join(runner.finalize(self.answer(session)).notes))
 
+    def test_a_quote_that_recurs_means_the_place_in_its_finders_own_part(self):
+        session = self.start(re.sub(r"(Entry \d*[05] tells of) the", r"\1 teh", book(30)))
+        own = next(n for job in session.waiting() if job.id == "turing" for n in own_entries(job) if n % 5 == 0)
+        slip = blocker("of teh ferry", "A typo.", replacement="of the ferry", path="draft.md:9 (part 2)")
+        (found,) = runner.finalize(self.answer(session, {"turing": {"findings": [slip]}})).findings
+        self.assertEqual((found.line, found.editable), (2 * own + 1, True))
+
     def test_longer_material_is_expected_to_yield_more_findings(self):
         for mode in ("standard", "fast"):
             short, longer = (self.start(book(n), mode=mode).plan.estimate.output_tokens for n in (5, 200))
@@ -97,6 +106,22 @@ class LongMaterial(CouncilTest):
         verdict = runner.finalize(self.answer(session))
         self.assertEqual(verdict.final_state, "approved")
         self.assertIn(f"each of {len(volumes)} stretches", " ".join(verdict.notes))
+
+    def test_no_prompt_is_longer_than_codex_takes_however_large_the_window(self):
+        with mock.patch.object(routing, "context_window", return_value=10**7):
+            jobs = self.start(book(3500)).waiting()
+            self.assertLess(max(len(job.prompt()) for job in jobs), codex.MAX_PROMPT)
+            with self.assertRaisesRegex(CouncilError, "that Codex takes"):
+                self.start(book(3500), type="forge")
+
+    def test_a_rereview_past_the_window_reads_the_changes_closely(self):
+        with mock.patch.object(routing, "context_window", return_value=24_000):
+            first = self.answer(self.start(book(500)))
+            revised = book(500).replace("Entry 300 tells of the", "Entry 300 tells of a")
+            (job,) = self.start(revised, delta_from=str(first.path)).waiting()
+        self.assertIn("one sentence at a time", job.prompt())
+        self.assertIn(300, entries(job.parts[0]))
+        self.assertLess(len(entries(job.parts[0])), 10)
 
     def test_a_member_is_one_candidate_with_all_its_findings_and_its_sternest_stance(self):
         script = {

@@ -14,6 +14,7 @@ from council.base.errors import CouncilError
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
 DEMO = f"To see a verdict without it, run `{resources.command('demo')}`."
 QUERY_SECONDS = 30
+MAX_PROMPT = 1_048_576  # In characters. Codex refuses a longer one, whatever the model could hold.
 
 
 class Output(NamedTuple):

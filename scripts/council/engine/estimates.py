@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from council import backends
 from council.backends.seat_tools.scope import most_calls
-from council.base import resources
+from council.base import codex, resources
 from council.base.resources import say
 from council.engine import allowance, costs, routes
 from council.engine.protocol import Protocol
@@ -69,6 +69,8 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
         if needed > (window := windows[model]):
             limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
             raise gathering.too_large(plan.material, limit)
+        if sum(map(len, job.parts)) > codex.MAX_PROMPT:
+            raise gathering.too_large(plan.material, f"the {codex.MAX_PROMPT:,} characters that Codex takes at once")
 
 
 def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:

@@ -61,7 +61,10 @@ class Scale:
                 self._marks.append(start + offset + length)
                 self._tokens.append(self._tokens[-1] + count)
                 self._weights.append(self._weights[-1] + count * (LIGHT if light else 1))
-        self.tokens, self.weight = round(self._tokens[-1]), round(self._weights[-1])
+        self.characters, self.tokens, self.weight = self._starts[-1], round(self._tokens[-1]), round(self._weights[-1])
+
+    def characters_in(self, stretch: Stretch) -> int:
+        return self._starts[stretch.last] + stretch.end - self._starts[stretch.first] - stretch.start
 
     def tokens_in(self, stretch: Stretch) -> int:
         start, end = self._starts[stretch.first] + stretch.start, self._starts[stretch.last] + stretch.end

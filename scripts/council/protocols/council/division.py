@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
+from council.base.codex import MAX_PROMPT
 from council.base.resources import say
 from council.material import mentions, parts, risk
 from council.model import roles
@@ -29,18 +30,19 @@ ASPECTS: dict[Aspect, tuple[str, ...]] = {
 OWNERS = ("grace", "turing", "hypatia", "seymour", "ada", "florence")
 
 
-def is_long(plan: Plan) -> bool:
-    return plan.division.long
-
-
 def outgrows_a_prompt(scale: parts.Scale, window: int) -> bool:
     return scale.tokens > min(LONG, window // 2)
+
+
+def room(scale: parts.Scale, window: int) -> int:
+    """The tokens of this material that fit in one prompt."""
+    return round(WINDOW_SHARE * min(window, MAX_PROMPT * (scale.tokens + 1) / (scale.characters + 1)))
 
 
 def make(plan: Plan, scale: parts.Scale, window: int) -> Division:
     """The members who sit from the start own every part, so that none waits for a member who may never sit."""
     members = [seat.role for seat in plan.of_kind("member")]
-    division = Division(tokens=scale.tokens, window=round(WINDOW_SHARE * window))
+    division = Division(tokens=scale.tokens, window=room(scale, window))
     if outgrows_a_prompt(scale, window):
         return _long(plan, scale, division, members)
     if not members or task_of(plan).shape == "produce":  # Notes for a draft are not the work that is judged.
@@ -60,20 +62,28 @@ def is_decision(plan: Plan) -> bool:
 
 
 def _long(plan: Plan, scale: parts.Scale, division: Division, members: Sequence[str]) -> Division:
-    fast, room = plan.request.mode == "fast", division.window
-    largest = min(LARGEST_FAST_PART if fast else LARGEST_PART, room // 8)
+    fast = plan.request.mode == "fast"
+    largest = min(LARGEST_FAST_PART if fast else LARGEST_PART, division.window // 8)
     stretches = scale.divide(max(len(members), math.ceil(scale.weight / largest)))
     around = mentions.contexts(plan.material.sources, stretches, code=plan.request.domain == "coding")
     owned = tuple(part._replace(context=one) for part, one in zip(_owned(scale, stretches, members), around))
     division = division._replace(parts=owned, long=True)
     if fast:
         return division
-    # With more than one, each must leave room for the unevenness of the cuts.
-    count = 1 if scale.tokens <= room else math.ceil(1.15 * scale.tokens / room)
-    volumes = _owned(scale, scale.divide(count, by_weight=False, reach=0.05), members[:1])
+    volumes = _owned(scale, _volumes(scale, division.window, 1), members[:1])
     if reserves := [seat.role for seat in plan.widened().of_kind("member") if seat.role not in members]:
-        volumes += _owned(scale, scale.divide(max(count, len(reserves)), by_weight=False, reach=0.05), reserves)
+        volumes += _owned(scale, _volumes(scale, division.window, len(reserves)), reserves)
     return division._replace(volumes=volumes)
+
+
+def _volumes(scale: parts.Scale, most_tokens: int, fewest: int) -> list[Stretch]:
+    count = max(fewest, math.ceil(scale.tokens / most_tokens))
+    while True:
+        stretches = scale.divide(count, by_weight=False, reach=0.05)
+        tokens, characters = max(map(scale.tokens_in, stretches)), max(map(scale.characters_in, stretches))
+        if tokens <= most_tokens and characters <= WINDOW_SHARE * MAX_PROMPT:
+            return stretches
+        count += 1
 
 
 def _owned(scale: parts.Scale, stretches: Sequence[Stretch], owners: Sequence[str]) -> tuple[Part, ...]:
@@ -82,7 +92,7 @@ def _owned(scale: parts.Scale, stretches: Sequence[Stretch], owners: Sequence[st
 
 def planned_notes(plan: Plan) -> Iterator[str]:
     """For the estimate."""
-    if is_long(plan):
+    if plan.division.long:
         yield say(plan.language, "parts.long", parts=len(plan.division.parts))
         yield from _reach(plan)
 
@@ -105,7 +115,7 @@ def notes(plan: Plan, events: Events) -> Iterator[str]:
                 yield say(plan.language, "parts.unread", why=why, **values)
         if work.volume:
             yield say(plan.language, "parts.unread.whole", why=why, where=_where(plan, work.volume.stretch))
-    if is_long(plan):
+    if plan.division.long:
         yield from _reach(plan)
 
 

@@ -13,7 +13,7 @@ from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
 from council.model.terms import Coverage, SeatKind, Stance
 from council.model.verdict import Check, Finding
-from council.protocols.council import striking
+from council.protocols.council import placing, striking
 from council.protocols.council.assignments import assigned, labels
 from council.protocols.council.options import Options
 from council.protocols.council.records import ChairmanAnswer, EvidenceAnswer, MemberAnswer, ReviewerAnswer
@@ -73,7 +73,7 @@ def expected(plan: Plan) -> Docket:
 
 def build(plan: Plan, events: Events) -> Docket:
     letters, clean = labels(plan), anonymiser.of(plan, "member", "reviewer").clean
-    opinions = {role: _opinion(given, clean) for role, given in answered(plan, events, "member").items()}
+    opinions = {role: _opinion(plan, given, clean) for role, given in answered(plan, events, "member").items()}
     evidence = {role: _evidence(role, given[0], clean) for role, given in answered(plan, events, "evidence").items()}
 
     def numbered(role: str, raised: Iterable[Raised]) -> tuple[Finding, ...]:
@@ -146,12 +146,17 @@ def answered(plan: Plan, events: Events, kind: SeatKind) -> dict[str, list[Answe
     return given
 
 
-def _opinion(given: Sequence[Answered], clean: Clean) -> MemberAnswer:
+def _opinion(plan: Plan, given: Sequence[Answered], clean: Clean) -> MemberAnswer:
     """The sternest of a member's answers gives its stance, and all of them give findings."""
     batches = [decode(MemberAnswer, answer.data) for answer in given]
+    work = {one.id: one for one in assigned(plan, "member")}
     sternest = max(batches, key=lambda one: get_args(Stance).index(one.stance or "approve"))
     return sternest._replace(
-        findings=tuple(item for batch in batches for item in batch.findings),
+        findings=tuple(
+            placing.in_own_part(plan, work[answer.job], item)
+            for answer, batch in zip(given, batches)
+            for item in batch.findings
+        ),
         recommendation=clean(sternest.recommendation),
         verification=tuple(map(clean, sternest.verification)),
         options=tuple(name for batch in batches for name in batch.options),

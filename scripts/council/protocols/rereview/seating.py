@@ -76,7 +76,8 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     carried = carried._replace(numbered=record.numbered + len(raised))
     plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader"))).with_details(carried)
     changed = sum(tokens.count(one.before) for one in carried.changes)  # The old words are shown too.
-    size, room = parts.Scale(plan.material.sources).tokens, round(division.WINDOW_SHARE * planning.window(plan))
+    scale = parts.Scale(plan.material.sources)
+    size, room = scale.tokens, division.room(scale, planning.window(plan))
     plan = plan._replace(division=Division(long=size + changed > room, tokens=size, window=room))
     note = say(plan.language, "delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
     return with_notes(plan, [note])
