@@ -91,7 +91,7 @@ class Help(Case):
             self.assertIn(expected, self.refused(*args).replace('"', "'"))
 
 
-class Causes(Case):
+class Explanations(Case):
     def test_an_empty_or_fenced_file_of_scores(self):
         for content, cause in (
             ("", "is empty"),
@@ -108,6 +108,13 @@ class Causes(Case):
         error = self.refused("estimate", "draft.md", "--workflow", "mine.json")
         self.assertIn("name must be lower-case words joined by hyphens", error)
         self.assertNotIn("[a-z]", error)
+
+    def test_forge_ends_with_a_command_that_has_its_proposal_judged(self):
+        session = self.init("--type", "forge", "--topic", "A book swap")
+        self.play(session)
+        last = "\n".join(self.cli("finalize", "--session", session).stdout.splitlines()[-5:])
+        self.assertIn(f"run {session / 'proposal.md'} --domain daily", last)
+        self.assertIn("proposal.md", self.estimate(session / "proposal.md", "--domain", "daily"))
 
     def test_cells_project_speaks_plainly(self):
         session = self.init("draft.md")

@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+from council.base import tokens
 from tests.host.harness import HostTest
 from tests.host.server import HttpError, Server
 from tests.support.councils import ARTICLE
+from tests.support.mcp_client import Client
 
 SOL, TERRA, OWN = "gpt-6.2-sol", "gpt-6.1-terra", "gpt-6-luna"
 RUN = ("run", "draft.md", "--confirm-estimate")
@@ -36,8 +38,6 @@ class Defaults(ModelsCase):
             self.assertIn(f"legacy or absent in your Codex are replaced: gpt-5.6-sol by {SOL}", text)
 
     def test_a_standard_council_on_1150_tokens_is_estimated_at_six_credits_at_most(self):
-        from council.base import tokens
-
         text = ARTICLE
         while tokens.count(text) < 1150:
             text += f"\n\nOn day {len(text)} the members met again, and counted the books that had come back."
@@ -67,6 +67,13 @@ class Defaults(ModelsCase):
         self.assertEqual((seats["ada"], seats["grace"]), ((TERRA, TERRA), (OWN, OWN)))
 
 
+class Limits(ModelsCase):
+    def test_a_spent_limit_stops_the_run_at_the_first_seat(self):
+        self.server.script = lambda request: HttpError(429, code="project_spend_limit_exceeded")
+        self.assertIn("Raise that limit", self.cli(*RUN, "--jobs", "1", code=1).stderr)
+        self.assertEqual(len(self.asked()), 1)
+
+
 class Providers(ModelsCase):
     def test_on_a_provider_with_its_own_models_seats_inherit_and_no_credits_are_counted(self):
         self.codex.configure(top='model = "qwen3:32b"')
@@ -76,6 +83,12 @@ class Providers(ModelsCase):
         for model in ("Llama-4:70B", "gpt-5.5"):
             estimate = self.json("estimate", "draft.md", "--model", model)
             self.assertEqual({(seat["model"], seat["credits"]) for seat in estimate["seats"]}, {(model, None)})
+
+    def test_seats_get_their_threads_model_where_that_is_not_the_one_in_config_toml(self):
+        thread = self.thread("Hello.", "--model", "qwen3:32b")
+        self.cli(*TRIAD, env={"CODEX_THREAD_ID": thread.id})
+        self.assertEqual(set(self.asked()), {"qwen3:32b"})
+        self.assertGreater(len(self.asked()), 4)
 
     def test_two_providers_each_see_only_their_own_seats(self):
         with Server() as second:
@@ -104,6 +117,13 @@ class BeforeTheYes(ModelsCase):
         (self.home / ".env").write_text("export COUNCIL_TESTS_KEY='made-up'\n", encoding="utf-8")
         self.cli(*RUN, "--mode", "fast")
         self.assertEqual(self.server.requests[0].headers["Authorization"], "Bearer made-up")
+
+    def test_a_thread_hears_of_a_missing_key_before_its_user_is_asked(self):
+        self.codex.configure(provider='env_key = "COUNCIL_TESTS_KEY"')
+        client = Client(self, self.work, {"elicitation": {}})
+        client.meta.pop("threadId")
+        for tool in ("convene", "estimate"):
+            self.assertRegex(client.refused(tool, files=["draft.md"]), r"COUNCIL_TESTS_KEY.*\.env")
 
     def test_a_missing_login(self):
         self.codex.configure(provider="requires_openai_auth = true")

@@ -13,7 +13,7 @@ from council.judging.ledger import by_passage
 from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
 from council.model.plan import Job
 from council.model.verdict import Finding, Verdict
-from council.reports import changes, ordering, places
+from council.reports import changes, handover, ordering, places, sitting
 from council.reports.verdicts import LEADING_PASSAGES
 from council.reports.wording import Wording
 
@@ -56,6 +56,8 @@ def verdict(session: Session, found: Verdict) -> Json:
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
         "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
         "more_improvements": len(improvements) - len(leading),
+        "saved_as": handover.path(found),
+        "fallback": sitting.fallbacks(found.seats, session.plan.language, words.name),
         "report": str(report) if report.is_file() else "",
     }
     result, too_long = fitted(

@@ -155,6 +155,7 @@ class Verdict(NamedTuple):
     offer: Optional[Json] = None  # What `--continue` would buy, as the JSON result has it.
     deep_arguments: Optional[tuple[str, ...]] = None  # The command for a deeper look, where one is advised.
     files: dict[str, str] = {}  # noqa: RUF012 - further views in the session's folder, as path: text.
+    product: str = ""  # The one of those files that the user came for.
     pooled: bool = False  # As its Protocol says. It is for pages, and not in the JSON.
     revised: Optional[RevisedFile] = None
     session: str = ""

@@ -11,21 +11,27 @@ from council.model.verdict import Attendance
 
 def lines(seats: Sequence[Attendance], language: str, name: Callable[[str], str]) -> list[str]:
     """Of the seats that a model answered for us. `name` gives a role's name."""
-    by_model: dict[str, dict[str, None]] = {}
-    by_refusal: dict[str, dict[str, None]] = {}
+    sat = [seat for seat in seats if seat.via != "demo" and (seat.observed or seat.via in ("exec", "native"))]
+    groups = _grouped(sat, language, name, lambda seat: _model(seat, language))
+    each = [say(language, "models.seats", model=model, who=who) for model, who in groups.items()]
+    summary = say(language, "models.sat", models=say(language, "models.between").join(each))
+    return [summary, *fallbacks(seats, language, name)] if each else []
+
+
+def fallbacks(seats: Sequence[Attendance], language: str, name: Callable[[str], str]) -> list[str]:
+    groups = _grouped(seats, language, name, lambda seat: seat.refused_model)
+    return [say(language, "models.fell-back", model=model, who=who) for model, who in groups.items() if model]
+
+
+def _grouped(
+    seats: Sequence[Attendance], language: str, name: Callable[[str], str], key: Callable[[Attendance], str]
+) -> dict[str, str]:
+    """The names of those who answered, by that key."""
+    names: dict[str, dict[str, None]] = {}
     for seat in seats:
-        if seat.status == "answered" and seat.via != "demo" and (seat.observed or seat.via in ("exec", "native")):
-            by_model.setdefault(_model(seat, language), {})[name(seat.role)] = None
-            if seat.refused_model:
-                by_refusal.setdefault(seat.refused_model, {})[name(seat.role)] = None
-    if not by_model:
-        return []
-    comma = say(language, "report.comma")
-    groups = [say(language, "models.seats", model=model, who=comma.join(who)) for model, who in by_model.items()]
-    return [
-        say(language, "models.sat", models=say(language, "models.between").join(groups)),
-        *(say(language, "models.fell-back", model=model, who=comma.join(who)) for model, who in by_refusal.items()),
-    ]
+        if seat.status == "answered":
+            names.setdefault(key(seat), {})[name(seat.role)] = None
+    return {value: say(language, "report.comma").join(who) for value, who in names.items()}
 
 
 def replaced(routes: Iterable[Route], language: str) -> list[str]:

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.judging.ledger import by_passage
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
-from council.reports import changes, estimates, ordering, places
+from council.reports import changes, estimates, handover, ordering, places
 from council.reports.pages import Block
 from council.reports.wording import Wording, altered_seats
 
@@ -20,7 +20,7 @@ LEADING_PASSAGES = 4
 def as_json(plan: Plan, verdict: Verdict) -> Json:
     result: Json = jsondata.encode(verdict._replace(files={}))
     _add_places(Wording(plan, verdict), verdict.findings, result["findings"])
-    del result["files"], result["revised"], result["pooled"]
+    del result["files"], result["product"], result["revised"], result["pooled"]
     extra = _present(result, "overturn", "envelope") | result.pop("extra") | _present(result, "offer", "deep_arguments")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
     context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
@@ -74,6 +74,7 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
         yield from _lesser(words, groups, folds)
     yield from _under(words.say("about"), _about(words))
     yield Block("text", words.say("limits"))
+    yield from handover.blocks(plan, verdict)
 
 
 def _paragraphs(text: str) -> list[Block]:

@@ -131,6 +131,7 @@ def read(log: Log, kinds: Collection[str] = (), known: Mapping[str, Log] | None 
         yield Entry(kind, payload, word(line, "timestamp"), model, effort, usage)
 
 
+@lru_cache(maxsize=1)  # Planning asks several times, and a log that has grown is another key.
 def current(log: Log) -> tuple[str, str]:
     """The model and the effort of the thread's last turn; empty where the log does not say."""
     route = ("", "")

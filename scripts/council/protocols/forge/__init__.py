@@ -59,7 +59,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     found = verdicts.verdict(plan, events, finished=wanted.state == "done")
     if wanted.pause:
         found = verdicts.with_offer(plan, events, found, wanted.pause)
-    return verdicts.concluded(plan, events, found)
+    return verdicts.concluded(plan, events, found)._replace(product=forge_rounds.PROPOSAL if found.deliverable else "")
 
 
 def forecast(plan: Plan) -> list[Job]:
