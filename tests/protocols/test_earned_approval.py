@@ -63,7 +63,7 @@ class Merging(Reports):
     def test_a_merged_blocker_shows_each_passage_in_every_format(self):
         self.assertEqual(len(self.judge({**TWO, "reviewer": linking("blocking")}).findings), 1)
         shown = {form: self.report(form) for form in ("md", "json", "sarif", "html")}
-        shown["html"] = shown["html"].partition("<nav")[0]
+        shown["html"] = shown["html"].partition('id="findings"')[2].partition("</section>")[0]
         for form, text in {**shown, "thread": json.dumps(self.in_thread())}.items():
             for words in (FREE["quote"], FREE["claim"], "From 500 to 600"):
                 self.assertIn(words, text, form)

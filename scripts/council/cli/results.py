@@ -8,11 +8,11 @@ from pathlib import Path
 from council import protocols
 from council.base import jsondata, places
 from council.base.errors import FAILED, GATE, CouncilError
+from council.base.jsondata import Json
 from council.base.resources import say
 from council.cli import Reply, add_gate, browser, for_terminal, options, outputs
 from council.engine import runner, sessions, views
 from council.engine.sessions import Session
-from council.model.plan import Plan
 from council.model.verdict import Verdict
 from council.reports import pages, verdicts
 
@@ -36,13 +36,17 @@ def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
 
 def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply:
     text = "" if args.json else for_terminal(verdicts.page(session.plan, verdict, folds=False))
-    data, page = verdicts.as_json(session.plan, verdict), session.path / views.PAGE
+    page = session.path / views.PAGE
     if vars(args).get("open"):
         browser.show(_saved_page(session, verdict), session.plan.language)
     if page.is_file():
-        data["page"] = str(page)
         text += f"\n{say(session.plan.language, 'html.named', address=page.resolve().as_uri())}\n"
-    return Reply(data, text, exit_code(verdict, args))
+    return Reply(_as_json(session, verdict), text, exit_code(verdict, args))
+
+
+def _as_json(session: Session, verdict: Verdict) -> Json:
+    page = session.path / views.PAGE
+    return {**verdicts.as_json(session.plan, verdict), "page": str(page) if page.is_file() else None}
 
 
 def _saved_page(session: Session, verdict: Verdict) -> Path:
@@ -67,17 +71,18 @@ def report(args: argparse.Namespace) -> Reply:
     if args.open and not (args.format or args.output):
         return reply(session, verdict, args)
     form = args.format or outputs.implied_format(args.output, ENDINGS)
-    text = _formatted(session.plan, verdict, form, not args.no_inline)
+    text = _formatted(session, verdict, form, not args.no_inline)
     if args.output:
         outputs.write(args.output, text, session.path, args.session_root)
     if args.open:
         page = Path(args.output).expanduser() if args.output and form == "html" else _saved_page(session, verdict)
         browser.show(page, session.plan.language)
     shown_elsewhere = args.output or (args.open and form == "html")
-    return Reply(verdicts.as_json(session.plan, verdict), "" if shown_elsewhere else text, exit_code(verdict, args))
+    return Reply(_as_json(session, verdict), "" if shown_elsewhere else text, exit_code(verdict, args))
 
 
-def _formatted(plan: Plan, verdict: Verdict, form: str, inline: bool) -> str:
+def _formatted(session: Session, verdict: Verdict, form: str, inline: bool) -> str:
+    plan = session.plan
     if form == "github":
         from council.protocols.rereview.record import Carried
         from council.reports.github import review
@@ -93,7 +98,7 @@ def _formatted(plan: Plan, verdict: Verdict, form: str, inline: bool) -> str:
 
         return jsondata.dumps(sarif.log(plan, verdict)) + "\n"
     if form == "json":
-        return jsondata.dumps(verdicts.as_json(plan, verdict)) + "\n"
+        return jsondata.dumps(_as_json(session, verdict)) + "\n"
     return pages.markdown(verdicts.page(plan, verdict))
 
 

@@ -5,7 +5,7 @@ const list = byId("findings");
 const findings = [...list.querySelectorAll("li[data-note]")].map((row) => {
   const note = byId(row.dataset.note);
   const boxes = [row, note].flatMap((view) => [...view.querySelectorAll(".ticks input")]);
-  return { key: row.dataset.key, kind: row.dataset.kind, edit: row.dataset.edit, row, note, boxes };
+  return { key: row.dataset.key, kind: row.dataset.kind, edit: "edit" in row.dataset, row, note, boxes };
 });
 const byNote = new Map(findings.map((one) => [one.note.id, one]));
 const owner = (element) => byNote.get(element.closest("[data-note]")?.dataset.note);
@@ -40,6 +40,7 @@ function mark(some, value) {
 
 const isHandled = (one) => one.boxes.length > 0 && marks.has(one.key);
 const isShown = (one) => (!kind || one.kind === kind) && !(onlyLeft && (isHandled(one) || !one.boxes.length));
+const commands = () => [...document.querySelectorAll(".command:not([hidden])")].map((one) => one.textContent).join("\n");
 
 function draw() {
   for (const one of findings) {
@@ -56,10 +57,12 @@ function draw() {
     byId("done").textContent = byId("bar").querySelector("progress").value = findings.filter(isHandled).length;
   }
   if (byId("apply")) {
-    const chosen = findings.filter((one) => one.edit && marks.get(one.key) === "done");
-    byId("ids").textContent = chosen.map((one) => one.edit).join(",");
-    byId("apply").classList.toggle("some", chosen.length > 0);
-    byId("copy").hidden = !chosen.length;
+    for (const ids of document.querySelectorAll("[data-ids]")) {
+      ids.textContent = ids.dataset.ids.split(",").filter((id) => marks.get(id) === "done").join(",");
+      ids.parentElement.hidden = !ids.textContent;
+    }
+    byId("apply").classList.toggle("some", commands() !== "");
+    byId("copy").hidden = commands() === "";
     byId("copy").textContent = copyLabel;
   }
 }
@@ -80,11 +83,11 @@ function go(way) {
 
 async function copy() {
   try {
-    await navigator.clipboard.writeText(byId("command").textContent);
+    await navigator.clipboard.writeText(commands());
     byId("copy").textContent = byId("copy").dataset.copied;
   } catch {
     byId("apply").scrollIntoView({ block: "center" });
-    getSelection().selectAllChildren(byId("command"));
+    getSelection().selectAllChildren(byId("commands"));
   }
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from itertools import accumulate, dropwhile, takewhile
 from typing import Literal, NamedTuple, Optional
@@ -12,6 +13,7 @@ from council.material.secrets import MASK
 from council.model.verdict import Finding
 
 CONTEXT = 3  # The unchanged lines that GitHub shows around a change. Our seats are often shown more.
+_STAND_IN = rf"{re.escape(MASK)}|\[\w+ [0-9a-f]{{6}} left out\]|[\ufffd␍]"  # For a secret, base64 or an odd byte.
 
 
 class Lines(NamedTuple):
@@ -79,5 +81,5 @@ class Diff:
         new = f"{old[:at]}{item.replacement}{old[at + len(item.quote) :]}"
         fits = old.startswith(item.quote, at) and new[-1:] in ("", "\n")
         # Committing such a line would put our mark in the place of the author's own value.
-        altered = any(mark in old + new for mark in (MASK, "\ufffd"))
+        altered = re.search(_STAND_IN, old + new)
         return new if fits and not altered and harmless(new) == new else None

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from council.base import resources
 from council.base.jsondata import Json
 from council.judging import ledger
-from council.material import readers
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
 from council.reports import ordering, verdicts
@@ -27,9 +26,7 @@ def request(plan: Plan, verdict: Verdict, earlier: Sequence[Finding] = (), inlin
     The event is never an approval, which is a person's to give, nor a request for changes, which would outlast the fix.
     """
     words, groups = Wording(plan, verdict), ordering.grouped(verdict)
-    sources = (
-        one for one in plan.material.sources if inline and one.kind == "diff" and not readers.has_reader(one.path)
-    )
+    sources = (one for one in plan.material.sources if inline and one.kind == "diff" and not one.rendered)
     files = {source.path: Diff(source.text) for source in sources}
     comments: list[Json] = []
     elsewhere: dict[str, str] = {}  # The findings that are not in the body in full, and where they are.

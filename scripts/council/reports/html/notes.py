@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
 from council.base import resources
 from council.judging import corrections
-from council.model.plan import Source
-from council.model.verdict import Finding
+from council.model.plan import UNNAMED, Source
+from council.model.verdict import Finding, Verdict
+from council.reports import ordering
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
 
@@ -35,30 +36,30 @@ class Quote(NamedTuple):
 class Note(NamedTuple):
     anchor: str  # Ours, since a finding's id need be neither unique nor fit for an address.
     finding: Finding
+    kind: Kind
     quotes: tuple[Quote, ...]  # The finding's own, then those of its duplicates that are elsewhere.
     previous: str = ""  # The anchors of its neighbours in the list.
     following: str = ""
-
-    @property
-    def kind(self) -> Kind:
-        return kind_of(self.finding)
+    writable: bool = False  # It is about a file that `apply` can change.
 
     @property
     def to_do(self) -> bool:
         return self.kind in ("blocker", "correction", "advice")
 
     @property
+    def applies(self) -> bool:
+        """Whether `apply` can make its change. The script puts the id into a command, so it must need no quoting."""
+        item = self.finding
+        return self.to_do and item.editable and self.writable and bool(re.fullmatch(r"\w[\w.-]*", item.id))
+
+    @property
+    def in_word(self) -> bool:
+        return (self.finding.path or "").lower().endswith(".docx")
+
+    @property
     def tone(self) -> str:
         tones = {"blocker": "bad", "risk": "warn", "correction": "edit", "advice": "warn", "closed": "quiet"}
         return "good" if self.finding.status == "fixed" else tones[self.kind]
-
-
-def kind_of(item: Finding) -> Kind:
-    if item.status == "open":
-        return "blocker" if item.holds else "correction" if item.correction else "advice"
-    if item.status == "accepted-risk":
-        return "risk"
-    return "advice" if item.status == "downgraded" else "closed"
 
 
 def say(words: Wording, key: str, /, **values: object) -> str:
@@ -75,11 +76,11 @@ def labelled(label: str, text: str) -> str:
     return f"<p><b>{escape(label)}</b> {prose(text)}</p>" if text.strip() else ""
 
 
-def place(findings: Sequence[Finding], sources: Mapping[str, Source]) -> list[Note]:
-    """The notes in the order of the list."""
-    notes = []
+def place(verdict: Verdict, sources: Mapping[str, Source], files: Mapping[str, Source]) -> list[Note]:
+    """The notes in the order of the list. `files` are the sources that the user gave, without a protocol's drafts."""
+    notes, findings = [], _listed(verdict)
     anchors = ["", *(f"note-{number}" for number in range(1, len(findings) + 1)), ""]
-    for number, item in enumerate(sorted(findings, key=lambda item: KINDS.index(kind_of(item))), 1):
+    for number, (kind, item) in enumerate(findings, 1):
         quotes: list[Quote] = []
         for one in (item, *item.duplicates):
             if (
@@ -91,8 +92,29 @@ def place(findings: Sequence[Finding], sources: Mapping[str, Source]) -> list[No
                 start, end = one.span
                 if not any(seen.path == one.path and seen.start <= start and end <= seen.end for seen in quotes):
                     quotes.append(Quote(f"quote-{number}-{len(quotes) + 1}", one.path, start, end, one))
-        notes.append(Note(anchors[number], item, tuple(quotes), anchors[number - 1], anchors[number + 1]))
+        writable = _is_writable(files.get(item.path or ""))
+        notes.append(
+            Note(anchors[number], item, kind, tuple(quotes), anchors[number - 1], anchors[number + 1], writable)
+        )
     return notes
+
+
+def _is_writable(source: Source | None) -> bool:
+    if source is None or source.path == UNNAMED:
+        return False
+    return not source.rendered or source.path.lower().endswith(".docx")
+
+
+def _listed(verdict: Verdict) -> list[tuple[Kind, Finding]]:
+    groups = ordering.grouped(verdict)
+    by_kind: dict[Kind, list[Finding]] = {
+        "blocker": groups.holding,
+        "risk": [item for item in groups.closed if item.status == "accepted-risk"],
+        "correction": groups.corrections,
+        "advice": groups.advice,
+        "closed": [item for item in (*groups.closed, *groups.struck) if item.status != "accepted-risk"],
+    }
+    return [(kind, item) for kind, items in by_kind.items() for item in items]
 
 
 def pin(words: Wording, note: Note) -> str:
@@ -106,10 +128,10 @@ def margin(words: Wording, note: Note) -> str:
     twins = words.also(item) if item.checks else item.duplicates
     also = dict.fromkeys(twin.claim for twin in twins if twin.claim != item.claim)
     parts = (
-        f'<header><span class="pin">{escape(item.id)}</span> <b>{title(words, item)}</b>',
+        f'<header><span class="pin">{escape(item.id)}</span> <b>{title(words, note)}</b>',
         f" <span>{places(words, note)}</span></header><p>{prose(item.claim)}</p>",
-        change(item) or ("" if note.quotes and item.span else quoted(words, item)),
-        details(words, item),
+        change(note) or ("" if note.quotes and item.span else quoted(words, item)),
+        details(words, note),
         *(labelled(words.say("also"), claim) for claim in also),
         f'<footer>{_history(words, note)}</footer><div class="steps">{ticks(words, note)}{_steps(words, note)}</div>',
     )
@@ -117,15 +139,18 @@ def margin(words: Wording, note: Note) -> str:
     return f'<article {names} tabindex="-1">{"".join(parts)}</article>\n'
 
 
-def details(words: Wording, item: Finding) -> str:
+def details(words: Wording, note: Note) -> str:
     """What the list and the margin both say under a claim."""
-    fix = item.fix if kind_of(item) != "closed" and not (item.editable and item.correction) else ""
-    return labelled(words.say("fix"), fix) + labelled(words.say("why"), words.closing_reason(item))
+    item = note.finding
+    needless = note.kind == "closed" or (note.kind == "correction" and item.editable)
+    fix = "" if needless else labelled(words.say("fix"), item.fix)
+    return fix + labelled(words.say("why"), words.closing_reason(item))
 
 
-def change(item: Finding) -> str:
+def change(note: Note) -> str:
     """The old words and the new, where it has a replacement."""
-    if not item.editable:
+    item = note.finding
+    if not (note.to_do and item.editable):
         return ""
     before, wrong, right, after = corrections.difference(item)
     opening = "" if item.quote.startswith(before + wrong + after) else "…"
@@ -138,7 +163,7 @@ def ticks(words: Wording, note: Note) -> str:
     """A finding is handled once it is ticked or skipped. Only ticked replacements go into the command."""
     if not note.to_do:
         return ""
-    labels = {"done": say(words, "tick.apply" if note.finding.editable else "tick.done"), "skip": say(words, "skip")}
+    labels = {"done": say(words, "tick.apply" if note.applies else "tick.done"), "skip": say(words, "skip")}
     boxes = "".join(
         f'<label><input type="checkbox" value="{value}" aria-label="{label} {escape(note.finding.id)}">{label}</label>'
         for value, label in labels.items()
@@ -186,8 +211,12 @@ def _status(words: Wording, item: Finding) -> str:
     return "" if item.status == "open" else escape(words.say(f"status.{item.status}"))
 
 
-def title(words: Wording, item: Finding) -> str:
-    return f"{say(words, 'correction' if item.correction else item.severity)} {_status(words, item)}".strip()
+def title(words: Wording, note: Note) -> str:
+    item = note.finding
+    if note.kind == "correction":
+        return say(words, "correction")
+    struck = note.kind == "closed" and item.correction
+    return f"{say(words, 'correction' if struck else item.severity)} {_status(words, item)}".strip()
 
 
 def quoted(words: Wording, item: Finding) -> str:

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from council.base import resources
 from council.model.plan import Plan, Source
 from council.model.verdict import Section, Verdict
-from council.reports import ordering
 from council.reports.html import notes, proof, tables, worklist
 from council.reports.html.notes import Note, labelled, prose, say
 from council.reports.html.shell import document, escape
@@ -21,8 +20,9 @@ OPEN_SHEETS = 3  # With more sources than this, those that have no note start fo
 def page(plan: Plan, verdict: Verdict) -> str:
     words = Wording(plan, verdict)
     drafts = {path: Source(path, text) for path, text in verdict.files.items()}
-    sources = {**drafts, **{source.path: source for source in plan.material.sources}}
-    placed = notes.place(ordering.findings(verdict), sources)
+    files = {source.path: source for source in plan.material.sources}
+    sources = {**drafts, **files}
+    placed = notes.place(verdict, sources, files)
     parts = [(title, markup) for title, markup in _parts(words, sources, placed) if markup]
     links = "".join(f'<a href="#part-{number}">{title}</a>' for number, (title, _) in enumerate(parts, 1))
     if placed:
@@ -60,11 +60,11 @@ def _decision(words: Wording, placed: list[Note]) -> str:
     if verdict.rounds:
         facts.append(say(words, "rounds", count=verdict.rounds))
     badges = "".join(f' <span class="badge">{fact}</span>' for fact in facts)
-    state = Wording(words.plan, verdict._replace(confidence=None)).decision()
+    state = Wording(words.plan, verdict._replace(confidence=None, findings=())).decision()
     risks = [note for note in placed if note.kind == "risk"]
     step = f'<div class="next-step">{labelled(words.say("next-step"), verdict.next_step)}</div>'
     view = f'{step if verdict.next_step.strip() else ""}<div class="summary">{_paragraphs(verdict.summary)}</div>'
-    if verdict.summary and risks and not holding:
+    if verdict.summary and (verdict.overruled or (risks and not holding)):
         view = f'<details class="earlier"><summary>{say(words, "earlier")}</summary>{view}</details>'
     parts = (
         f'<div class="state"><h1>{escape(state)}</h1>{badges}{worklist.tally(words, placed)}</div>',
@@ -74,7 +74,7 @@ def _decision(words: Wording, placed: list[Note]) -> str:
         _risks(words, risks),
         "" if holding else view,
         labelled(words.say("choice"), verdict.choice),
-        _list(verdict.notes, "muted"),
+        _list((line for line in verdict.notes if all(line != note.finding.note for note in risks)), "muted"),
     )
     return f'<section class="decision {tone}">{"".join(parts)}</section>'
 

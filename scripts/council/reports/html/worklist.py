@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -59,13 +58,13 @@ def _row(words: Wording, note: Note) -> str:
     others = "".join(
         labelled(words.say("also"), words.claim(twin)) + notes.quoted(words, twin) for twin in words.also(item)
     )
-    edit = f' data-edit="{escape(item.id)}"' if _can_apply(note) else ""
+    edit = " data-edit" if note.applies else ""
     return (
         f'<li id="{note.anchor}-row" class="{note.tone}" tabindex="-1" data-note="{note.anchor}"'
         f' data-key="{escape(item.id)}" data-kind="{note.kind}"{edit}>{notes.pin(words, note)}<div>'
-        f'<p class="label"><b>{notes.title(words, item)}</b> {notes.places(words, note)}</p>'
+        f'<p class="label"><b>{notes.title(words, note)}</b> {notes.places(words, note)}</p>'
         f'<p class="claim"><a href="#{note.anchor}">{prose(item.claim)}</a></p>'
-        f"{notes.change(item) or notes.quoted(words, item)}{notes.details(words, item)}{others}"
+        f"{notes.change(note) or notes.quoted(words, item)}{notes.details(words, note)}{others}"
         f"</div>{notes.ticks(words, note)}</li>\n"
     )
 
@@ -75,27 +74,36 @@ def _filters(words: Wording, placed: Sequence[Note]) -> str:
     labels = {"": say(words, "kind.all", count=len(placed))}
     labels |= {kind: say(words, f"kind.{kind}", count=counts[kind]) for kind in KINDS if counts[kind]}
     kinds = "".join(f'<button data-filter="{kind}">{label}</button>' for kind, label in labels.items())
-    every = f'<button id="tick-all">{say(words, "tick-all")}</button>' if any(map(_can_apply, placed)) else ""
+    every = f'<button id="tick-all">{say(words, "tick-all")}</button>' if any(note.applies for note in placed) else ""
     return (
         f'<div class="filters scripted" role="group" aria-label="{say(words, "filters")}">{kinds}'
         f'<button id="only-left">{say(words, "only-left")}</button>{every}</div>'
     )
 
 
-def _can_apply(note: Note) -> bool:
-    """The script puts the id into a command as it is, so it must need no quoting."""
-    return note.finding.editable and bool(re.fullmatch(r"\w[\w.-]*", note.finding.id))
-
-
 def _command(words: Wording, placed: Sequence[Note]) -> str:
-    ids = ",".join(note.finding.id for note in placed if _can_apply(note))
+    """One line for the text files, and one for each Word file, whose tracked changes go into a copy."""
+    ids: dict[str, list[str]] = {}
+    for note in placed:
+        if note.applies:
+            ids.setdefault(_ending(words, note), []).append(note.finding.id)
     if not ids:
         return ""
     session = words.verdict.session if words.plan.request.session_root else PurePath(words.verdict.session).name
-    start = resources.command("apply", "--session", session, "--only", anywhere=True)
+    start = escape(resources.command("apply", "--session", session, "--only", anywhere=True))
+    lines = "".join(
+        f'<pre class="command">{start} <span data-ids="{escape(listed)}">{escape(listed)}</span> {escape(ending)}</pre>'
+        for ending, listed in zip(ids, map(",".join, ids.values()))
+    )
     return (
         f'<div id="apply" class="card"><p class="unscripted">{say(words, "apply.all")}</p>'
         f'<p class="scripted none-chosen">{say(words, "apply.none")}</p>'
-        f'<p class="scripted chosen">{say(words, "apply.chosen")}</p>'
-        f'<pre id="command" class="chosen">{escape(start)} <span id="ids">{escape(ids)}</span> --write</pre></div>'
+        f'<p class="scripted chosen">{say(words, "apply.chosen")}</p><div id="commands">{lines}</div></div>'
     )
+
+
+def _ending(words: Wording, note: Note) -> str:
+    if not note.in_word:
+        return "--write"
+    original = PurePath(words.plan.request.root, note.finding.path or "")
+    return resources.quoted("--output", str(original.with_name(f"{original.stem}-corrected.docx")))
