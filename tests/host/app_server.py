@@ -8,7 +8,7 @@ import threading
 
 
 def converse(codex, work, prompt, decide, policy="on-request", timeout=300):
-    """Plays one turn. `decide(form)` is the user's choice. Returns all that Codex asked the user, as (method, params)."""
+    """Plays one turn. `decide(form)` is the user's choice. Returns each (method, params) that Codex asked."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     options = {"cwd": work, "env": codex.env, "encoding": "utf-8", "start_new_session": True}
     with subprocess.Popen([codex.binary, "app-server"], **pipes, **options) as process:

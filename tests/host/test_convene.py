@@ -88,7 +88,9 @@ class InAThread(HostTest):
 
     def test_a_permission_profile_is_honoured_as_codex_sends_it(self):
         rules = '[permissions.own.filesystem]\n":root" = "read"\n[permissions.own.filesystem.":workspace_roots"]\n'
-        self.codex.configure(top='default_permissions = "own"', tables=f'{rules}"private" = "deny"\n"**/*.txt" = "deny"')
+        self.codex.configure(
+            top='default_permissions = "own"', tables=f'{rules}"private" = "deny"\n"**/*.txt" = "deny"'
+        )
         self.write("private/pay.md", "Salaries.\n")
         self.write("notes.txt", "Notes.\n")
         thread = self.start(request={"files": ["."]})
@@ -143,7 +145,9 @@ class AtTheCap(HostTest):
         self.assertEqual((self.server.requests, list(self.state.glob("sessions/*"))), ([], []))
         self.server.script = lambda request: None
         least = refusal["hint"].partition("at least ")[2].partition(";")[0]
-        self.assertEqual(self.json("run", "draft.md", "--confirm-estimate", "--max-tokens", least)["status"], "completed")
+        self.assertEqual(
+            self.json("run", "draft.md", "--confirm-estimate", "--max-tokens", least)["status"], "completed"
+        )
 
     def test_the_command_that_a_pause_prints_finishes_the_run(self):
         printed = self.cli("run", "draft.md", "--confirm-estimate", code=1).stdout

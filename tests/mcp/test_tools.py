@@ -13,10 +13,12 @@ BLOCKER = {"quote": "rose by 40%", "claim": "That is 20%.", "fix": "Write 20%.",
 
 
 class ToolTest(CliTest):
+    capabilities = None
+
     def setUp(self):
         super().setUp()
         self.write("draft.md", DRAFT)
-        self.client = Client(self, self.work)
+        self.client = Client(self, self.work, self.capabilities)
 
     def accept(self, **more):
         return self.client.call("estimate", **{"files": ["draft.md"], "mode": "fast", **more})["accept"]
