@@ -169,7 +169,7 @@ class AtTheCap(HostTest):
 
     def test_a_thread_asks_to_go_on_and_a_no_spends_nothing_more(self):
         client = Client(self, self.work, {"elicitation": {}})
-        number = client.begin("convene", **REQUEST)
+        number = client.begin("convene", **REQUEST, max_tokens=50_000)
         client.answer("run")
         self.assertIn("changes the cap", client.answer("cancel")["message"])
         self.assertTrue(client.finish(number)["paused"])

@@ -21,7 +21,12 @@ def token(**claims):
 
 
 def window(used, minutes):
-    return {"used_percent": used, "limit_window_seconds": 60 * minutes, "reset_after_seconds": 60, "reset_at": 2 * 10**9}
+    return {
+        "used_percent": used,
+        "limit_window_seconds": 60 * minutes,
+        "reset_after_seconds": 60,
+        "reset_at": 2 * 10**9,
+    }
 
 
 class Service(BaseHTTPRequestHandler):
@@ -93,7 +98,9 @@ class Limits(HostTest):
         self.assertEqual(self.paths, [])
 
     def test_sittings_add_up_and_a_limit_that_began_afresh_is_left_out(self):
-        self.assertIn("5% of your five-hour limit (57% is left)", taken("en", [Gauged(300, 1, 3), Gauged(300, 40, 43)])[0])
+        self.assertIn(
+            "5% of your five-hour limit (57% is left)", taken("en", [Gauged(300, 1, 3), Gauged(300, 40, 43)])[0]
+        )
         session, gauge = mock.MagicMock(), mock.Mock()
         gauge.reading.side_effect = [(Limit(300, 90), Limit(10_080, 5)), (Limit(300, 2), Limit(10_080, 6))]
         with gauging.measured(session, gauge):

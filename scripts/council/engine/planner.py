@@ -31,6 +31,7 @@ def make(request: Request, protocols: Registry) -> Plan:
     originals = Originals(request.root, request.confined)
     planning = Planning(earlier, lambda seated: _estimated(seated, protocols), Absences, originals, _window)
     request = protocol.prepare(request, planning)
+    request = request._replace(exclude=(*request.exclude, *request.forbidden), forbidden=())
     request, gathered = _masked(request, gathering.gather(request, protocol.sees_images))
     if not (request.topic or gathered.sources or gathered.images or request.workflow):
         raise CouncilError(

@@ -126,11 +126,13 @@ def _altered() -> CouncilError:
 
 
 def _plan(call: Call, arguments: Json) -> Plan:
-    return planned(read_request(call, arguments))
+    return planned(call, read_request(call, arguments))
 
 
-def planned(request: Request) -> Plan:
+def planned(call: Call, request: Request) -> Plan:
     plan = planner.make(request, protocols)
+    for earlier in filter(None, (plan.request.delta_from, plan.request.continues)):
+        reporting.open_session(call, earlier)  # Seats are shown its material, so the thread must be allowed to read it.
     affording.check_plan(request, plan, protocols)
     return plan
 
@@ -142,7 +144,7 @@ def read_request(call: Call, arguments: Json) -> Request:
         cause = f"This client names no workspace, so `{next(iter(needy))}` cannot be used."
         raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
-        request = request._replace(delta_from=str(reporting.open_session(call, request.delta_from).path))
+        request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))
     providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", forbidden=permissions.forbidden(call, root))

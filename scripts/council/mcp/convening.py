@@ -49,7 +49,7 @@ def convene(call: Call) -> Json:
 def _started(call: Call, arguments: Json, gauge: gauging.Gauge) -> Json | None:
     """None if the user could not be asked after all."""
     request = consent.read_request(call, arguments)._replace(one_call=True)
-    plan = consent.planned(request)
+    plan = consent.planned(call, request)
     if session := _unfinished(plan):
         return _resumed(session, call._replace(arguments={}), gauge)
     readiness.check(plan)

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path, PurePath
 from typing import Any
@@ -34,7 +34,7 @@ def forbidden(call: Call, root: str) -> tuple[str, ...]:
 
 def check_request(request: Request) -> None:
     """A file that is asked for by name is refused. One that a folder or a diff brings is left out."""
-    denied, root = globs.parse(request.forbidden), os.path.realpath(request.root)
+    denied, root = _parsed(request.forbidden), os.path.realpath(request.root)
     if EVERYTHING in request.forbidden and (request.diff is not None or request.read_repo):
         raise CouncilError("This thread's permission profile does not let it read the whole workspace.", REMEDY)
     template = [request.workflow] if request.workflow and os.path.isfile(os.path.join(root, request.workflow)) else []
@@ -49,10 +49,15 @@ def check_session(call: Call, plan: Plan) -> None:
     added = [pattern for pattern in forbidden(call, plan.request.root) if pattern not in plan.request.exclude]
     if not added:
         return
+    denied = _parsed(added)
     names = [source.path for source in plan.material.sources if os.path.lexists(Path(plan.request.root, source.path))]
-    if any(seat.reads for seat in plan.seats) or any(globs.covers(globs.parse(added), name) for name in names):
+    if any(seat.reads for seat in plan.seats) or any(globs.covers(denied, name) for name in names):
         cause = "That session reads files that this thread's permission profile does not let it read."
         raise CouncilError(cause, "Start a new council here, or use that one from a terminal.")
+
+
+def _parsed(patterns: Iterable[str]) -> list[globs.Glob]:
+    return globs.parse(pattern.removeprefix(".") for pattern in patterns)
 
 
 def _denied(entries: list[Any], workspace: str) -> Iterator[str]:
@@ -71,7 +76,8 @@ def _denied(entries: list[Any], workspace: str) -> Iterator[str]:
         elif root.is_relative_to(path):
             above.append((len(path.parts), denies))
         elif denies and path.is_relative_to(root):
-            yield "/" + re.sub(r"[*?\[]", r"[\g<0>]", path.relative_to(root).as_posix())
+            literal = re.sub(r"[*?\[]", r"[\g<0>]", path.relative_to(root).as_posix())
+            yield "./" + re.sub(r"[\\\x00-\x1f]| $", "*", literal)  # A pattern cannot spell these.
     if not above or max(above)[1]:
         yield EVERYTHING
 
@@ -99,7 +105,7 @@ def _under(folders: tuple[str, ...], pattern: tuple[str, ...]) -> Iterator[str]:
     if not pattern:
         yield EVERYTHING
     elif not folders:
-        yield "/" + "/".join(pattern)
+        yield "./" + "/".join(pattern)
     elif pattern[0] == "**":
         yield from _under(folders[1:], pattern)
         yield from _under(folders, pattern[1:])
