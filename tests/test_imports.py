@@ -42,6 +42,7 @@ LATE_OWN = {
     "council.cli.statistics": ("council.reports.html",),
     "council.cli.steps": ("council.engine.revised",),
     "council.cli.usage": ("council.team.spending",),
+    "council.editing.documents": ("council.editing.word",),
     "council.engine.gate": ("council.backends.seat_tools",),
     "council.engine.views": ("council.reports.html",),
     "council.material.secrets": ("council.material.masking",),

@@ -34,6 +34,7 @@ def demo(args: argparse.Namespace) -> Reply:
     plan = plan._replace(seed=recording["seed"], details=details)
     plan = plan._replace(request=plan.request._replace(root=str(Path.cwd().resolve())))  # So that it is `last` here.
     session = runner.start(plan, protocols, consented=False)
+    session.show(recording["article"], plan.material.sources[0].text)  # The copy that `apply` corrects.
     backend = Scripted(lambda job, _: Attempt(jsondata.dumps(recording["answers"][job.id]), Observed("demo")))
     # Not through the scheduler, which would count each job's reservation as spent.
     while jobs := runner.advance(session).jobs:

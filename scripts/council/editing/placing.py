@@ -14,8 +14,9 @@ from council.model.plan import Source
 from council.model.verdict import Finding
 
 # "ready" can go in. "done" needs nothing: it is in already or, for an undo, is not in.
+# A "twin" makes the very edit that another finding makes.
 Outcome = Literal[
-    "ready", "done", "moved-on", "ambiguous", "overlaps", "masked", "encoding", "unplaced", "commented", "file"
+    "ready", "done", "twin", "moved-on", "ambiguous", "overlaps", "masked", "encoding", "commented", "file"
 ]
 
 
@@ -62,9 +63,10 @@ def place(
     for one in (one for one in located if one.finding in wanted):
         item, state, new = one.finding, one.found.state, one.edit.new or ""
         rival = taken.rival(one)
-        if (rival and (rival.edit.core, rival.edit.new) == (one.edit.core, new)) or (
-            undo and state in ("open", "overlaps")
-        ):
+        if rival and (rival.edit.core, rival.edit.new) == (one.edit.core, new):
+            is_in = rival.found.state == "made" and not undo
+            placed.append(Placed(item, "done" if is_in else "twin", detail=rival.finding.id))
+        elif undo and state in ("open", "overlaps"):
             placed.append(Placed(item, "done"))
         elif rival:
             placed.append(Placed(item, "overlaps", detail=rival.finding.id))

@@ -14,8 +14,10 @@ from council.engine import allowance, attendance, costs, gate, invocations, rero
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.judging.rules import check_decision
+from council.model import roles
 from council.model.events import (
     Answered,
+    Asked,
     Consented,
     Decided,
     Events,
@@ -29,7 +31,7 @@ from council.model.events import (
 )
 from council.model.plan import SESSION, Cost, Job, Plan, Step
 from council.model.terms import Door, FinalState
-from council.model.verdict import Verdict
+from council.model.verdict import Section, Verdict
 from council.settings import profile
 
 MAX_KEPT_REPLY = 100_000
@@ -262,4 +264,11 @@ def result(session: Session, via: Door | None = None) -> Verdict:
         seats=attendance.of(session, wanted, via),
         usage=session.events.usage,
         pooled=session.protocol.pooled,
+        sections=(*verdict.sections, *(_exchange(session.plan, one) for one in session.events.of(Asked) if one.answer)),
     )
+
+
+def _exchange(plan: Plan, asked: Asked) -> Section:
+    title = say(plan.language, "ask.title-finding" if asked.finding else "ask.title", finding=asked.finding)
+    who = roles.every()[asked.role].label(plan.request.domain, plan.language)
+    return Section(title, f"{asked.question}\n{say(plan.language, 'ask.answer', who=who, answer=asked.answer)}")

@@ -13,6 +13,7 @@ from council.model.verdict import Check, Finding
 STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
 REVIEWERS_RULINGS = get_args(ReviewerRuling)
 CLOSING: tuple[FindingStatus, ...] = ("fixed", "downgraded", "dismissed")
+WAIVABLE: tuple[FindingStatus, ...] = ("open", "downgraded")
 
 
 def rule(item: Finding, check: Check, note: str = "") -> Finding:
@@ -36,9 +37,19 @@ def accept(item: Finding, note: str) -> Finding:
 
 
 def waived(findings: Iterable[Finding], events: Events, language: str) -> list[Finding]:
-    """Applies each waiver to the blocker that is shown under that id."""
+    """Applies each waiver to the finding that is shown under that id."""
     notes = {one.finding: say(language, "verdict.waived", **one._asdict()) for one in events.of(Waived)}
-    return [accept(item, notes[item.id]) if item.id in notes else item for item in findings]
+    return [_waive(item, notes[item.id]) if item.id in notes else item for item in findings]
+
+
+def _waive(item: Finding, note: str) -> Finding:
+    """A blocker becomes an accepted risk. Anything less was no risk, and is set aside."""
+    if item.holds:
+        return accept(regroup([one._replace(waived=one.holds or one.waived) for one in claims(item)]), note)
+    if item.status not in WAIVABLE:
+        return item
+    lead, *rest = (one._replace(status="dismissed", note=note, waived=True) for one in claims(item))
+    return lead._replace(duplicates=tuple(rest))
 
 
 def claims(item: Finding) -> list[Finding]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from council.base.errors import FAILED, CouncilError
 from council.base.resources import say
 from council.judging import ledger
-from council.model.events import Decided, Events, Skipped
+from council.model.events import Decided, Events, Skipped, Waived
 from council.model.plan import Plan
 from council.model.terms import Confidence, FinalState
 from council.model.verdict import CONFIDENCES, Finding, Objection, Verdict
@@ -53,12 +53,24 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
         state = "rejected" if state == "rejected" else "needs-revision"
     elif state == "approved" and any(item.status == "accepted-risk" for item in findings):
         state = "approved-with-risk"
+    elif state == "needs-revision" and not decided and _is_excused(events, findings):
+        state = "approved-with-risk"
+        notes.append(say(plan.language, "waiver.excused"))
     ceiling = _ceiling(plan, events, verdict, reviewed)
     stated: Confidence = verdict.confidence or ("low" if state is None else "medium")
     confidence = min(ceiling, stated, key=CONFIDENCES.index)
     return verdict._replace(
         final_state=state, confidence=confidence, objections=objections, notes=tuple(dict.fromkeys(notes))
     )
+
+
+def _is_excused(events: Events, findings: Sequence[Finding]) -> bool:
+    """With no objection left: whether this session's waivers removed what the revision was asked for."""
+    named = {one.finding for one in events.of(Waived)}
+    blockers = [item for item in findings if item.status == "accepted-risk"]
+    if any(one.id in named for item in blockers for one in ledger.claims(item)):
+        return True
+    return bool(named) and not any(item.status in ledger.WAIVABLE for item in findings)
 
 
 def conclude_unrated(plan: Plan, events: Events, verdict: Verdict) -> Verdict:

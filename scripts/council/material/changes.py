@@ -44,6 +44,12 @@ def add_changes(bundle: Bundle, ref: str) -> str:
     return "" if ref else _resolve(comparison.folder, "HEAD")
 
 
+def base(bundle: Bundle, ref: str) -> tuple[Path, str]:
+    """The folder whose changes count, and the commit or tree that they start from."""
+    comparison = _compare(_folder(bundle), ref)
+    return comparison.folder, comparison.old
+
+
 def _folder(bundle: Bundle) -> Path:
     """The top of the repository or, when confined, the part of it that is the workspace."""
     found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")

@@ -86,7 +86,7 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
 
 def _at_base(bundle: Bundle, ref: str) -> Iterator[Source]:
     """From before the change, so that a change cannot rewrite its own rules."""
-    top, base, _ = changes._compare(changes._folder(bundle), ref)
+    top, base = changes.base(bundle, ref)
     for folder in dict.fromkeys((top, bundle.root)):
         for entry in git.run(folder, "ls-tree", "-z", base, "--", BRIEF, RULES).decode().split("\0")[:-1]:
             mode, _, blob, file = entry.split()

@@ -8,6 +8,7 @@ from typing import Literal
 
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
+from council.base.resources import say
 from council.engine import affording, allowance, gauging, runner, steering
 from council.engine.sessions import Session
 from council.mcp.wording import for_thread
@@ -58,6 +59,10 @@ def to_go_on(call: Call, session: Session, given: Json, gauge: gauging.Gauge) ->
         *gauging.left(plan.language, gauge, 0.5),
     ]
     return _ask(call, plan, lines, {"run": question.say(plan, "choice.resume")}), steps, question.plain(lines)
+
+
+def to_question(call: Call, plan: Plan, lines: Iterable[str]) -> Decision:
+    return _ask(call, plan, lines, {"run": say(plan.language, "ask.choice")})
 
 
 def _left(session: Session, steps: Json) -> list[Cost]:

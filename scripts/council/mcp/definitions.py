@@ -11,6 +11,7 @@ from council.base.schema import FLAG, TEXT, array, closed, one_of
 from council.engine import flags
 
 ALTER_TEXTS = ("domain_focus", "strictness", "tone", "risk_posture", "evidence_preference", "instruction")
+REQUIRED = {"record": ("session",), "waive": ("finding", "reason"), "ask": ("question",)}
 COUNT: Json = {"type": "integer", "minimum": 1, "maximum": 10**15}
 OBJECT: Json = {"type": "object"}
 KINDS = {"switch": FLAG, "count": COUNT, "list": array(TEXT), "files": array(TEXT)}
@@ -36,6 +37,8 @@ def every() -> dict[str, Json]:
         "record": {"session": TEXT, "seat": TEXT, "answer": {"type": ["object", "string"]}, "from_codex": FLAG},
         "status": {"session": TEXT},
         "report": {"session": TEXT, "page": COUNT, "format": one_of("md", "json", "html"), "seat": TEXT},
+        "waive": {"session": TEXT, "finding": TEXT, "reason": TEXT},
+        "ask": {"session": TEXT, "finding": TEXT, "question": TEXT},
         "models": {
             "action": one_of("list", "show", "set", "reset"),
             **roles,
@@ -56,7 +59,7 @@ def every() -> dict[str, Json]:
 def _tool(name: str, shapes: Json) -> Json:
     words = resources.table("tools")["tools"][name]
     described = {key: {**shapes[key], "description": text} for key, text in words["arguments"].items()}
-    optional = shapes.keys() - ({"session"} if name == "record" else set())
+    optional = shapes.keys() - set(REQUIRED.get(name, ()))
     return {
         "name": name,
         "title": words["title"],

@@ -58,6 +58,7 @@ def verdict(session: Session, found: Verdict) -> Json:
         "more_improvements": len(improvements) - len(leading),
         "saved_as": handover.path(found),
         "fallback": sitting.fallbacks(found.seats, session.plan.language, words.name),
+        "apply": changes.command(session.plan, found),
         "report": str(report) if report.is_file() else "",
     }
     result, too_long = fitted(
@@ -75,7 +76,7 @@ def verdict(session: Session, found: Verdict) -> Json:
     slips = [item for item in groups.corrections if item.correction]
     result |= _corrections(words, slips, min(CORRECTIONS_BYTES, RESULT_BYTES - 2 * PIECE - weight(result)))
     then = "tell" if found.status == "completed" else next_step(status.read(session, "tools").stage)
-    steps = advice("long" if too_long else "", then)
+    steps = advice("long" if too_long else "", then, "apply" if where_present["apply"] else "")
     return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
 
 

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.base.mcp_calls import LAUNCHER, Call
 from council.base.mcp_server import text_result
 from council.material import secrets
-from council.mcp import consent, convening, definitions, reporting, settings
+from council.mcp import consent, convening, definitions, following_up, reporting, settings
 from council.mcp.wording import for_thread
 
 TOOLS = {
@@ -20,6 +20,8 @@ TOOLS = {
     "record": convening.record,
     "status": reporting.status,
     "report": reporting.report,
+    "waive": following_up.waive,
+    "ask": following_up.ask,
     "models": settings.models,
     "alters": settings.alters,
 }
@@ -28,7 +30,9 @@ TOOLS = {
 def answer(call: Call) -> Json:
     try:
         _use_own_codex(call)
-        return _text(TOOLS[call.tool](call._replace(arguments=_checked(call))), failed=False)
+        call = call._replace(arguments=_checked(call))
+        tool = following_up.accepted if "question" in call.arguments.get("accept", ()) else TOOLS[call.tool]
+        return _text(tool(call), failed=False)
     except (CouncilError, OSError) as raised:
         error = errors.from_os(raised) if isinstance(raised, OSError) else raised
         cause, hint = (secrets.mask(for_thread(text))[0][:4000] for text in (error.cause, error.hint))

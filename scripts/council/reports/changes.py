@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
+import os
 import re
 
+from council.base import resources
 from council.judging import corrections
-from council.model.verdict import Finding
+from council.model.plan import UNNAMED, Plan
+from council.model.verdict import Finding, Verdict
 
 _WORD = r"(?:[^\s\u2e80-\U0003ffff]+|\S)"
+
+
+def copy_name(path: str) -> str:
+    """What a corrected copy of that source might be called."""
+    stem, ending = os.path.splitext("text.txt" if path == UNNAMED else path)
+    return f"{stem}-corrected{ending}"
+
+
+def command(plan: Plan, verdict: Verdict) -> str:
+    """The `apply` that shows a verdict's edits, if it has any that can be made."""
+    paths = {item.path for item in verdict.findings if item.editable}
+    sources = [one for one in plan.material.sources if one.path in paths]
+    can_write = any(not one.rendered or one.path.lower().endswith(".docx") for one in sources)
+    if not can_write or verdict.status != "completed":
+        return ""
+    return resources.command("apply", "--session", verdict.session)
 
 
 def line(item: Finding) -> str:

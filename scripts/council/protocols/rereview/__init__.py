@@ -18,7 +18,7 @@ from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Step
 from council.model.verdict import Check, Finding, Verdict
 from council.protocols import council
-from council.protocols.rereview import seating
+from council.protocols.rereview import seating, waivers
 from council.protocols.rereview.jobs import mark, reader_job, verifier_job
 from council.protocols.rereview.record import Carried
 
@@ -53,7 +53,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     full = bool(plan.of_kind("chairman"))
     result = council.PROTOCOL.verdict(plan, events) if full else _read_afresh(plan, events, carried)
     # The blockers that code raises are among the earlier ones, or are raised again at the end.
-    fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
+    fresh = waivers.without_repeats([item for item in result.findings if item.authors != (rules.CODE,)], carried)
     repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
     edits = {corrections.change(item) for item in fresh if item.editable}
     kept = [

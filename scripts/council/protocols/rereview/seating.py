@@ -21,7 +21,7 @@ from council.model.verdict import Finding
 from council.protocols.council import division, seating
 from council.protocols.council.assignments import task_of
 from council.protocols.council.records import Details
-from council.protocols.rereview import carrying, jobs, revisions
+from council.protocols.rereview import carrying, jobs, revisions, waivers
 from council.protocols.rereview.record import Carried
 
 COUNCILS = ("council", "delta")
@@ -112,12 +112,13 @@ def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note:
     request = imply_switches(plan.request, **kept)._replace(
         mode="deep" if earlier.request.mode == "deep" else "standard"
     )
+    plan = waivers.told(plan, carried)
+    carried = carried._replace(closed=tuple(one for one in carried.closed if one.waived))
     plan = seating.cast(with_notes(plan._replace(request=request).with_details(Details((note,))), [note]), planning)
-    if not (carried.unsettled or carried.improvements or carried.unread):
+    if not (carried.unsettled or carried.improvements or carried.unread or carried.closed):
         return plan._replace(protocol="council")
     carried = carried._replace(
         changes=(),
-        closed=(),
         unsettled=tuple(map(_set_apart, carried.unsettled)),
         improvements=tuple(map(_set_apart, carried.improvements)),
         unseen=tuple(map(_carried_id, carried.unseen)),
