@@ -43,7 +43,7 @@ def measure(name, text, typed):
         with mock.patch("council.settings.routing.context_window", return_value=10**7):
             verdict = council.judge(script, text=text, name=name)
         yield f"{sum(bool(item.span) for item in verdict.findings)} findings placed"
-        for form in ("html", "sarif", "md"):
+        for form in ("html", "sarif", "github", "md"):
             times = []
             for _ in range(RUNS):
                 start = time.perf_counter()

@@ -147,7 +147,7 @@ class Browser(unittest.TestCase):
 
     def test_the_dashboard_leads_to_verdicts_and_tells_unknown_and_partial_use(self):
         seen = self.seen["dashboard"]
-        self.assertEqual((seen["verdict"], seen["overflows"]), ("Needs revision", [False, False]))
+        self.assertEqual((seen["verdict"], seen["overflows"]), ("Needs revision: 2 blockers", [False, False]))
         self.assertEqual(seen["measured"], ["unknown", "1,000 (partial)", "9,000"])
         self.assertIn("10,000 (partial)", seen["totals"])
         self.assertRegex(seen["empty"], "(?s)No sessions yet.*demo")

@@ -57,11 +57,12 @@ class Review(CouncilTest):
         self.assertEqual(list(map(suggested, review["comments"])), ["total = price\nlog(total)\n", None])
         self.assertRegex(review["body"], r"(?s)Blockers \(3\).*Doubled.*Still used.*Far from any change.*Add a test")
 
-    def test_a_masked_line_gets_no_suggestion(self):
-        new = [*OLD[:9], 'connect(retries=0, password="correct-horse-battery-9")\n', *OLD[10:]]
-        review = self.review(blocker("retries=0", replacement="retries=3"), new=new)
-        self.assertEqual(list(map(suggested, review["comments"])), [None])
-        self.assertNotIn("horse", json.dumps(review))
+    def test_a_line_with_a_masked_value_or_a_picture_gets_no_suggestion(self):
+        for value in ('password="correct-horse-battery-9"', f'icon="data:image/png;base64,{"horse9Ab" * 9}"'):
+            new = [*OLD[:9], f"connect(retries=0, {value})\n", *OLD[10:]]
+            review = self.review(blocker("retries=0", replacement="retries=3"), new=new)
+            self.assertEqual(list(map(suggested, review["comments"])), [None])
+            self.assertNotIn("horse", json.dumps(review))
 
     def test_without_inline_comments_the_body_has_the_quote(self):
         review = self.review(blocker("price * 2"), flags=["--no-inline"])

@@ -1,5 +1,8 @@
+import json
 import random
 from html.parser import HTMLParser
+from pathlib import Path
+from unittest import mock
 
 from council.base import resources
 from council.engine import runner
@@ -129,6 +132,47 @@ class Report(CouncilTest):
         self.assertEqual(seen.texts("script"), [resources.text("html/report.js")])
         self.assertNotRegex(seen.texts("html")[0], "[\x1b\u202e]")
         self.assertIn(r"\u001b\u202e", seen.numbered()[1])
+
+    def test_only_what_apply_can_change_is_in_a_command_and_a_word_file_has_its_own(self):
+        names = ("a.md", "my draft.docx", "a.pdf", "<text>")
+        sources = [Source(name, "teh", is_reading=name.endswith(("docx", "pdf"))) for name in names]
+        typo = Finding("", "improvement", "A typo.", "teh", span=(0, 3), correction=True, replacement="the")
+        findings = [typo._replace(id=f"A{number}", path=name) for number, name in enumerate(names, 1)]
+        seen = by_hand(sources, findings=(*findings, typo._replace(id="A5;ls", path="a.md", replacement="ten")))
+        endings = [text.partition("--only ")[2] for text in seen.texts("command")]
+        self.assertEqual(endings, ["A1 --write", "A2 " + resources.quoted("--output", "my draft-corrected.docx")])
+        self.assertEqual(seen.texts("worklist")[0].count("Apply"), 2)
+
+
+class Opening(CouncilTest):
+    def opened(self, *args, works=True, **options):
+        with mock.patch("webbrowser.open", return_value=works) as browser:
+            done = self.cli(*args, "--open", **options)
+        (address,) = browser.call_args.args
+        return address, done
+
+    def test_a_finished_run_names_its_page_and_opens_it_if_asked(self):
+        self.assertRegex(self.cli("demo").stdout, r"\nPage: file:.*/report\.html\n$")
+        address, done = self.opened("demo", "--json")
+        saved = Path(json.loads(done.stdout)["page"])
+        self.assertEqual(address, saved.as_uri())
+        self.assertEqual(self.json("status", "--session", "last")["page"], str(saved))
+        saved.unlink()
+        self.assertEqual((self.opened("report", "--session", "last")[0], saved.is_file()), (address, True))
+
+    def test_the_copy_that_was_asked_for_is_the_one_that_opens(self):
+        self.judge()
+        for command in (("report", "--session", "last"), ("dashboard",)):
+            self.assertEqual(self.opened(*command, "--output", "a.html")[0], (self.work / "a.html").as_uri())
+        self.assertRegex(self.opened("dashboard")[0], r"/dashboard\.html$")
+
+    def test_with_no_browser_the_verdict_and_its_exit_code_stand(self):
+        address, done = self.opened("demo", "--fail-on", "blocker", works=False, code=3)
+        self.assertIn(address, done.stderr)
+
+    def test_flags_that_cannot_work_are_refused(self):
+        self.assertIn("report --open", self.refused("run", "--topic", "Why?", "--background", "--open"))
+        self.assertIn("--final-state", self.refused("finalize", "--session", "last", "--reason", "Because."))
 
 
 class Forge(forge.PlayedTest):

@@ -92,8 +92,8 @@ const visits = {
   },
   async phone(open) {
     const page = await open("long", PHONE);
-    const sizes = await page.$$eval("a.pin, button:not([hidden]), .ticks label, .steps a", (all) =>
-      all.map((one) => Math.min(one.offsetWidth, one.offsetHeight)),
+    const sizes = await page.$$eval("a.pin, button, .ticks label, .steps a", (all) =>
+      all.filter((one) => one.checkVisibility()).map((one) => Math.min(one.offsetWidth, one.offsetHeight)),
     );
     const step = await page.locator(".next-step").boundingBox();
     await page.tap("#bar [data-go=next]");

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import time
+from pathlib import Path
 
 from council import protocols
 from council.base import places, resources
@@ -74,5 +75,6 @@ def status_reply(session: Session, found: Json) -> Reply:
         "" if delivery["status"] == "none" else say(f"delivery.{delivery['status']}", **delivery),
         found["log_path"] and say("log", path=found["log_path"]),
         found["next_step"],
+        found["page"] and resources.say(session.plan.language, "html.named", address=Path(found["page"]).as_uri()),
     ]
     return Reply(found, "\n".join(filter(None, lines)))

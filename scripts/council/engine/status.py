@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
-from council.engine import background, runner
+from council.engine import background, runner, views
 from council.engine.sessions import Session
 from council.model.events import Answered, Ending, Failed, ReceiptAdded, Started
 from council.model.terms import Door
@@ -62,6 +62,7 @@ def envelope(session: Session) -> Json:
         "next_command": command,
         "error": error or None,
         "final_summary_path": _if_there(session.path / "verdict.md") if closed else None,
+        "page": _if_there(session.path / views.PAGE),
         "evidence_path": str(session.path),
         "log_path": _if_there(session.path / background.LOG),
         "deferred_items": [],

@@ -60,7 +60,7 @@ def _decision(words: Wording, placed: list[Note]) -> str:
     if verdict.rounds:
         facts.append(say(words, "rounds", count=verdict.rounds))
     badges = "".join(f' <span class="badge">{fact}</span>' for fact in facts)
-    state = Wording(words.plan, verdict._replace(confidence=None, findings=())).decision()
+    state = Wording(words.plan, verdict._replace(confidence=None)).decision()
     risks = [note for note in placed if note.kind == "risk"]
     step = f'<div class="next-step">{labelled(words.say("next-step"), verdict.next_step)}</div>'
     view = f'{step if verdict.next_step.strip() else ""}<div class="summary">{_paragraphs(verdict.summary)}</div>'
