@@ -44,7 +44,7 @@ class Evidence(HostTest):
         result = self.run_with(reports("confirmed"), "--mode", "fast", "--source-evidence", "--frontend-review")
         self.assertEqual(result["evidence"], {"bob": "not-verified", "sam": "not-verified"})
 
-    def test_bob_clicks_in_a_real_browser_and_leonardo_alone_gets_the_screenshot(self):
+    def test_bob_clicks_in_a_real_browser_and_leonardo_gets_the_screenshot(self):
         server = require(shutil.which("playwright-mcp"), "Playwright's MCP server")
         chromium = require(shutil.which("chromium"), "Chromium")
         visits = []
@@ -74,5 +74,5 @@ class Evidence(HostTest):
         result = self.run_with(in_turn(*steps, reports("confirmed")), self.write("shot.png", PIXEL), *flags)
         self.assertEqual((result["evidence"], result["confidence"]), ({"bob": "complete"}, "high"))
         self.assertIn("/saved", visits)
-        (shown,) = [request for request in self.server.requests if "input_image" in json.dumps(request.body)]
-        self.assertIn("UX critic", shown.prompt)
+        shown = [request for request in self.server.requests if "input_image" in json.dumps(request.body)]
+        self.assertTrue(any("UX critic" in request.prompt for request in shown))

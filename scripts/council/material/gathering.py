@@ -52,7 +52,8 @@ def gather(request: Request, sees_images: bool = False) -> Material:
     images.add_found(bundle, sees_images and not is_code)
     bundle.check_size()
     for file in bundle.encodings.unused():
-        if not (request.delta_from or os.path.lexists(bundle.root / file)):
+        # An earlier session's files may be gone, and references are gathered apart.
+        if not (request.delta_from or request.references or os.path.lexists(bundle.root / file)):
             cause = Message("{--encoding} names {file}, which is not in the material.", file=diffs.printable(file))
             raise CouncilError(cause, "Check the name.")
     if not (bundle.sources or bundle.images) and (request.files or bundle.omissions):

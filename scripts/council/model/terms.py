@@ -16,10 +16,12 @@ Reason = Literal[
     "empty", "convert", "encoding", "garbled", "opaque", "unreadable", "link", "special", "repository", "staged",
     "encrypted", "damaged", "oversized", "entities", "scan", "no-program", "invisible", "earlier",
     "lost-picture", "lost-chart", "lost-object", "lost-hidden", "lost-symbol", "lost-base64", "lost-attachment",
-    "lost-uncalculated", "lost-unreadable",
+    "lost-uncalculated", "lost-unreadable", "lost-drawing",
 ]  # fmt: skip
 # What a file's text cannot carry over, and the reason under which each kind is listed.
-Loss = Literal["picture", "chart", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"]
+Loss = Literal[
+    "picture", "chart", "drawing", "object", "hidden", "symbol", "base64", "attachment", "uncalculated", "unreadable"
+]
 LOSSES: dict[Loss, Reason] = {loss: cast(Reason, f"lost-{loss}") for loss in get_args(Loss)}
 LandmarkKind = Literal["page", "slide", "sheet", "cell", "heading"]  # The cell is a notebook's.
 Severity = Literal["blocker", "improvement"]

@@ -103,7 +103,7 @@ def odt(body, styles="", parts=None):
 
 
 def pdf(*pages, trailer=""):
-    """Each page is a list of (x, y, size, text), in a font whose letters are 0.6 of their size wide."""
+    """Each page is a list of drawing commands and of (x, y, size, text). A letter is 0.6 of its size wide."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -111,7 +111,7 @@ def pdf(*pages, trailer=""):
         "<</Type/Font/Subtype/Type1/BaseFont/Courier>>",
     ]
     for page in pages:
-        stream = "\n".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET" for x, y, size, text in page)
+        stream = "\n".join(one if isinstance(one, str) else "BT /F {2} Tf {0} {1} Td ({3}) Tj ET".format(*one) for one in page)
         objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
     file, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"

@@ -17,6 +17,7 @@ from tests.material.readers.samples import (
     word,
     workbook,
 )
+from tests.material.readers.samples.pdf import POWER
 from tests.support import require
 
 SAMPLES = {

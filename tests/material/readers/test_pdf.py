@@ -14,9 +14,25 @@ class PdfTest(unittest.TestCase):
         require(shutil.which("pdftotext"), "pdftotext")
 
     def test_pages_are_numbered_and_one_without_text_is_marked(self):
-        reading = readers.read("a.pdf", pdf([(72, 700, 10, "First")], [], [(72, 700, 10, "Third")]))
+        reading = readers.read("a.pdf", pdf([(72, 700, 10, "First")], ["72 72 200 200 re f"], [(72, 700, 10, "Third")]))
         self.assertRegex(reading.text, r"\A\[page 1]\nFirst\n\[page 2]\n\[unreadable: .*]\n\[page 3]\nThird\n\Z")
         self.assertEqual(reading.landmarks[2], (reading.text.index("[page 3]"), "page", "3"))
+
+    def test_a_blank_page_loses_nothing(self):
+        self.assertEqual(readers.read("a.pdf", pdf([(72, 700, 10, "First")], [])).losses, {})
+
+    def test_a_struck_word_is_marked_and_an_underlined_one_is_not(self):
+        words = (72, 700, 10, "We will not renew, not ever")
+        for line, expected in [
+            ("120 702.5 m 138 702.5 l S", "We will ~~not~~ renew, not ever"),
+            ("90 702.5 m 138 702.5 l S", "We ~~will not~~ renew, not ever"),
+            ("72 698 m 234 698 l S", "We will not renew, not ever"),
+            ("70 695 170 16 re f 1 g", "We will not renew, not ever"),
+        ]:
+            self.assertEqual(text_of("pdf", pdf([f"0.5 w {line}", words])), f"[page 1]\n{expected}\n")
+
+    def test_a_drawn_figure_is_marked(self):
+        self.assertEqual(readers.read("a.pdf", pdf([(72, 700, 10, "Rents"), "72 500 30 120 re f"])).losses, {"drawing": 1})
 
     def test_scripts_are_kept(self):
         self.assertIn("Holds 10^6 litres of CO_2", text_of("pdf", pdf(POWER)))

@@ -9,25 +9,22 @@ import subprocess
 import tempfile
 import textwrap
 import threading
-from collections import Counter
-from itertools import chain, zip_longest
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import NamedTuple
 
+from council.material.readers import ink
+from council.material.readers.ink import Ink, Word
 from council.material.readers.result import Reading, Refusal
 from council.material.readers.writer import UNMARKED, Writer, grouped
 
 _SECONDS = 30
+_PAGES_DRAWN = 60  # Drawing a page takes far longer than reading it.
+_PAGES_AT_ONCE = 6
+_SCAN_INCHES = 30
+_SIZE = re.compile(r'width="([^"]*)" height="([^"]*)"')
 _GUTTER = re.compile(r" {3,}")
 _WORD = re.compile(r'<word xMin="([^"]*)" yMin="([^"]*)" xMax="([^"]*)" yMax="([^"]*)">([^<]*)</word>')
-
-
-class _Word(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-    text: str
 
 
 def read(data: bytes, limit: int) -> Reading:
@@ -48,30 +45,64 @@ def read(data: bytes, limit: int) -> Reading:
         except Refusal as refusal:  # Xpdf has a program of the same name, without this option.
             raise Refusal("no-program") if refusal.reason == "damaged" else refusal from None
         pictures = _pictures(path, limit)
-    out = Writer(limit)
-    for number, (page, markup) in enumerate(zip_longest(pages, boxes, fillvalue=""), 1):
-        out.landmark("page", str(number))
-        lines = [_words(line) for line in markup.split("</line>")]
-        # The layout keeps a table's rows together, but would splice the sentences of two columns.
-        if _has_columns(page):
-            out.line("\n".join(" ".join(marked for _, marked in line) for line in lines if line))
-        else:
-            _write_layout(re.sub(r"\n{3,}", "\n\n", textwrap.dedent(page)).strip("\n"), lines, out)
-        if not page.strip():
-            out.lose("unreadable", "this page has no text, and may be a scan")
-        elif count := pictures[str(number)]:
-            out.lose("picture", f"{count} on this page")
-        out.end_line()
+        out = Writer(limit)
+        for number, (page, markup, drawn) in enumerate(zip(pages, chain(boxes, repeat("")), _inks(path, boxes)), 1):
+            out.landmark("page", str(number))
+            _write_page(page, markup, drawn, pictures.get(str(number), []), out)
     return out.finish()
 
 
-def _words(line: str) -> list[tuple[str, str]]:
+def _write_page(page: str, markup: str, drawn: Ink | None, pictures: list[float], out: Writer) -> None:
+    boxes = [_boxes(line) for line in markup.split("</line>")]
+    is_scan = max(pictures, default=0) > _SCAN_INCHES  # Its letters run together, and look struck.
+    shown = {word: drawn.marked(word) for word in chain(*boxes)} if drawn and not is_scan else {}
+    struck = {word: text for word, text in shown.items() if text != word.text}
+    lines = [_words(line, struck) for line in boxes]
+    # The layout keeps a table's rows together, but would splice the sentences of two columns. Nor can it tell a struck
+    # word from the same word elsewhere.
+    if _has_columns(page) or {word.text for word in struck} & {one.text for one in chain(*boxes) if one not in struck}:
+        out.line("\n".join(" ".join(marked for _, marked in line) for line in lines if line).replace("~~ ~~", " "))
+    else:
+        _write_layout(re.sub(r"\n{3,}", "\n\n", textwrap.dedent(page)).strip("\n"), lines, out)
+    if not page.strip() and (pictures or not drawn or 1 in drawn.pixels):
+        out.lose("unreadable", "this page has no text, and may be a scan")
+    elif pictures:
+        out.lose("picture", f"{len(pictures)} on this page")
+    elif not drawn:
+        out.lose("drawing", "not looked for")
+    elif drawn.has_drawing(chain(*boxes)):
+        out.lose("drawing", "lines or shapes on this page")
+    out.end_line()
+
+
+def _inks(path: Path, boxes: list[str]) -> Iterator[Ink | None]:
+    """Each page's, and then None without end. The program comes with pdftotext."""
+    program = shutil.which("pdftoppm")
+    sizes = [max(map(float, size.groups())) for markup in boxes[:_PAGES_DRAWN] if (size := _SIZE.match(markup))]
+    for first in range(0, len(sizes), _PAGES_AT_ONCE) if program else ():
+        batch = sizes[first : first + _PAGES_AT_ONCE]
+        command = [str(program), "-gray", "-aa", "no", "-aaVector", "no", "-scale-to", str(ink.PIXELS)]
+        command += ["-f", str(first + 1), "-l", str(first + len(batch)), str(path)]
+        try:
+            output = _output(command, path, (ink.PIXELS + 2) ** 2, len(batch))
+        except Refusal:  # The text is still good, and each page says that it was not looked at.
+            break
+        yield from islice(chain(ink.pages(output, batch), repeat(None)), len(batch))
+    yield from repeat(None)
+
+
+def _boxes(line: str) -> list[Word]:
+    return [
+        Word(float(a), float(b), float(c), float(d), html.unescape(text)) for a, b, c, d, text in _WORD.findall(line)
+    ]
+
+
+def _words(line: list[Word], struck: dict[Word, str]) -> list[tuple[str, str]]:
     """Each word as the layout has it, and with its scripts marked: 106 and 10^6. Small type beside large is one."""
     words: list[tuple[str, str]] = []
     base = last = None
-    for *box, text in _WORD.findall(line):
-        left, top, right, bottom = map(float, box)
-        word = _Word(left, top, right, bottom, html.unescape(text))
+    for word in line:
+        left, top, _, bottom, _ = word
         plain = marked = ""
         if base and last and abs(left - last.right) < 0.1 * (height := base.bottom - base.top):
             plain, marked = words.pop()
@@ -83,7 +114,7 @@ def _words(line: str) -> list[tuple[str, str]]:
                 last = word
                 continue
         gap = " " if last is not base and marked and word.text[:1].isalnum() else ""
-        words.append((plain + word.text, marked + gap + word.text))
+        words.append((plain + word.text, marked + gap + struck.get(word, word.text)))
         base = last = word
     return words
 
@@ -95,7 +126,7 @@ def _write_layout(page: str, lines: list[list[tuple[str, str]]], out: Writer) ->
         forms.setdefault(plain, set()).add(marked)
     present = set(page.split())
     certain = {plain: min(marked) for plain, marked in forms.items() if len(marked) == 1 and plain in present}
-    out.line(re.sub(r"\S+", lambda word: certain.get(word[0], word[0]), page))
+    out.line(re.sub(r"\S+", lambda word: certain.get(word[0], word[0]), page).replace("~~ ~~", " "))
     for plain in forms:
         if plain not in certain and (scripts := sorted(forms[plain] - {plain})):
             out.lose("symbol", f"{plain} on this page may be {' or '.join(scripts)}")
@@ -113,14 +144,23 @@ def _is_prose(stretch: str) -> bool:
     return len(stretch) >= 25 or (len(stretch) >= 14 and not stretch.isascii() and " " not in stretch)
 
 
-def _pictures(path: Path, limit: int) -> Counter[str]:
-    """Pictures by page. The program that lists them comes with pdftotext."""
+def _pictures(path: Path, limit: int) -> dict[str, list[float]]:
+    """The square inches of each picture, by page. The program that lists them comes with pdftotext."""
     program = shutil.which("pdfimages")
     rows = _run([program, "-list", str(path)], path, limit, 8).splitlines() if program else []
-    return Counter(row.split()[0] for row in rows if row.split()[2:3] == ["image"])
+    found: dict[str, list[float]] = {}
+    for row in map(str.split, rows):
+        if row[2:3] == ["image"]:
+            density = [int(figure) for figure in row[-4:-2] if figure.isdigit() and int(figure)]
+            found.setdefault(row[0], []).append(int(row[3]) * int(row[4]) / max(density) ** 2 if density else 0)
+    return found
 
 
 def _run(command: list[str], path: Path, limit: int, padding: int) -> str:
+    return _output(command, path, limit, padding).decode("utf-8", "replace")
+
+
+def _output(command: list[str], path: Path, limit: int, padding: int) -> bytes:
     """`padding` is the bytes of output that are allowed for each character of the limit."""
     with path.with_suffix(".log").open("w+b") as log:
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as process:
@@ -139,4 +179,4 @@ def _run(command: list[str], path: Path, limit: int, padding: int) -> str:
             raise Refusal("encrypted")
     if failed:
         raise Refusal("damaged", f"pdftotext failed on it, or took more than {_SECONDS} seconds")
-    return output.decode("utf-8", "replace")
+    return output
