@@ -106,6 +106,7 @@ class InAThread(HostTest):
                 if stalled.is_set() and len(answered) == 3:
                     return HANG
                 answered.append(request)
+            return None
 
         self.start(seats=seats)
         with Tui(self.codex, self.work, size=(80, 40)) as tui:

@@ -13,6 +13,7 @@ from council.engine import gauging
 from council.model.events import Gauged, Limit
 from council.reports.limits import taken
 from tests.host.harness import HostTest
+from tests.support import call_main
 
 
 def token(**claims):
@@ -70,9 +71,8 @@ class Limits(HostTest):
 
     def patient(self, *args):
         """A command whose probe has time enough even on a busy machine."""
-        self.real_processes = False
         with mock.patch.object(limits, "PATIENCE_SECONDS", 60):
-            return self.cli(*args).stdout
+            return call_main(args, self.work, self.env, "").stdout
 
     def test_the_estimate_shows_what_is_left(self):
         self.assertIn("80% of your five-hour limit, 45% of your weekly limit", self.patient("estimate", "draft.md"))
