@@ -7,6 +7,7 @@ so that other work on the machine disturbs both alike.
 Memory is the peak of a process that reads only that file (Linux).
 """
 
+import os
 import random
 import statistics
 import subprocess
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from council.material import readers
 from tests import ROOT
-from tests.material.readers.files import docx, odt, package, paragraph, run, xlsx
+from tests.material.readers.files import docx, odt, package, paragraph, pdf, run, xlsx
 
 WORDS = "the rent of a flat near the station rose by 12% while wages in most trades stayed where they were".split()
 REFUSE = """
@@ -82,6 +83,22 @@ def bad_files():
     yield "entities.docx", package({"word/document.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'})
 
 
+def through_the_cli(folder):
+    """The median of five times on the clock for `estimate`, which also masks, divides and counts the text."""
+    page = [(72, 720 - 14 * n, 10, " ".join(WORDS[n % 9 :][:12])) for n in range(45)]
+    cases = {"1 page.docx": document(1), "300 pages.docx": document(300), "50,000 cells.xlsx": workbook(50_000)}
+    for name, data in {**cases, "10 pages.pdf": pdf(*[page] * 10), "300 pages.pdf": pdf(*[page] * 300)}.items():
+        Path(folder, name).write_bytes(data)
+        command = [sys.executable, ROOT / "scripts" / "codex_council.py", "estimate", name]
+        env = {**os.environ, "CODEX_HOME": folder, "CODEX_COUNCIL_CODEX": str(Path(folder, "no-codex"))}
+        times = []
+        for _ in range(5):
+            start = time.perf_counter()
+            subprocess.run(command, cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
+            times.append(time.perf_counter() - start)
+        print(f"estimate on {name}: {statistics.median(times):.2f} s", flush=True)
+
+
 def main():
     for name, build, size, unit in [("a.docx", document, 300, "pages"), ("a.xlsx", workbook, 50_000, "cells")]:
         short, long = build(size), build(10 * size)
@@ -91,6 +108,7 @@ def main():
             f"{size:,} {unit}: {small:.2f} s; ten times as many: {large:.2f} s ({large / small:.1f} times)", flush=True
         )
     with tempfile.TemporaryDirectory() as folder:
+        through_the_cli(folder)
         for name, data in bad_files():
             Path(folder, name).write_bytes(data)
             print(f"{name}: ", end="", flush=True)

@@ -20,8 +20,8 @@ class Documents(HostTest):
         findings = [blocker(PLACES[name][0], f"Wrong in {name}.", path=name, **where) for name in NAMES]
 
         def member(request):
-            if "stance" in request.schema["properties"]:
-                return fill(request.schema, findings=findings, options=["Mill Lane", "Quay Street"])
+            is_member = "stance" in request.schema["properties"]
+            return fill(request.schema, findings=findings, options=["Mill Lane", "Quay Street"]) if is_member else None
 
         self.server.script = member
         result = self.json("run", *NAMES, "--type", "compare", "--topic", "Which flat?", "--confirm-estimate")

@@ -111,7 +111,9 @@ def pdf(*pages, trailer=""):
         "<</Type/Font/Subtype/Type1/BaseFont/Courier>>",
     ]
     for page in pages:
-        stream = "\n".join(one if isinstance(one, str) else "BT /F {2} Tf {0} {1} Td ({3}) Tj ET".format(*one) for one in page)
+        stream = "\n".join(
+            one if isinstance(one, str) else "BT /F {2} Tf {0} {1} Td ({3}) Tj ET".format(*one) for one in page
+        )
         objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
     file, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"

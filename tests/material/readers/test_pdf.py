@@ -32,7 +32,9 @@ class PdfTest(unittest.TestCase):
             self.assertEqual(text_of("pdf", pdf([f"0.5 w {line}", words])), f"[page 1]\n{expected}\n")
 
     def test_a_drawn_figure_is_marked(self):
-        self.assertEqual(readers.read("a.pdf", pdf([(72, 700, 10, "Rents"), "72 500 30 120 re f"])).losses, {"drawing": 1})
+        self.assertEqual(
+            readers.read("a.pdf", pdf([(72, 700, 10, "Rents"), "72 500 30 120 re f"])).losses, {"drawing": 1}
+        )
 
     def test_scripts_are_kept(self):
         self.assertIn("Holds 10^6 litres of CO_2", text_of("pdf", pdf(POWER)))
