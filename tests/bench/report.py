@@ -38,7 +38,8 @@ def measure(name, text, typed):
     council.real_processes = True
     council.setUp()
     try:
-        script = {seat: {"findings": findings[number :: len(MEMBERS)]} for number, seat in enumerate(MEMBERS)}
+        shares = iter(findings[number :: len(MEMBERS)] for number in range(len(MEMBERS)))
+        script = {"member": lambda job: {"findings": next(shares, [])}}
         # With no Codex to ask, planning assumes a window too small for this much text.
         with mock.patch("council.settings.routing.context_window", return_value=10**7):
             verdict = council.judge(script, text=text, name=name)

@@ -1,5 +1,6 @@
 import json
 import random
+import shlex
 from html.parser import HTMLParser
 from pathlib import Path
 from unittest import mock
@@ -132,6 +133,12 @@ class Report(CouncilTest):
         self.assertEqual(seen.texts("script"), [resources.text("html/report.js")])
         self.assertNotRegex(seen.texts("html")[0], "[\x1b\u202e]")
         self.assertIn(r"\u001b\u202e", seen.numbered()[1])
+
+    def test_the_pages_command_makes_its_replacements(self):
+        self.judge({"grace": {"findings": [blocker(replacement="Visits rose by 20%")]}})
+        (command,) = Reading(self.cli("report", "--session", "last", "--format", "html").stdout).texts("command")
+        self.cli(*shlex.split(command)[2:])
+        self.assertEqual((self.work / "draft.md").read_text(encoding="utf-8"), ARTICLE.replace("40%", "20%"))
 
     def test_only_what_apply_can_change_is_in_a_command_and_a_word_file_has_its_own(self):
         names = ("a.md", "my draft.docx", "a.pdf", "<text>")

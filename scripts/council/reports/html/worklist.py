@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from council.base import resources
+from council.reports import changes
 from council.reports.html import notes
 from council.reports.html.notes import KINDS, Note, labelled, prose, say
 from council.reports.html.shell import escape
@@ -106,4 +107,4 @@ def _ending(words: Wording, note: Note) -> str:
     if not note.in_word:
         return "--write"
     original = PurePath(words.plan.request.root, note.finding.path or "")
-    return resources.quoted("--output", str(original.with_name(f"{original.stem}-corrected.docx")))
+    return resources.quoted("--output", changes.copy_name(str(original)))
