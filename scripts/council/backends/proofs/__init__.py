@@ -1,0 +1,64 @@
+"""Runs a script on throwaway copies from before and after a change. It never runs outside Codex's sandbox."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from council.backends.proofs import copies, toolchain
+from council.backends.proofs.sandbox import Cell
+from council.backends.seat_tools.scope import Scope
+from council.base.errors import CouncilError, from_os
+from council.model.proofs import Proof, Run, Versions
+
+
+def check_sandbox() -> None:
+    with _scratch() as scratch:
+        cell = Cell(scratch)
+        cell.copy.mkdir()
+        cell.run("true", toolchain.Toolchain())
+
+
+def attempt(versions: Versions, scope: Scope, script: str) -> Proof:
+    """One run on each version, both at once. It raises CouncilError where the script could not be started."""
+    with _scratch() as scratch, ThreadPoolExecutor() as pool:
+        copier = copies.Copier(versions.folder, scope)
+        tools = toolchain.find(copier.folder, copier.lent, scope.private)
+        names = [versions.folder]
+        if os.path.realpath(scope.root) == versions.folder:
+            names.append(os.path.abspath(scope.root))
+        cells = [Cell(scratch / "a"), Cell(scratch / "b")]
+        for cell, commit in zip(cells, (versions.before, versions.after)):
+            copier.copy(commit, cell.copy)
+
+        def run(cell: Cell) -> Run:
+            folders = [
+                cell.copy / name / (".bin" if name.endswith("node_modules") else "bin") for name in copier.dependencies
+            ]
+            return cell.run(script, tools, names, list(map(str, folders)))
+
+        return Proof(script, *pool.map(run, cells))
+
+
+def prove(versions: Versions, scope: Scope, script: str) -> Proof:
+    """Nobody can overrule a reproduced blocker, so chance must not make one: it has to happen twice."""
+    first = attempt(versions, scope, script)
+    if first.result != "reproduced" or attempt(versions, scope, script).result == "reproduced":
+        return first
+    return first._replace(after=first.after._replace(ending="unsteady"))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    try:
+        folder = Path(tempfile.mkdtemp(prefix="codex-council-proof-")).resolve()
+        try:
+            yield folder
+        finally:
+            copies.remove(folder)
+    except OSError as error:
+        raise from_os(error) from None
