@@ -26,15 +26,13 @@ def listed(folder: Path | str, command: str, *args: str) -> list[str]:
     return os.fsdecode(git.run(folder, command, "-z", *args)).split("\0")[:-1]
 
 
-def entries(folder: Path | str, commit: str, *paths: str) -> Iterator[Entry]:
-    """The files and links under the folder, or those of them at `paths`. A submodule is neither."""
-    for line in listed(folder, "ls-tree", "-r", "--long", commit, "--", *paths):
+def entries(folder: Path | str, commit: str) -> Iterator[Entry]:
+    """The files and links under the folder. A submodule is neither."""
+    for line in listed(folder, "ls-tree", "-r", "--long", commit):
         facts, _, name = line.partition("\t")
         mode, kind, blob, size = facts.split()
         if kind == "blob":
-            if not size.isdigit():
-                raise CouncilError(f"This clone lacks {name} at {commit[:7]}.", "Clone it again without --filter.")
-            yield Entry(name, mode, blob, int(size))
+            yield Entry(name, mode, blob, int(size) if size.isdigit() else 0)  # A partial clone may lack it.
 
 
 def contents(folder: Path | str, wanted: Iterable[Entry]) -> Iterator[tuple[Entry, bytes]]:
@@ -56,3 +54,10 @@ def _fetched(folder: Path | str, batch: list[Entry]) -> Iterator[tuple[Entry, by
     for entry in batch:
         if b" blob " in output.readline():
             yield entry, output.read(entry.size + 1)[:-1]
+
+
+def check_present(folder: Path | str, commit: str) -> None:
+    """A shallow or partial clone can list files whose contents it has not fetched."""
+    if git.attempt(folder, "rev-list", "--quiet", "--objects", "--no-walk", commit, "--").code:
+        cause = f"This clone is shallow or partial, and lacks files of {commit[:7]}."
+        raise CouncilError(cause, "Clone it again without --filter.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from council.backends.proofs import copies, toolchain
 from council.backends.proofs.sandbox import Cell
 from council.backends.seat_tools.scope import Scope
 from council.base.errors import CouncilError, from_os
-from council.model.proofs import Proof, Run, Versions
+from council.model.proofs import Run, Trial, Versions
 
 
 def check_sandbox() -> None:
@@ -23,8 +24,9 @@ def check_sandbox() -> None:
         cell.run("true", toolchain.Toolchain())
 
 
-def attempt(versions: Versions, scope: Scope, script: str) -> Proof:
+def attempt(versions: Versions, scope: Scope, script: str, stopped: Callable[[], bool] = lambda: False) -> Trial:
     """One run on each version, both at once. It raises CouncilError where the script could not be started."""
+    left = threading.Event()
     with _scratch() as scratch, ThreadPoolExecutor() as pool:
         copier = copies.Copier(versions.folder, scope)
         tools = toolchain.find(copier.folder, copier.lent, scope.private)
@@ -39,15 +41,18 @@ def attempt(versions: Versions, scope: Scope, script: str) -> Proof:
             folders = [
                 cell.copy / name / (".bin" if name.endswith("node_modules") else "bin") for name in copier.dependencies
             ]
-            return cell.run(script, tools, names, list(map(str, folders)))
+            return cell.run(script, tools, names, list(map(str, folders)), lambda: left.is_set() or stopped())
 
-        return Proof(script, *pool.map(run, cells))
+        try:
+            return Trial(*pool.map(run, cells))
+        finally:
+            left.set()  # After Ctrl-C, the pool would wait for both runs.
 
 
-def prove(versions: Versions, scope: Scope, script: str) -> Proof:
+def prove(versions: Versions, scope: Scope, script: str, stopped: Callable[[], bool]) -> Trial:
     """Nobody can overrule a reproduced blocker, so chance must not make one: it has to happen twice."""
-    first = attempt(versions, scope, script)
-    if first.result != "reproduced" or attempt(versions, scope, script).result == "reproduced":
+    first = attempt(versions, scope, script, stopped)
+    if first.proof != "reproduced" or attempt(versions, scope, script, stopped).proof == "reproduced":
         return first
     return first._replace(after=first.after._replace(ending="unsteady"))
 

@@ -8,7 +8,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
@@ -39,7 +40,7 @@ class Cell:
             (self._inside / name).mkdir(parents=True)
         (folder / "codex").mkdir()
 
-    def run(self, script: str, tools: Toolchain, workspace: Sequence[str] = (), first: Sequence[str] = ()) -> Run:
+    def run(self, script: str, tools: Toolchain, workspace: Sequence[str] = (), first: Sequence[str] = (), stopped: Callable[[], bool] = lambda: False) -> Run:
         """`workspace` has the names of the folder that was copied, and `first` the start of the PATH."""
         if sys.platform == "win32":
             raise CouncilError("Scripts need a POSIX shell, so on Windows they run only in WSL.")
@@ -53,6 +54,11 @@ class Cell:
                 **guardian.OWN_GROUP,
             ) as watcher:  # fmt: skip
                 assert watcher.stdout
+                while watcher.poll() is None:
+                    if stopped():
+                        raise CouncilError("The script was stopped.")
+                    with suppress(subprocess.TimeoutExpired):
+                        watcher.wait(warden.TICK)
                 ending, _, code = watcher.stdout.read().decode().strip().partition(" ")
             errors.seek(0)
             complaint = errors.read(4000).decode("utf-8", "replace").strip().rpartition("\n")[2]

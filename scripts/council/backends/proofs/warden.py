@@ -1,7 +1,7 @@
 """Runs one command within limits, and prints "exit CODE" or the name of the limit that it passed.
 
 It runs alone, as `warden.py LIMITS OUTPUT COMMAND...`, so that the limits hold even if the process that started it
-dies. It ends the command as soon as its own input closes.
+dies. If its own input closes, it ends the command and removes OUTPUT's folder.
 """
 
 from __future__ import annotations
@@ -84,8 +84,8 @@ def watch(limits: dict[str, int], output: str, command: list[str]) -> str:
                 if code is not None:
                     return f"exit {code}"
                 if time.monotonic() - began > limits["seconds"]:
-                    break
-            return "time"
+                    return "time"
+            return ""
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -93,4 +93,7 @@ def watch(limits: dict[str, int], output: str, command: list[str]) -> str:
 
 
 if __name__ == "__main__":
-    print(watch(json.loads(sys.argv[1]), sys.argv[2], sys.argv[3:]))
+    if ending := watch(json.loads(sys.argv[1]), sys.argv[2], sys.argv[3:]):
+        print(ending)
+    else:
+        shutil.rmtree(os.path.dirname(sys.argv[2]), ignore_errors=True)

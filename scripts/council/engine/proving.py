@@ -1,0 +1,109 @@
+"""Runs the scripts that a protocol asks for. Each result is an event, so nothing runs twice and no model reports it."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from council.backends.seat_tools.scope import scope_of
+from council.base import files, places, resources
+from council.base.errors import CouncilError
+from council.base.jsondata import encode
+from council.base.resources import say
+from council.engine import requests
+from council.engine.protocol import Protocol
+from council.engine.sessions import Session
+from council.judging import proofs
+from council.material import changes, decoding, trees
+from council.material.bundle import Bundle
+from council.model.events import Consented, Events, Tried
+from council.model.plan import Plan
+from council.model.proofs import Proving, Trial, Versions
+
+LOCK_SECONDS = 3600
+
+
+def planned(plan: Plan, protocol: Protocol) -> Plan:
+    """Settles whether scripts can run, and tells the user before they consent."""
+    language, request = plan.language, plan.request
+    writes = any(seat.inspects for seat in plan.seats)
+    if not (writes or protocol.scripts(plan, Events())):
+        return plan
+    try:
+        versions = _runnable(plan)
+    except CouncilError as error:
+        note = say(language, "proof.none", why=error.cause)
+        if request.diff is None:  # The workspace may be at any version, or be another project.
+            seats = (seat._replace(tools=(), inspects=False) if seat.inspects else seat for seat in plan.seats)
+            plan = plan._replace(seats=tuple(seats))
+        return requests.with_notes(plan._replace(proving=Proving(obstacle=note)), [note])
+    note = say(
+        language,
+        "proof.will-run" if writes else "proof.will-rerun",
+        folder=versions.folder,
+        before=versions.before[:7],
+        after=versions.after[:7] or say(language, "proof.working-tree"),
+        seconds=resources.table("sandbox")["limits"]["seconds"],
+    )
+    return requests.with_notes(plan._replace(proving=Proving(versions, _checksum(plan, versions))), [note])
+
+
+def _runnable(plan: Plan) -> Versions:
+    from council.backends import proofs as sandbox
+
+    request = plan.request
+    if request.diff is None or not request.allows_repo:
+        raise CouncilError(say(plan.language, "proof.patch" if request.allows_repo else "proof.switched-off"))
+    versions = changes.compared(Bundle(request), request.diff)
+    for commit in filter(None, versions[1:]):
+        trees.check_present(versions.folder, commit)
+    sandbox.check_sandbox()
+    return versions
+
+
+def _checksum(plan: Plan, versions: Versions) -> int:
+    """Short, so that it cannot confirm a guess at a masked value."""
+    total = 0
+    for source in () if versions.after else plan.material.sources:
+        with suppress(CouncilError), decoding.open_file(Path(plan.request.root, source.path), source.path) as file:
+            total = zlib.crc32(file.read(decoding.MAX_BYTES), total)
+    return total % 2**16
+
+
+def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> None:
+    """Runs each script that is waiting. Other writers go on meanwhile, since a script can take minutes."""
+    versions = session.plan.proving.versions
+    if not (versions and session.events.last(Consented) and _waiting(session)):
+        return
+    with places.writing(session.path), files.lock(session.path / ".proof.lock", LOCK_SECONDS):
+        session.reload()
+        for script in _waiting(session):
+            try:
+                if _checksum(session.plan, versions) != session.plan.proving.checksum:
+                    raise CouncilError(say(session.plan.language, "proof.edited"))
+                event = Tried(proofs.digest(script), encode(run(session.plan, versions, script, stopped)))
+            except CouncilError as error:
+                event = Tried(proofs.digest(script), None, error.cause)
+            if stopped():
+                return
+            with session.changing():
+                session.add(event)
+
+
+def _waiting(session: Session) -> list[str]:
+    return proofs.untried(session.protocol.scripts(session.plan, session.events), session.events)
+
+
+def run(plan: Plan, versions: Versions, script: str, stopped: Callable[[], bool] = lambda: False) -> Trial:
+    from council.backends import proofs as sandbox
+
+    return sandbox.prove(versions, scope_of(plan), script, stopped)
+
+
+def notes(plan: Plan, events: Events) -> Iterator[str]:
+    """Why a verdict lacks proofs."""
+    yield from filter(None, [plan.proving.obstacle])
+    for problem in dict.fromkeys(one.problem for one in events.of(Tried) if one.problem):
+        yield say(plan.language, "proof.not-run", why=problem)
