@@ -24,8 +24,8 @@ BACK_ENDS = ("council.backends.codex", "council.backends.subagents", "council.ba
 REGISTRIES = {"council.protocols", "council.backends", "council.material.readers"}
 # Slow to import, or absent on some systems.
 LATE_STANDARD = set(
-    "datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib shlex shutil subprocess tempfile "
-    "threading traceback unicodedata urllib webbrowser".split()
+    "datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib resource shlex shutil subprocess "
+    "tempfile threading traceback unicodedata urllib webbrowser".split()
 )
 # Modules of ours that are so slow to import that a short command must not pay for them.
 LATE_OWN = {
@@ -45,6 +45,7 @@ LATE_OWN = {
     "council.editing.documents": ("council.editing.word",),
     "council.engine.gate": ("council.backends.seat_tools",),
     "council.engine.views": ("council.reports.html",),
+    "council.engine.proving": ("council.backends.proofs",),
     "council.material.secrets": ("council.material.masking",),
 }
 

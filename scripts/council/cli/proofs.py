@@ -23,7 +23,9 @@ def prove(args: argparse.Namespace) -> Reply:
     """On the working tree as it is now, if that is what was reviewed. The verdict stays as it is."""
     session = open_session(args)
     plan = session.plan
-    scripts = {one.id: one.script for item in runner.result(session).findings for one in ledger.claims(item) if one.script}
+    scripts = {
+        one.id: one.script for item in runner.result(session).findings for one in ledger.claims(item) if one.script
+    }
     if not (scripts and plan.proving.versions):
         hint = plan.proving.obstacle or "A council writes them for the blockers of a --diff."
         raise CouncilError(f"Session {session.id} has no script to run.", hint)

@@ -12,6 +12,7 @@ from council.model.terms import Door
 from council.settings import rates
 
 IMAGE_TOKENS = 1500
+SCRIPT_CALLS = 1
 
 # The material, or each of its parts, is in several prompts, and is counted once.
 _count = lru_cache(maxsize=4096)(tokens.count)
@@ -30,8 +31,8 @@ def expected(plan: Plan, job: Job, via: Door, repository_calls: int = 0) -> Cost
         reads = overhead.once + request
     for tool in () if by_thread else job.seat.tools:
         calls, result = table["tools"][tool]["calls"], table["tools"][tool]["tokens"]
-        if repository_calls and tool == "shell":
-            calls = repository_calls
+        if tool == "shell":
+            calls = repository_calls or calls + (SCRIPT_CALLS if job.seat.inspects and plan.proving.versions else 0)
         reads += calls * request + result * calls * (calls + 1) // 2
     route = thread_route(plan) if by_thread else job.seat.route
     effort = _or_inherited(route.reasoning_effort, plan.estimate.inherited.reasoning_effort)

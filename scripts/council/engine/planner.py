@@ -10,7 +10,7 @@ from council.base import files
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.engine import estimates, flags, requests, routes, sessions
+from council.engine import estimates, flags, proving, requests, routes, sessions
 from council.engine.protocol import Planning, Registry
 from council.material import context, gathering, guidance, secrets
 from council.material.absences import Absences
@@ -46,6 +46,7 @@ def make(request: Request, protocols: Registry) -> Plan:
         names = say(plan.language, "report.comma").join(gathered.named_images)
         plan = requests.with_notes(plan, [say(plan.language, "material.images", names=names)])
     plan = protocol.cast(guidance.added(plan._replace(today=time.strftime("%A %Y-%m-%d"))), planning)
+    plan = proving.planned(plan, protocol)
     start = planning.estimated(_with_repository(plan))
     if not plan.on_risk:
         return start
@@ -90,7 +91,7 @@ def _with_repository(plan: Plan) -> Plan:
     request = plan.request
     if not any(seat.reads for seat in plan.seats):
         return plan
-    forbidden = "read_repo" in request.switched_off
+    forbidden = not request.allows_repo
     if request.read_repo or not (forbidden or request.via == "native"):
         return plan._replace(reviewed_commit=scope.reviewed_commit(request))
     if forbidden and scope.must_read(plan):

@@ -120,7 +120,9 @@ def finding_schema(corrects: bool = False, /, **more: Json) -> Json:
 
 
 def shell_line(plan: Plan, seat: Seat) -> str:
-    return line("shell", root=plan.request.root) if "shell" in seat.tools else ""
+    if seat.reads:
+        return line("shell", root=plan.request.root)
+    return line("unseen") if seat.kind == "member" and any(one.kind == "diff" for one in plan.material.sources) else ""
 
 
 def job(

@@ -73,6 +73,8 @@ class Protocol(NamedTuple):
     forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
     follows: Callable[[Request], Wanted | None] = lambda request: None
     sheet: Callable[[Plan], Sheet | None] = lambda plan: None
+    # The blockers' scripts so far. The engine runs each before it asks for the next step.
+    scripts: Callable[[Plan, Events], Sequence[str]] = lambda plan, events: ()
     title: str = "this protocol"  # As an error names it.
     # Those of the special flags in data/flags.json that it uses. The others are refused.
     takes: tuple[str, ...] = ("type", "diff")

@@ -39,6 +39,8 @@ def checked(request: Request, protocol_types: tuple[str, ...]) -> Request:
         raise CouncilError(
             Message('{--url} "{url}" is not a web address.', url=request.url), "Start it with http:// or https://."
         )
+    if request.read_repo and not request.allows_repo:
+        raise CouncilError(Message("{--read-repo} cannot go with {--no-repo}."), "Leave one of them out.")
     if len(request.topic) + sum(map(len, request.constraints)) > MAX_REQUEST_CHARACTERS:
         cause = f"The topic and constraints are longer than {MAX_REQUEST_CHARACTERS:,} characters."
         raise CouncilError(cause, "Pass long text as material.")

@@ -10,7 +10,7 @@ from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.resources import quoted, say
-from council.engine import allowance, attendance, costs, gate, invocations, rerouting, sessions, views
+from council.engine import allowance, attendance, costs, gate, invocations, proving, rerouting, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.judging.rules import check_decision
@@ -106,6 +106,7 @@ def advance(session: Session, via: Door | None = None) -> Step:
 
     `via` is how those jobs will be answered, where that is not as planned.
     """
+    proving.catch_up(session)
     with session.changing():
         if gate.take_forms(session):
             views.write_state(session, result(session))
@@ -119,6 +120,7 @@ def record(session: Session, job_id: str, reply: str, observed: Observed) -> Non
     with session.changing():
         gate.take_forms(session)
         session.add(_checked(session, job_id, reply, observed))
+    proving.catch_up(session)
 
 
 def take(session: Session, job_id: str, role: str, attempt: Attempt) -> Attempt:
@@ -203,6 +205,7 @@ def finalize(
     reason: str = "",
 ) -> Verdict:
     """Closes the session if its protocol is done, and rebuilds every view either way."""
+    proving.catch_up(session)
     with session.changing():
         gate.take_forms(session)
         if manifest is not None:
@@ -257,6 +260,7 @@ def result(session: Session, via: Door | None = None) -> Verdict:
     verdict = session.protocol.verdict(session.plan, session.events)
     return verdict._replace(
         session=str(session.path),
+        notes=(*verdict.notes, *proving.notes(session.plan, session.events)),
         status="completed" if wanted.state == "done" else "incomplete",
         paused=capped.reason,
         next_cap=next_cap(session, via) if wanted.jobs and not capped.jobs else 0,

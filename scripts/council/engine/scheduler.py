@@ -12,7 +12,7 @@ from typing import NamedTuple
 from council.backends import Attempt, Backend, Failure
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError, from_os
-from council.engine import caps, runner, unsaved
+from council.engine import caps, proving, runner, unsaved
 from council.engine.sessions import Session
 from council.material import secrets
 from council.model.events import Clocked, Observed, Started, Usage
@@ -66,7 +66,7 @@ def drive(
         backend: Backend | None = None
         at_once, news = caps.at_once(session.plan, options.jobs), ""
         session.cancel_flag.unlink(missing_ok=True)
-        while not stop.is_set():
+        while _proved(session, stop):
             step = runner.advance(session, "tools" if options.in_thread else "terminal")
             if step.news not in ("", news):
                 news = step.news
@@ -82,6 +82,18 @@ def drive(
             at_once = stage.at_once
             if not all(session.events.settled(job.id) for job in jobs):
                 return
+
+
+def _proved(session: Session, stop: threading.Event) -> bool:
+    """Runs the scripts that are waiting, and says whether to go on."""
+
+    def stopped() -> bool:
+        if session.cancel_flag.exists():
+            stop.set()
+        return stop.is_set()
+
+    proving.catch_up(session, stopped)
+    return not stop.is_set()
 
 
 def _refresh(session: Session) -> None:

@@ -30,6 +30,7 @@ def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
         claim=item.claim,
         quote=item.quote,
         fix=item.fix,
+        script=(item.script or "").strip() if item.severity == "blocker" else "",
         authors=(author,),
         option=item.option.strip(),
         correction=item.severity == "correction",

@@ -20,9 +20,16 @@ def rule(item: Finding, check: Check, note: str = "") -> Finding:
     """Records a seat's ruling on this very claim, and not on its duplicates. Only a reason lets it close the claim."""
     if check.ruling in CLOSING and not is_reason(check.reason):
         check, note = check._replace(ruling="open"), ""
+    if check.ruling in CLOSING and is_proven(item):
+        return item._replace(checks=(*item.checks, check))
     status = check.ruling if check.ruling in CLOSING else item.status
     ruled = item._replace(status=status, note=note or item.note, checks=(*item.checks, check))
     return regroup([ruled])
+
+
+def is_proven(item: Finding) -> bool:
+    """Code reproduced it, and its script has not passed since."""
+    return item.must_pass and item.proof != "not-reproduced"
 
 
 def is_reason(text: str) -> bool:
@@ -78,7 +85,14 @@ def regroup(group: Sequence[Finding]) -> Finding:
     """Claims of one fault as one finding, with all their authors. The claim that is furthest from closed leads."""
     alone = [one for item in group for one in claims(item)]
     lead, *rest = sorted(
-        alone, key=lambda item: (STATUS_ORDER.index(item.status), item.grounded is False, not item.editable)
+        alone,
+        key=lambda item: (
+            STATUS_ORDER.index(item.status),
+            not is_proven(item),
+            not item.proof,
+            item.grounded is False,
+            not item.editable,
+        ),
     )
     authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
     return lead._replace(authors=tuple(authors), duplicates=tuple(rest))

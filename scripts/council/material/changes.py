@@ -12,6 +12,7 @@ from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.material import changed_file, decoding, diffs, ignores, kinds, readers, versions
 from council.material.bundle import Bundle
+from council.model.proofs import Versions
 from council.model.terms import Reason
 
 # Lines of context, and the size in characters up to which a diff gets that many.
@@ -48,6 +49,11 @@ def base(bundle: Bundle, ref: str) -> tuple[Path, str]:
     """The folder whose changes count, and the commit or tree that they start from."""
     comparison = _compare(_folder(bundle), ref)
     return comparison.folder, comparison.old
+
+
+def compared(bundle: Bundle, ref: str) -> Versions:
+    folder, old, new = _compare(_folder(bundle), ref)
+    return Versions(str(folder), old, new)
 
 
 def _folder(bundle: Bundle) -> Path:

@@ -10,13 +10,16 @@ from council.base import files, git
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.material import changes, decoding, gathering, kinds, secrets
+from council.material import changes, decoding, gathering, kinds, secrets, trees
 from council.material.bundle import Bundle
 from council.model.plan import Material, Plan, Source
+from council.model.proofs import Versions
 from council.model.request import Request
 
 BRIEF = "COUNCIL.md"
 RULES = "AGENTS.md"
+MOST_COMMITS = 30
+LOG_CHARACTERS = 3000
 MAX_BYTES = 128 * 1024  # Every seat reads such a file, and nobody named it.
 
 
@@ -29,7 +32,7 @@ def added(plan: Plan) -> Plan:
     if both := named & {one.path for one in cited.sources}:
         cause = Message("{name} is both the material and a {--reference}.", name=min(both))
         raise CouncilError(cause, "Name it as one or the other.")
-    standing = _at_base(bundle, request.diff) if request.diff is not None else _on_disk(bundle, plan.material)
+    standing = _of_change(bundle, plan, request.diff) if request.diff is not None else _on_disk(bundle, plan.material)
     found = {one.path: one for one in standing if one.text.strip() and one.path not in named}
     found |= {one.path: Source(one.path, one.text, "reference") for one in cited.sources}
     judged = [
@@ -84,16 +87,43 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
         yield _source(BRIEF, file.read(MAX_BYTES + 1), "brief")
 
 
-def _at_base(bundle: Bundle, ref: str) -> Iterator[Source]:
+def _of_change(bundle: Bundle, plan: Plan, ref: str) -> Iterator[Source]:
+    versions = changes.compared(bundle, ref)
+    top = Path(versions.folder)
+    wanted = [top / BRIEF, bundle.root / BRIEF]
+    if plan.request.allows_repo:
+        changed = (
+            Path(os.path.normpath(bundle.root / one.path)) for one in plan.material.sources if one.kind == "diff"
+        )
+        folders = {top, *(folder for path in changed for folder in path.parents)}
+        wanted += [folder / RULES for folder in sorted(folders)]
+    names = (path.relative_to(top).as_posix() for path in dict.fromkeys(wanted) if top in path.parents)
+    yield from _at_base(bundle, versions, list(names))
+    if plan.request.allows_repo:
+        yield from _commit_messages(versions)
+
+
+def _at_base(bundle: Bundle, versions: Versions, wanted: list[str]) -> Iterator[Source]:
     """From before the change, so that a change cannot rewrite its own rules."""
-    top, base = changes.base(bundle, ref)
-    for folder in dict.fromkeys((top, bundle.root)):
-        for entry in git.run(folder, "ls-tree", "-z", base, "--", BRIEF, RULES).decode().split("\0")[:-1]:
-            mode, _, blob, file = entry.split()
-            name = bundle.name(folder / file)
-            if mode.startswith("100") and not (bundle.is_excluded(name) or bundle.is_excluded(file)):
-                content = git.attempt(folder, "cat-file", "blob", blob, limit=MAX_BYTES).output
-                yield _source(name, content, "brief" if file == BRIEF else "rules")
+    listed = (line.partition("\t") for line in trees.listed(versions.folder, "ls-tree", "-r", versions.before))
+    blobs = {file: facts.split()[2] for facts, _, file in listed if facts.startswith("100")}
+    for file in filter(blobs.__contains__, wanted):
+        name = bundle.name(Path(versions.folder, file))
+        if not (bundle.is_excluded(name) or bundle.is_excluded(file)):
+            content = git.attempt(versions.folder, "cat-file", "blob", blobs[file], limit=MAX_BYTES).output
+            yield _source(name, content, "brief" if file.endswith(BRIEF) else "rules")
+
+
+def _commit_messages(versions: Versions) -> Iterator[Source]:
+    """The latest, without their authors."""
+    commits = f"{versions.before}..{versions.after or 'HEAD'}"
+    options = ("-z", "--no-merges", "--format=%B", "--encoding=UTF-8", f"--max-count={MOST_COMMITS}")
+    log = git.attempt(versions.folder, "log", *options, commits, "--", ".", limit=MAX_BYTES)
+    messages = [
+        one.strip() for one in secrets.mask(log.output.decode("utf-8", "replace").replace("\0", "\n\0"))[0].split("\0")
+    ]
+    text = "\n---\n".join(filter(None, messages))
+    yield Source("git log", text if len(text) <= LOG_CHARACTERS else f"{text[:LOG_CHARACTERS]} […]", "commits")
 
 
 def _source(name: str, content: bytes, kind: str) -> Source:

@@ -37,6 +37,11 @@ def is_secret(name: str, is_folder: bool = False) -> bool:
     return globs.covers(_patterns("secret"), name.lower(), is_folder)
 
 
+def is_secret_entry(name: str, is_folder: bool) -> bool:
+    """As `is_secret`, for a caller that has already asked about the folders above it."""
+    return bool(globs.ruling(_patterns("secret"), name.lower().split("/"), is_folder))
+
+
 def of_entry(name: str, is_folder: bool) -> Reason | None:
     """Why one entry of a folder is left out, going by its own name. A user who names dist/ means what is in it."""
     for kind in _OMITTED:

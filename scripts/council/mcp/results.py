@@ -107,6 +107,7 @@ def _finding(words: Wording, item: Finding) -> Json:
         "change": changes.line(item) if item.editable else "",
         "why": words.closing_reason(item),
         "option": item.option,
+        "proof": item.proof,
         "place": words.place(item) if places.of(words.plan, item, item.path or "", item.line) else "",
         "removed": item.removed,
         "ambiguous": item.ambiguous,

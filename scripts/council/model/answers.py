@@ -20,6 +20,7 @@ class Raised(NamedTuple):
     line: Optional[int] = None  # Where the gate found the quote in the repository.
     lines: tuple[int, ...] = ()  # Every such line, if there are several.
     replacement: Optional[str] = None  # To stand in the quote's place.
+    script: Optional[str] = None
 
 
 class Ruling(NamedTuple):
@@ -28,6 +29,7 @@ class Ruling(NamedTuple):
     same_as: Optional[str] = None
     against_choice: bool = True
     answered: bool = False  # The deliverable is said to resolve the blocker.
+    script: Optional[str] = None
 
     @property
     def original(self) -> str:

@@ -179,6 +179,16 @@ class PatchChecked(NamedTuple):
     kind: Literal["check"] = "check"
 
 
+class Tried(NamedTuple):
+    """A script was run on the versions before and after the change, or else could not be."""
+
+    digest: str
+    trial: Optional[Json]  # The stored form of a `Trial`.
+    problem: str = ""
+    at: str = ""
+    kind: Literal["trial"] = "trial"
+
+
 class Written(NamedTuple):
     sha256: str  # Of the user's file, once it was revised.
     at: str = ""
@@ -203,7 +213,7 @@ class Finalized(NamedTuple):
 Ending = Union[Answered, Failed]
 JobEvent = Union[Started, Ending, Skipped, RouteReported]
 UserEvent = Union[Consented, Rerouted, Proceeded, Decided, ReviewsFilled, Waived, Asked, Reworded, ReceiptAdded]
-Event = Union[JobEvent, UserEvent, Clocked, Gauged, PatchChecked, Written, Notified, Finalized]
+Event = Union[JobEvent, UserEvent, Clocked, Gauged, PatchChecked, Tried, Written, Notified, Finalized]
 ASIDES = (
     Asked,
     Reworded,

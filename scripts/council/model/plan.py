@@ -4,6 +4,7 @@ from typing import Callable, Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
 from council.model.division import Division
+from council.model.proofs import Proving
 from council.model.request import Request
 from council.model.terms import LOSSES, Domain, LandmarkKind, Reason, SeatKind, StepState
 
@@ -105,6 +106,7 @@ class Seat(NamedTuple):
     tools: tuple[str, ...] = ()  # Any of "shell", "search" and "browser".
     route: Route = Route()
     alter: str = ""
+    inspects: bool = False  # It checks a change against the repository, and writes scripts where they can run.
 
     @property
     def reads(self) -> bool:
@@ -182,6 +184,7 @@ class Plan(NamedTuple):
     guidance: tuple[Source, ...] = ()  # Judged against, and not judged: see material/guidance.py.
     reviewed_commit: str = ""  # Where seats read the repository, if not in the working tree.
     division: Division = Division()
+    proving: Proving = Proving()
     on_risk: Optional[OnRisk] = None
 
     def widened(self, risks: tuple[str, ...] = ()) -> "Plan":

@@ -31,6 +31,7 @@ class Request(NamedTuple):
     source_evidence: bool = False
     skill_review: bool = False
     read_repo: bool = False
+    repo: bool = False  # Needed only to undo the --no-repo that a re-review would inherit: see `allows_repo`.
     browser_server: str = ""
     url: str = ""
     model: str = ""
@@ -51,3 +52,7 @@ class Request(NamedTuple):
     forbidden: tuple[str, ...] = ()  # What that thread may not read. Planning moves it to the end of `exclude`.
     switched_off: tuple[str, ...] = ()  # Switches that stay off, whatever the task or an earlier session implies.
     continues: str = ""  # The finished challenge that this one goes on from.
+
+    @property
+    def allows_repo(self) -> bool:
+        return not {"repo", "read_repo"}.intersection(self.switched_off)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Optional, get_args
 from council.base.jsondata import Json
 from council.model.events import Gauged, Usage
 from council.model.plan import INHERIT
+from council.model.proofs import Trial
 from council.model.revised import RevisedFile
 from council.model.terms import (
     Channel,
@@ -60,6 +61,9 @@ class Finding(NamedTuple):
     correction: bool = False  # A plain error that does not block.
     replacement: Optional[str] = None  # To stand in the place of `quote`, which is then the file's very text.
     proof: Optional[Proof] = None
+    script: str = ""  # Exits 0 where the behaviour is right.
+    trial: Optional[Trial] = None  # What it did in this session.
+    must_pass: bool = False  # It was reproduced, now or earlier, so no seat can close it until its script passes.
     waived: bool = False  # The user closed it, and `note` has their reason.
 
     @property

@@ -11,7 +11,7 @@ from council.base.resources import say
 from council.judging.ledger import by_passage
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
-from council.reports import changes, estimates, handover, ordering, places
+from council.reports import changes, estimates, handover, ordering, places, proofs
 from council.reports.pages import Block
 from council.reports.wording import Wording, altered_seats
 
@@ -125,6 +125,7 @@ def in_full(words: Wording, item: Finding) -> Iterator[Block]:
         yield from _details(words, twin)
     if item.severity == "blocker" or len(item.authors) > 1:
         yield Block("detail", words.history(item))
+    yield from proofs.blocks(words, item)
 
 
 def _details(words: Wording, item: Finding) -> Iterator[Block]:

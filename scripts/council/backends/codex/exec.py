@@ -95,7 +95,7 @@ class Host:
         try:
             desk = Path(tempfile.mkdtemp(dir=self._scratch))
             folder = desk / "empty"
-            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan))} if job.seat.reads else {}
+            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan, job.seat))} if job.seat.reads else {}
             args = self._arguments(job, desk)
             env = {**os.environ, codex.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:

@@ -13,7 +13,7 @@ from pathlib import Path
 from council.backends.proofs import copies, toolchain
 from council.backends.proofs.sandbox import Cell
 from council.backends.seat_tools.scope import Scope
-from council.base.errors import CouncilError, from_os
+from council.base.errors import from_os
 from council.model.proofs import Run, Trial, Versions
 
 

@@ -40,7 +40,14 @@ class Cell:
             (self._inside / name).mkdir(parents=True)
         (folder / "codex").mkdir()
 
-    def run(self, script: str, tools: Toolchain, workspace: Sequence[str] = (), first: Sequence[str] = (), stopped: Callable[[], bool] = lambda: False) -> Run:
+    def run(
+        self,
+        script: str,
+        tools: Toolchain,
+        workspace: Sequence[str] = (),
+        first: Sequence[str] = (),
+        stopped: Callable[[], bool] = lambda: False,
+    ) -> Run:
         """`workspace` has the names of the folder that was copied, and `first` the start of the PATH."""
         if sys.platform == "win32":
             raise CouncilError("Scripts need a POSIX shell, so on Windows they run only in WSL.")

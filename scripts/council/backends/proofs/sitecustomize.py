@@ -6,11 +6,10 @@ It is copied into the sandbox, where the user's own Python loads it at start-up.
 from __future__ import annotations
 
 import os
+import socket
 import sys
 from contextlib import suppress
 from typing import Any
-
-AF_INET = 2
 
 
 def in_copy(path: str) -> str:
@@ -62,7 +61,7 @@ def watch_network() -> None:
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         # IPv6 is left out, since libraries open such a socket on import to see whether they can.
-        opens = event == "socket.__new__" and arguments[1] == AF_INET
+        opens = event == "socket.__new__" and arguments[1] == socket.AF_INET
         if opens or (event in ("socket.getaddrinfo", "socket.gethostbyname") and arguments[0]):
             open(note, "w").close()
 
@@ -71,15 +70,13 @@ def watch_network() -> None:
 
 def let_event_loops_wake() -> None:
     """An event loop wakes itself over a socket pair. The sandbox allows `write` on one, and not `send`."""
-    import socket
-
     send = socket.socket.send
 
     def write(self: socket.socket, data: Any, flags: int = 0) -> int:
         is_pair = self.family == socket.AF_UNIX and not flags
         return os.write(self.fileno(), data) if is_pair else send(self, data, flags)
 
-    socket.socket.send = write  # type: ignore[method-assign]
+    socket.socket.send = write  # type: ignore[method-assign, assignment]
 
 
 if __name__ == "sitecustomize":

@@ -27,8 +27,8 @@ def lay_out(desk: Path, scope: Scope) -> Json:
     return {
         "command": sys.executable,
         "args": ["-m", "council.backends.seat_tools.server", str(desk)],
-        "env": {"PYTHONPATH": os.path.dirname(os.path.dirname(resources.DATA))},
-        "env_vars": GIT_VARIABLES,
+        "env": {"PYTHONPATH": os.path.dirname(os.path.dirname(resources.DATA)), "TMPDIR": str(desk)},
+        "env_vars": [*GIT_VARIABLES, "CODEX_COUNCIL_CODEX"],
         "required": True,
         "startup_timeout_sec": START_SECONDS,
         "tool_timeout_sec": CALL_SECONDS,

@@ -1,9 +1,10 @@
 """What a plan lets its seats read, and how much."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import git, places, resources
-from council.model.plan import Plan
+from council.model.plan import Plan, Seat
+from council.model.proofs import Versions
 from council.model.request import Request
 
 SERVER = "council_repo"
@@ -17,9 +18,10 @@ class Scope(NamedTuple):
     private: tuple[str, ...] = ()  # Folders that may lie in the workspace, and hold logins or other seats' answers.
     encoding: str = "utf-8"
     calls: int = 0
+    versions: Optional[Versions] = None  # What its scripts run on, if it may try any.
 
 
-def scope_of(plan: Plan) -> Scope:
+def scope_of(plan: Plan, seat: Optional[Seat] = None) -> Scope:
     request = plan.request
     folders = (places.session_root(request.session_root), places.state_root(), places.codex_home())
     return Scope(
@@ -29,6 +31,7 @@ def scope_of(plan: Plan) -> Scope:
         private=tuple(str(folder.resolve()) for folder in folders),
         encoding=request.encoding,
         calls=most_calls(request),
+        versions=plan.proving.versions if seat and seat.inspects else None,
     )
 
 

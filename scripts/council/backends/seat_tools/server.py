@@ -25,6 +25,9 @@ class Meter:
         self._workspace = Workspace(self._scope)
         self._one_at_a_time = threading.Lock()
 
+    def definitions(self) -> dict[str, Json]:
+        return tools.definitions(self._scope.versions is not None)
+
     def answer(self, call: Call) -> Json:
         with self._one_at_a_time:
             left = self._scope.calls - len(desk.log(self._folder)) - 1
@@ -41,12 +44,13 @@ class Meter:
 
     def _serve(self, call: Call) -> tools.Served:
         given = {key: value for key, value in call.arguments.items() if value is not None}
-        arguments = schema.check(given, tools.definitions()[call.tool]["inputSchema"], "The call")
+        arguments = schema.check(given, self.definitions()[call.tool]["inputSchema"], "The call")
         return tools.TOOLS[call.tool](self._workspace, arguments)
 
 
 def main(folder: str) -> None:
-    server = Server(sys.stdout.buffer, Service(SERVER, tools.definitions, Meter(Path(folder)).answer))
+    meter = Meter(Path(folder))
+    server = Server(sys.stdout.buffer, Service(SERVER, meter.definitions, meter.answer))
     server.read(sys.stdin.buffer)
     server.close()
 

@@ -1,4 +1,4 @@
-"""List, search and read. A tool is a row of TOOLS, with its words and arguments in data/seat-tools.json."""
+"""List, search, read and try. A tool is a row of TOOLS, with its words and arguments in data/seat-tools.json."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from council.backends import proofs
 from council.backends.seat_tools.workspace import Workspace
 from council.base import resources, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.resources import say
 
 MAX_CHARACTERS = 12_000
 MAX_LINE = 4_000  # A paragraph of prose is one line.
@@ -67,6 +69,16 @@ def read(workspace: Workspace, arguments: Json) -> Served:
     return Served("\n".join(shown), f"read {name}:{first}-{last}", shows_content=True)
 
 
+def try_script(workspace: Workspace, arguments: Json) -> Served:
+    assert workspace.scope.versions
+    trial = proofs.attempt(workspace.scope.versions, workspace.scope, arguments["script"])
+    runs = (
+        f"{name} the change: {say('en', f'proof.ending.{run.ending}', code=run.code)}\n{run.output}".strip()
+        for name, run in trial._asdict().items()
+    )
+    return Served("\n".join((trial.proof, *runs)), f"try a script: {trial.proof}", shows_content=True)
+
+
 def _clipped(line: str) -> str:
     return f"{line[:MAX_LINE]}[{len(line) - MAX_LINE} more characters]" if len(line) > MAX_LINE else line
 
@@ -83,11 +95,16 @@ def _fitting(lines: Iterable[str]) -> tuple[list[str], bool]:
     return shown, False
 
 
-TOOLS: dict[str, Callable[[Workspace, Json], Served]] = {"list": list_files, "search": search, "read": read}
+TOOLS: dict[str, Callable[[Workspace, Json], Served]] = {
+    "list": list_files,
+    "search": search,
+    "read": read,
+    "try": try_script,
+}
 
 
-def definitions() -> dict[str, Json]:
-    """Codex asks for no approval before a tool that is marked read-only."""
+def definitions(runs_scripts: bool = False) -> dict[str, Json]:
+    """Codex asks for no approval before a tool that is marked read-only. A script changes only its copies."""
     return {
         name: {
             "name": name,
@@ -96,4 +113,5 @@ def definitions() -> dict[str, Json]:
             "annotations": {"readOnlyHint": True},
         }
         for name, tool in resources.table("seat-tools").items()
+        if runs_scripts or name != "try"
     }

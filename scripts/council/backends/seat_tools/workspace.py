@@ -7,26 +7,22 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 
 from council.backends.seat_tools.scope import Scope
-from council.base import git
 from council.base.errors import CouncilError
-from council.material import content, decoding, folders, secrets
+from council.material import content, decoding, folders, secrets, trees
 from council.material.bundle import Bundle
 from council.material.encodings import Encodings
 from council.material.kinds import is_secret
 from council.model.request import Request
 
 MAX_FILE_BYTES = 2 * 2**20
-BATCH_BYTES = 16 * 2**20
-REGULAR_MODES = ("100644", "100755")  # Not links, and not submodules.
 
 
 class Workspace:
     def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+        self.scope = scope
         self._root = Path(os.path.realpath(scope.root))
 
     def under(self, path: str) -> list[str]:
@@ -67,13 +63,13 @@ class Workspace:
         try:
             return content.read(name, data).text
         except decoding.Unusable:  # --encoding speaks of the material, and the files around it may differ.
-            if not (stated := Encodings(self._scope.encoding, self._scope.root).stated(name)):
+            if not (stated := Encodings(self.scope.encoding, self.scope.root).stated(name)):
                 raise
             return content.read(name, data, stated).text
 
     @cached_property
     def _files(self) -> list[str]:
-        scope = self._scope
+        scope = self.scope
         bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
         inside = [Path(folder) for folder in scope.private if self._root in Path(folder).parents]
         private = tuple(f"{folder.relative_to(self._root).as_posix()}/" for folder in inside)
@@ -83,24 +79,16 @@ class Workspace:
         )
 
     @cached_property
-    def _blobs(self) -> dict[str, tuple[str, int]]:
-        """Each file of the commit, with its object and its size."""
-        commit = self._scope.commit
-        ignored = set(self._listed("ls-files", "--cached", "--ignored", "--exclude-standard", f"--with-tree={commit}"))
-        blobs = {}
-        for entry in self._listed("ls-tree", "-r", "--long", commit):
-            facts, _, name = entry.partition("\t")
-            mode, _, blob, size = facts.split()
-            if mode in REGULAR_MODES and name not in ignored:
-                blobs[name] = (blob, int(size))
-        return blobs
-
-    def _listed(self, command: str, *args: str) -> list[str]:
-        return os.fsdecode(git.run(self._root, command, "-z", *args)).split("\0")[:-1]
+    def _blobs(self) -> dict[str, trees.Entry]:
+        commit = self.scope.commit
+        options = ("--cached", "--ignored", "--exclude-standard", f"--with-tree={commit}")
+        ignored = set(trees.listed(self._root, "ls-files", *options))
+        entries = trees.entries(self._root, commit)
+        return {one.name: one for one in entries if one.mode != trees.LINK and one.name not in ignored}
 
     def _contents(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Passes over a file that is too large or cannot be opened."""
-        return self._committed(names) if self._scope.commit else self._on_disk(names)
+        return self._committed(names) if self.scope.commit else self._on_disk(names)
 
     def _on_disk(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         for name in names:
@@ -112,21 +100,5 @@ class Workspace:
                     yield name, file.read(MAX_FILE_BYTES)
 
     def _committed(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        batch: list[str] = []
-        total = 0
-        for name in names:
-            size = self._blobs[name][1]
-            if size <= MAX_FILE_BYTES:
-                batch.append(name)
-                total += size + 100  # With the line that git puts before it.
-            if total > BATCH_BYTES:
-                yield from self._fetched(batch)
-                batch, total = [], 0
-        yield from self._fetched(batch)
-
-    def _fetched(self, names: list[str]) -> Iterator[tuple[str, bytes]]:
-        wanted = "".join(f"{self._blobs[name][0]}\n" for name in names)
-        output = BytesIO(git.run(self._root, "cat-file", "--batch", stdin=wanted.encode()))
-        for name in names:
-            if b" blob " in output.readline():
-                yield name, output.read(self._blobs[name][1] + 1)[:-1]
+        wanted = (self._blobs[name] for name in names if self._blobs[name].size <= MAX_FILE_BYTES)
+        return ((entry.name, data) for entry, data in trees.contents(self._root, wanted))

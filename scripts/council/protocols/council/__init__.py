@@ -28,6 +28,12 @@ def step(plan: Plan, events: Events) -> Step:
     return DONE
 
 
+def scripts(plan: Plan, events: Events) -> list[str]:
+    if not any(seat.inspects and events.answer(seat.role) for seat in plan.seats):
+        return []
+    return [item.script for item in dockets.build(plan, events).findings if item.script]
+
+
 PROTOCOL = Protocol(
     seating.cast,
     step,
@@ -36,6 +42,7 @@ PROTOCOL = Protocol(
     seating.prepare,
     forms,
     sheet=sheet.of,
+    scripts=scripts,
     title="a council",
     takes=seating.TAKES,
     pooled=True,

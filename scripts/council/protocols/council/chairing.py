@@ -14,7 +14,7 @@ from council.model import roles
 from council.model.events import Events
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import FINAL_STATES, Finding
-from council.protocols.council import batches, entries, jobs, members
+from council.protocols.council import batches, entries, inspecting, jobs, members
 from council.protocols.council.assignments import task_of
 from council.protocols.council.dockets import Docket, batch_job
 from council.protocols.council.rulings import locked, locked_repeats
@@ -178,7 +178,8 @@ def _blocker(item: Finding, agenda: _Agenda) -> str:
     else:
         reasons = (one_line(f"{said}: {check.reason}").removesuffix(":") for said, check in zip(rulings, item.checks))
         lines = [entries.entry(item), *reasons]
-    text = "\n  > ".join(lines) + (" LOCKED" if is_locked else "")
+    lines[-1] += " LOCKED" if is_locked else ""
+    text = "\n  > ".join((*lines, *inspecting.evidence(item)))
     others = [twin for twin in agenda.twins.get(item.id, ()) if agenda.lifts or not is_locked]
     return "\n".join([text, *(f"  also: {one_line(twin.claim)}" for twin in others)])
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar, get_args
 
 from council.base.jsondata import Json, decode
-from council.judging import anonymiser, duplicates, findings, reviews, scores
+from council.judging import anonymiser, duplicates, findings, proofs, reviews, scores
 from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Answered, Events, ReviewsFilled
 from council.model.plan import Plan
 from council.model.terms import Coverage, SeatKind, Stance
 from council.model.verdict import Check, Finding
-from council.protocols.council import placing, striking
+from council.protocols.council import inspecting, placing, striking
 from council.protocols.council.assignments import assigned, labels
 from council.protocols.council.options import Options
 from council.protocols.council.records import ChairmanAnswer, EvidenceAnswer, MemberAnswer, ReviewerAnswer
@@ -81,7 +81,7 @@ def build(plan: Plan, events: Events) -> Docket:
         return tuple(item._replace(claim=clean(item.claim), fix=clean(item.fix)) for item in read)
 
     def checked(raised: Iterable[Finding]) -> tuple[Finding, ...]:
-        return tuple(_checked(item, reviewed, clean, plan.language) for item in raised)
+        return tuple(proofs.tried(_checked(item, reviewed, clean, plan.language), events) for item in raised)
 
     alleged = [
         Candidate(label, role, opinions[role], numbered(role, opinions[role].findings))
@@ -199,7 +199,8 @@ def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean, l
         return striking.voted(item, votes, language)
     rulings = {role: review.checks[item.id] for role, review in reviewed.items() if item.id in review.checks}
     checks = tuple(Check(role, one.ruling, clean(one.reason)) for role, one in rulings.items())
-    return item._replace(checks=checks)
+    scripts = filter(None, map(inspecting.script_of, rulings.values()))
+    return item._replace(checks=checks, script=next(scripts, item.script))
 
 
 def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Json | None:

@@ -44,7 +44,10 @@ def with_scripts(answer: Json, optional: bool = False) -> Json:
 
     fields = answer["properties"]
     checks = {name: widened(entry) for name, entry in fields["checks"]["properties"].items()}
-    changed = {"checks": {**fields["checks"], "properties": checks}, "findings": array(widened(fields["findings"]["items"]))}
+    changed = {
+        "checks": {**fields["checks"], "properties": checks},
+        "findings": array(widened(fields["findings"]["items"])),
+    }
     return {**answer, "properties": {**fields, **changed}}
 
 

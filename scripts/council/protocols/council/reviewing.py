@@ -15,7 +15,7 @@ from council.model.events import Answered, Events
 from council.model.plan import Job, Plan, Seat
 from council.model.terms import CorrectionRuling, Coverage
 from council.model.verdict import Finding
-from council.protocols.council import batches, entries, jobs
+from council.protocols.council import batches, entries, inspecting, jobs
 from council.protocols.council.dockets import Candidate, Docket, batch_job
 
 CORRECTION_RULING = one_of(*get_args(CorrectionRuling))
@@ -62,6 +62,7 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
     further = [line("apart")] if repeats else []
     if slips:
         further.append(resources.prompt("reviewer-corrections", bar=prompting.bar(plan)))
+    further += inspecting.instructions(plan, seat)
     parts = (
         opening,
         fence("opinions", opinions, plan.seed),
@@ -69,11 +70,14 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
         role_brief(plan, seat if roles.every()[seat.role].takes_alter else seat._replace(alter=""), named=False),
     )
     size = max(budget(plan)["answer_tokens"], 40 * (len(blockers) - len(repeats)) + 8 * len(slips))
-    job = prompting.job(
-        plan, seat, parts, jobs.lean(plan, seat, answer), size + 30 * len(candidates), batch_job(seat.role, number)
-    )
+    asked = jobs.lean(plan, seat, answer)
+    if inspecting.writes_scripts(plan, seat):
+        asked, size = inspecting.with_scripts(asked), size + inspecting.SCRIPT_TOKENS * (len(blockers) - len(repeats))
+    job = prompting.job(plan, seat, parts, asked, size + 30 * len(candidates), batch_job(seat.role, number))
     wider = {"checks": closed(checks, optional=repeats), "corrections": closed(votes, optional=docket.folded)}
     accepted = closed({**answer, **wider, "apart": array(TEXT)}, ["apart"] if slips else ["apart", "corrections"])
+    if seat.inspects:
+        accepted = inspecting.with_scripts(accepted, optional=True)
     every = [item.id for one in docket.alleged for item in one.findings if item.severity == "blocker"]
     return job._replace(accepted=accepted, check=jobs.same_as_check("checks", every))
 

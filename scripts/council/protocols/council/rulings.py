@@ -20,8 +20,8 @@ Rulings = Mapping[str, Ruling]  # One seat's, by blocker.
 
 
 def locked(item: Finding, reviewers: int) -> bool:
-    """Most of the reviewers ruled it blocking, so the Chairman cannot close it."""
-    return 2 * sum(check.ruling == "blocking" for check in item.checks) > reviewers
+    """Code reproduced it, or most of the reviewers ruled it blocking, so the Chairman cannot close it."""
+    return ledger.is_proven(item) or 2 * sum(check.ruling == "blocking" for check in item.checks) > reviewers
 
 
 def locked_repeats(findings: Sequence[Finding], reviews: Sequence[Rulings]) -> dict[str, str]:
@@ -33,7 +33,7 @@ def locked_repeats(findings: Sequence[Finding], reviews: Sequence[Rulings]) -> d
     first: dict[str, str] = {}
     originals = {
         item.id: first.setdefault(groups[item.id][0], item.id)
-        for item in sorted(findings, key=lambda item: item.grounded is False)
+        for item in sorted(findings, key=lambda item: (not item.must_pass, item.grounded is False))
         if item.id in groups and locked(item, len(reviews))
     }
     return {repeat: original for repeat, original in originals.items() if repeat != original}
@@ -68,7 +68,7 @@ def settle(
 def _refusal(item: Finding, closing: Ruling, reviewers: int) -> str:
     """The message that says why a ruling which would close the blocker does not."""
     if locked(item, reviewers):
-        return "locked"
+        return "reproduced" if item.must_pass else "locked"
     return "" if ledger.is_reason(closing.reason) else "no-reason"
 
 

@@ -15,7 +15,7 @@ from council.material import parts, risk
 from council.model import roles
 from council.model.plan import OnRisk, Plan, RouterDecision, Seat
 from council.model.request import Request
-from council.protocols.council import division
+from council.protocols.council import division, inspecting
 from council.protocols.council.assignments import task_of
 
 TAKES = (
@@ -80,6 +80,10 @@ def _seats(plan: Plan, members: Sequence[str]) -> tuple[Seat, ...]:
     shell = ("shell",) if request.read_repo else ()
     seats = [Seat(role, "member", shell) for role in members]
     seats += [Seat(role, "reviewer") for role in reviewers if request.mode != "fast" and not request.skill_review]
+    if inspecting.applies(plan):
+        seats = [
+            seat._replace(tools=("shell",), inspects=True) if seat.role == reviewers[0] else seat for seat in seats
+        ]
     if request.frontend_review:
         browser = ("browser",) if request.browser_server or request.via != "terminal" else ()
         seats += [Seat("leonardo", "reviewer"), Seat("bob", "evidence", browser)]

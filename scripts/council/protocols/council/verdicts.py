@@ -21,7 +21,7 @@ from council.protocols.council.records import Details
 AS_REVIEWERS_SAY = {"upheld": "blocking", "downgraded": "minor", "dismissed": "refuted"}
 KEPT_FOR_DEEP = (
     *("type", "topic", "encoding", "browser_server", "url", "model", "constraints", "exclude", "references"),
-    *("frontend_review", "source_evidence", "read_repo", "diff"),
+    *("frontend_review", "source_evidence", "read_repo", "repo", "diff"),
 )
 
 

@@ -11,7 +11,7 @@ import re
 from council.base.jsondata import decode
 from council.base.resources import say
 from council.engine.protocol import Protocol
-from council.judging import corrections, duplicates, findings, ledger, rules
+from council.judging import corrections, duplicates, findings, ledger, proofs, rules
 from council.model import answers
 from council.model.answers import Raised, Ruling
 from council.model.events import Events
@@ -37,19 +37,27 @@ def forecast(plan: Plan) -> list[Job]:
     return _own_jobs(plan, Events()) + council.forecast(plan)
 
 
+def scripts(plan: Plan, events: Events) -> list[str]:
+    earlier = (one for item in plan.details_as(Carried).unsettled for one in ledger.claims(item))
+    return [one.script for one in earlier if one.script and one.status not in ledger.CLOSING] + council.scripts(
+        plan, events
+    )
+
+
 def _own_jobs(plan: Plan, events: Events) -> list[Job]:
     seats = [seat for seat in plan.of_kind("verifier", "reader") if not events.settled(seat.role)]
     if not seats:
         return []
     carried = plan.details_as(Carried)
     jobs = {"verifier": verifier_job, "reader": reader_job}
-    return [jobs[seat.kind](plan, seat, carried, carried.to_rule_on()) for seat in seats]
+    claims = [proofs.tried(one, events) for one in carried.to_rule_on()]
+    return [jobs[seat.kind](plan, seat, carried, claims) for seat in seats]
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
     carried = plan.details_as(Carried)
     rulings = answers.rulings(events.answer("verifier"))
-    earlier = [_verified(plan, carried, item, rulings) for item in carried.unsettled]
+    earlier = [_verified(plan, events, carried, item, rulings) for item in carried.unsettled]
     full = bool(plan.of_kind("chairman"))
     result = council.PROTOCOL.verdict(plan, events) if full else _read_afresh(plan, events, carried)
     # The blockers that code raises are among the earlier ones, or are raised again at the end.
@@ -80,7 +88,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     return rules.conclude(plan, events, result, reviewed=full)
 
 
-def _verified(plan: Plan, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
+def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
     """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
     askers = carried.askers(item)
 
@@ -98,9 +106,11 @@ def _verified(plan: Plan, carried: Carried, item: Finding, rulings: dict[str, Ru
             note = ""  # The user's reason stays.
         checks = tuple(check for check in one.checks if check.seat != "verifier")
         one = one._replace(checks=checks, grounded=one.grounded or None)  # It may quote the earlier version.
+        if ruling.ruling == "fixed" and ledger.is_proven(one) and one.holds:
+            one = one._replace(note=say(plan.language, "proof.stays-open"))
         return ledger.rule(one, Check("verifier", ruling.ruling, ruling.reason), note)
 
-    return ledger.regroup([ruled(one) for one in ledger.claims(item)])
+    return ledger.regroup([ruled(proofs.tried(one, events)) for one in ledger.claims(item)])
 
 
 def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
@@ -140,6 +150,7 @@ PROTOCOL = Protocol(
     council.PROTOCOL.forms,
     seating.follows,
     council.PROTOCOL.sheet,
+    scripts=scripts,
     title="a re-review",
     sees_images=True,
     takes=("type", "diff", "delta_from"),

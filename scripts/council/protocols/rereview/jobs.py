@@ -11,7 +11,7 @@ from council.engine import prompting
 from council.material import quotes
 from council.model.plan import Job, Material, Plan, Seat, Source
 from council.model.verdict import Finding
-from council.protocols.council import batches, members
+from council.protocols.council import batches, inspecting, members
 from council.protocols.rereview.record import Carried, Change
 
 PASSAGE_RADIUS = 600
@@ -26,7 +26,9 @@ def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Find
         places = [quotes.Place(True, one.path, None, (one.start, one.end)) for one in carried.changes]
         places += [quotes.Place(True, one.path, None, one.span) for one in claims]
         shown = prompting.brief(plan, quotes.passages(plan.material, places, PASSAGE_RADIUS))
-    listed = _listed(plan, "earlier blockers", [_entry(item) for item in claims])
+    listed = _listed(
+        plan, "earlier blockers", [" ".join((_entry(item), *inspecting.evidence(item))) for item in claims]
+    )
     parts = (shown, *_no_longer_there(plan, carried), listed, prompting.role_brief(plan, seat))
     return prompting.open_or_fixed_job(plan, seat, parts, claims)
 

@@ -48,6 +48,8 @@ def prepare(request: Request, planning: Planning) -> Request:
     request, earlier = request._replace(delta_from=str(session.path)), session.plan.request
     unset = [field for field in INHERITED if getattr(request, field) == Request._field_defaults[field]]
     request = request._replace(**{field: getattr(earlier, field) for field in unset})
+    if not (earlier.allows_repo or request.repo):
+        request = request._replace(switched_off=(*request.switched_off, "repo"))
     if not (request.files or request.text or request.diff is not None):
         if not earlier.files and earlier.diff is None:
             raise CouncilError("The earlier session judged no file.", "Give the new version as material.")

@@ -10,7 +10,7 @@ from council.base import resources
 from council.judging import corrections
 from council.model.plan import UNNAMED, Source
 from council.model.verdict import Finding, Verdict
-from council.reports import ordering
+from council.reports import ordering, proofs
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
 
@@ -144,7 +144,16 @@ def details(words: Wording, note: Note) -> str:
     item = note.finding
     needless = note.kind == "closed" or (note.kind == "correction" and item.editable)
     fix = "" if needless else labelled(words.say("fix"), item.fix)
-    return fix + labelled(words.say("why"), words.closing_reason(item))
+    return fix + labelled(words.say("why"), words.closing_reason(item)) + _proof(words, item)
+
+
+def _proof(words: Wording, item: Finding) -> str:
+    """Its outcome, with the script and the outputs folded under it."""
+    shown = [
+        f"<pre>{escape(text)}</pre>" if kind == "code" else f"<p>{escape(f'{lead} {text}'.strip())}</p>"
+        for kind, text, lead, _ in proofs.blocks(words, item)
+    ]
+    return f"<details><summary>{shown[0][3:-4]}</summary>{''.join(shown[1:])}</details>" if shown else ""
 
 
 def change(note: Note) -> str:
