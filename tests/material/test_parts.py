@@ -15,7 +15,7 @@ def functions(count, name="f"):
 
 
 def added(path, text):
-    return Source(path, diffs.addition(path, text), "diff")
+    return Source(path, "".join(diffs.addition(path, text)[2:]), "diff")
 
 
 def texts(sources, count):
