@@ -87,7 +87,7 @@ class Protocol(CliTest):
     def test_only_tools_that_spend_or_change_settings_make_codex_ask(self):
         hints = {tool["name"]: tool["annotations"] for tool in Client(self).request("tools/list")["result"]["tools"]}
         asking = [name for name, hint in hints.items() if hint.get("destructiveHint") or hint["openWorldHint"]]
-        self.assertEqual(asking, ["run", "models", "alters"])
+        self.assertEqual(asking, ["run", "waive", "models", "alters"])
         self.assertEqual([name for name in hints if hints[name]["readOnlyHint"]], ["estimate", "status", "report"])
 
     def test_starting_and_listing_imports_none_of_the_engine(self):

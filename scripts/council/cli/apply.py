@@ -82,10 +82,9 @@ def _check_flags(session: Session, sources: Sequence[Source], args: argparse.Nam
     if len(sources) > 1:
         cause = f"--output writes one file, and these findings are in {len(sources)}."
         raise CouncilError(cause, "Choose one file's findings with --only, or use --write.")
-    if not sources[0].rendered or documents:
-        if bool(documents) != args.output.lower().endswith(".docx"):
-            hint = f"Name it like {changes.copy_name(sources[0].path)}."
-            raise CouncilError("The copy has the format of the original, so its name must end alike.", hint)
+    if (documents or not sources[0].rendered) and bool(documents) != args.output.lower().endswith(".docx"):
+        hint = f"Name it like {changes.copy_name(sources[0].path)}."
+        raise CouncilError("The copy has the format of the original, so its name must end alike.", hint)
 
 
 def _command(session: Session, args: argparse.Namespace, *more: str) -> str:

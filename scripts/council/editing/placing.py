@@ -18,6 +18,7 @@ from council.model.verdict import Finding
 Outcome = Literal[
     "ready", "done", "twin", "moved-on", "ambiguous", "overlaps", "masked", "encoding", "commented", "file"
 ]
+_MOST_DRIFT = 300  # Lines.
 
 
 class Placed(NamedTuple):
@@ -167,7 +168,7 @@ def _excerpts(diff: str) -> _Excerpts:
 
 
 def _in_excerpts(excerpts: _Excerpts, now: str, edits: Sequence[Edit]) -> dict[Edit, Found]:
-    """Code repeats itself, so a run is first looked for at its own line, allowing for the edits above it."""
+    """Code repeats itself, so a run is first looked for whole, as near to its own line as can be."""
     line_starts = [0, *accumulate(len(line) + 1 for line in now.split("\n"))]
     offsets = [offset for _, offset in excerpts.runs]
     in_run: dict[int, list[Edit]] = {}
@@ -179,9 +180,14 @@ def _in_excerpts(excerpts: _Excerpts, now: str, edits: Sequence[Edit]) -> dict[E
         line, start = excerpts.runs[number]
         text = excerpts.text[start : offsets[number + 1] if number + 1 < len(offsets) else None]
         own = {one: one.moved(-start) for one in some}
-        at = line_starts[max(0, min(line - 1 + added_lines, len(line_starts) - 1))]
-        exact = locating.at_start(text, now, at, list(own.values()))
-        if exact is None:
+        opening, expected = text[: min(one.core[0] for one in own.values())], line - 1 + added_lines
+        near = range(max(0, expected - _MOST_DRIFT), min(expected + _MOST_DRIFT, len(line_starts)))
+        rows = sorted((abs(row - expected), row) for row in near if now.startswith(opening, line_starts[row]))
+        for _, row in rows:
+            if (exact := locating.at_start(text, now, line_starts[row], list(own.values()))) is not None:
+                added_lines += row - expected
+                break
+        else:
             return locating.locate(excerpts.text, now, edits) | found
         found |= {one: exact[moved] for one, moved in own.items()}
         made = [one for one, state in exact.items() if state.state == "made"]

@@ -1,0 +1,185 @@
+"""`apply`, from a session's findings to the user's file."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from council.material import readers
+from tests.editing.word.documents import document
+from tests.material.readers import files
+from tests.support import require
+from tests.support.corrections import CORRECTED, DRAFT, SLIPS, CorrectingTest, correction
+
+SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+
+
+def reasons(result):
+    return {one["id"]: one["reason"] for one in result["skipped"]}
+
+
+class Text(CorrectingTest):
+    def test_without_write_it_prints_a_diff_that_git_takes(self):
+        self.review(text=DRAFT.rstrip())
+        printed = self.cli("apply", "--session", "last")
+        self.assertEqual(self.read(), DRAFT.rstrip())
+        self.assertIn("--write", printed.stderr)
+        self.git("apply", self.write("edits.patch", printed.stdout))
+        self.assertEqual(self.read(), CORRECTED.rstrip())
+
+    def test_writing_twice_is_harmless_and_the_session_is_only_read(self):
+        self.review()
+        stored = {path: path.stat().st_mtime_ns for path in self.state.rglob("*")}
+        self.assertIn("--delta-from", self.apply("--write")["commands"]["rereview"])
+        self.assertEqual(self.apply("--write")["already"], self.ids)
+        self.assertEqual(self.read(), CORRECTED)
+        self.assertEqual({path: path.stat().st_mtime_ns for path in self.state.rglob("*")}, stored)
+
+    def test_only_skip_and_output(self):
+        self.review()
+        self.apply("--only", f"{self.ids[0].lower()},{self.ids[1]}", "--output", "copy.md")
+        self.assertEqual(self.read("copy.md"), DRAFT.replace("40%", "20%").replace("recieve", "receive"))
+        self.assertEqual(self.read(), DRAFT)
+        self.apply("--skip", self.ids[0], "--write")
+        self.assertEqual(self.read(), CORRECTED.replace("20%", "40%"))
+
+    def test_undo_keeps_later_edits(self):
+        self.review()
+        self.apply("--write")
+        self.write("draft.md", "Preface.\n\n" + CORRECTED.replace("rose by 20%", "rose by a fifth"))
+        self.assertEqual(reasons(self.apply("--undo")), {self.ids[0]: "moved-on"})
+        self.assertEqual(self.read(), "Preface.\n\n" + DRAFT.replace("rose by 40%", "rose by a fifth"))
+
+    def test_a_file_that_has_changed(self):
+        self.review([correction("40%", "20%")])
+        line = DRAFT.split("\n")[2]
+        cases = {
+            "moved": (DRAFT.replace(line, "") + line, ""),
+            "rewritten": (DRAFT.replace(line, "More people came."), "moved-on"),
+            "its like elsewhere": (DRAFT.replace(line, "More came.") + "\nSome 40% are children.\n", "moved-on"),
+            "doubled": (DRAFT.replace(line, f"{line}\n{line}"), "ambiguous"),
+            "a longer number": (DRAFT.replace("40%", "140%"), "moved-on"),
+        }
+        for name, (now, reason) in cases.items():
+            with self.subTest(name):
+                self.write("draft.md", now)
+                self.assertEqual([*reasons(self.apply("--write")).values()], [reason] if reason else [])
+                self.assertEqual(self.read(), now if reason else now.replace("40%", "20%"))
+
+    def test_two_seats_mending_one_fault_get_one_edit(self):
+        other = correction("cat stay in", "cat stays in", claim="The verb needs its ending.")
+        self.review([SLIPS[3]], {"grace": {"findings": [other]}})
+        self.apply("--write")
+        self.apply("--write")
+        self.assertIn(self.read(), (DRAFT.replace("cat", "cats"), DRAFT.replace("stay", "stays")))
+
+    def test_masked_values_and_the_saved_form_stay(self):
+        text = f"{DRAFT}\nTeh token is {SECRET} for now.\nAnd {SECRET[:-1]}x is old.\n图书馆\n"
+        slips = [correction("Teh token is [masked] for", "The token is [masked] for")]
+        slips += [correction("And [masked] is old", "And that is old"), *SLIPS]
+        self.review(slips, text=text.replace("\n", "\r\n").encode("gbk"), encoding="gbk")
+        result = self.apply("--write")
+        self.assertEqual(reasons(result), {self.ids[1]: "masked"})
+        self.assertNotIn("ghp_", str(result))
+        wanted = text.replace(DRAFT, CORRECTED).replace("Teh", "The").replace("\n", "\r\n")
+        self.assertEqual((self.work / "draft.md").read_bytes(), wanted.encode("gbk"))
+
+    def test_bad_input_leaves_the_file_whole(self):
+        self.review()
+        path = self.work / "draft.md"
+        cases = {
+            'no finding "Q7"': ("--write", "--only", "Q7"),
+            "names no finding": ("--write", "--only", ""),
+            "would overwrite": ("--output", "draft.md"),
+            "must end alike": ("--output", "draft.docx"),
+        }
+        for said, args in cases.items():
+            self.assertIn(said, self.refused("apply", "--session", "last", *args))
+        path.chmod(0o444)
+        self.assertIn("read-only", self.refused("apply", "--session", "last", "--write"))
+        self.assertEqual(self.read(), DRAFT)
+        path.chmod(0o644)
+        path.unlink()
+        self.assertIn("no longer", self.refused("apply", "--session", "last", "--write"))
+
+    def test_a_format_that_cannot_be_written_is_named(self):
+        self.review(text="".join(f"<p>{line}</p>" for line in DRAFT.split("\n")), name="page.html")
+        self.assertIn("page.html cannot be edited", self.refused("apply", "--session", "last", "--write"))
+
+    def test_the_demo_corrects_its_own_copy(self):
+        for language in ("en", "zh"):
+            session = Path(self.json("demo", "--language", language)["session"])
+            result = self.json("apply", "--session", "last", "--write")
+            self.assertEqual((result["skipped"], [Path(one).parent for one in result["written"]]), ([], [session]))
+
+    def test_a_terminal_steps_through_the_edits(self):
+        require(sys.platform != "win32", "a pseudo-terminal")
+        self.review()
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        os.write(ours, b"what\nn\ne\nWe get many\na\n")
+        env = {key: value for key, value in self.env.items() if key not in ("EDITOR", "VISUAL")}
+        command = self.command("apply", "--session", "last", "--write")
+        subprocess.run(command, cwd=self.work, env=env, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60)
+        self.assertEqual(self.read(), CORRECTED.replace("20%", "40%").replace("receive", "get"))
+        self.apply("--undo")
+        self.assertEqual(self.read(), DRAFT)
+
+
+class Diffs(CorrectingTest):
+    def test_the_reviewed_line_is_corrected_and_not_its_twin(self):
+        body = "".join(f"    step({number})\n" for number in range(40))
+        old = f"def one():\n{body}    return a - b\n{body}\n\ndef two():\n{body}    return 0\n{body}"
+        new = old.replace("return 0", "return a - b").replace("\n", "\r\n")
+        self.git("init")
+        self.write("sums.py", old.replace("\n", "\r\n"))
+        self.git("add", ".")
+        self.git("commit", "-m", "First")
+        self.write("sums.py", new)
+        self.review([correction("return a - b", "c = a\n    return c + b", "blocker")], text="", diff="")
+        for _ in range(2):
+            self.apply("--write")
+            self.assertEqual(self.read("sums.py"), "c = a\r\n    return c + b".join(new.rsplit("return a - b", 1)))
+        self.write("sums.py", "import os\r\n" + self.read("sums.py"))
+        self.apply("--write")
+        self.assertEqual(self.read("sums.py").count("c = a"), 1)
+        self.apply("--undo")
+        self.assertEqual(self.read("sums.py"), "import os\r\n" + new)
+
+    def test_a_patch_cannot_lead_out_of_the_workspace(self):
+        require(shutil.which("git"), "git")
+        (self.tmp / "other.txt").write_text("teh end\n")
+        patch = "--- a/../other.txt\n+++ b/../other.txt\n@@ -1 +1 @@\n-an end\n+teh end\n"
+        self.review([correction("teh end", "the end")], text=patch, name="change.patch")
+        self.assertIn("not one of the workspace", self.refused("apply", "--session", "last", "--write"))
+
+
+class Word(CorrectingTest):
+    def setUp(self):
+        super().setUp()
+        lines = [f"The token is {SECRET} today.", *DRAFT.split("\n")[2::2]]
+        self.original = document("".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in lines))
+        remarks = [
+            correction("reading room", None, "improvement", "Which?"),
+            correction("", None, "blocker", "No cost."),
+        ]
+        self.review([*SLIPS, *remarks], text=self.original, name="draft.docx")
+
+    def test_a_copy_has_tracked_changes_and_comments(self):
+        self.assertEqual(sorted(self.apply("--output", "out.docx")["edits"]), self.ids[:4])
+        data = (self.work / "out.docx").read_bytes()
+        parts = {name: str(content) for name, content in files.unpacked(data).items()}
+        self.assertEqual(parts["word/document.xml"].count("<w:del "), 4)
+        self.assertRegex(parts["word/document.xml"], r"commentRangeStart[^>]*>(<[^>]*>)*reading room<")
+        self.assertIn("No cost.", parts["word/comments.xml"])
+        for words in (SECRET, "We receive many letters, and the board", "Our cats stay"):
+            self.assertIn(words, readers.read("out.docx", data).text)
+        self.assertEqual((self.work / "draft.docx").read_bytes(), self.original)
+
+    def test_write_and_damage_are_refused(self):
+        self.assertIn("--output draft-corrected.docx", self.refused("apply", "--session", "last", "--write"))
+        self.write("draft.docx", self.original[:300])
+        self.assertIn("draft.docx", self.refused("apply", "--session", "last", "--output", "out.docx"))
+        self.assertFalse((self.work / "out.docx").exists())
