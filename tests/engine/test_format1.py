@@ -55,6 +55,7 @@ class Format1(support.CliTest):
             for item in reported["findings"]:
                 if finished and item["status"] == "open":
                     self.assertIn(item["claim"], text, form)
+        self.assertIn("Codex Council", json.loads(self.main(*report, "github", codes=codes))["body"])
         self.assertEqual(self.data("status", "--session", "last", codes=(0, 1))["session"], str(session))
         self.assertTrue(self.data("stats", "--session", session)["measured"])
         self.assertEqual(self.data("validate-session", "--session", session)["problems"], [])

@@ -116,7 +116,9 @@ class PullRequest(Steps):
         self.assertEqual((self.job(), len(self.server.requests), len(self.github.reviews)), (3, spent, 1))
 
         self.write(DRAFT, f"We recieve many letters.\n\n{ARTICLE}{SHELVES}")
-        self.git("commit", "-am", "Add an opening")
+        self.git("commit", "--amend", "-am", "Add a draft with an opening")
+        self.git("reflog", "expire", "--expire=now", "--all")  # After a forced push, a checkout lacks the old commit.
+        self.git("gc", "--prune=now")
         typo = blocker("We recieve", "A typo.", severity="correction", replacement="We receive")
         self.server.script = lambda request: answer(request, [typo], "findings")
         self.assertEqual(self.job(), 3, self.log)

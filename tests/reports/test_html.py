@@ -134,6 +134,14 @@ class Report(CouncilTest):
         self.assertNotRegex(seen.texts("html")[0], "[\x1b\u202e]")
         self.assertIn(r"\u001b\u202e", seen.numbered()[1])
 
+    def test_a_summary_that_the_user_overruled_is_set_apart_in_every_format(self):
+        self.judge()
+        self.cli("finalize", "--session", "last", "--final-state", "rejected", "--reason", "It is too late.")
+        for form in ("md", "html", "github"):
+            text = self.cli("report", "--session", "last", "--format", form).stdout
+            self.assertIn("Your reason: It is too late.", text)
+            self.assertRegex(text, "(?s)apart from your decision.*It holds together")
+
     def test_the_pages_command_makes_its_replacements(self):
         self.judge({"grace": {"findings": [blocker(replacement="Visits rose by 20%")]}})
         (command,) = Reading(self.cli("report", "--session", "last", "--format", "html").stdout).texts("command")

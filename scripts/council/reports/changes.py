@@ -7,7 +7,7 @@ import re
 
 from council.base import resources
 from council.judging import corrections
-from council.model.plan import UNNAMED, Plan
+from council.model.plan import UNNAMED, Plan, Source
 from council.model.verdict import Finding, Verdict
 
 _WORD = r"(?:[^\s\u2e80-\U0003ffff]+|\S)"
@@ -19,11 +19,15 @@ def copy_name(path: str) -> str:
     return f"{stem}-corrected{ending}"
 
 
+def can_apply(source: Source) -> bool:
+    """Of the documents whose text is only drawn from them, only Word's can be corrected."""
+    return not source.rendered or source.path.lower().endswith(".docx")
+
+
 def command(plan: Plan, verdict: Verdict) -> str:
     """The `apply` that shows a verdict's edits, if it has any that can be made."""
     paths = {item.path for item in verdict.findings if item.editable}
-    sources = [one for one in plan.material.sources if one.path in paths]
-    can_write = any(not one.rendered or one.path.lower().endswith(".docx") for one in sources)
+    can_write = any(can_apply(one) for one in plan.material.sources if one.path in paths)
     if not can_write or verdict.status != "completed":
         return ""
     return resources.command("apply", "--session", verdict.session)

@@ -50,7 +50,7 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
     yield from (Block("item", line) for line in (*words.missing(), *words.caveats()))
     paused, _, command = verdict.paused.partition("\n")
     yield from (*_paragraphs(paused), *_code(command))
-    for text in (*verdict.notes, verdict.summary):
+    for text in words.opening():
         yield from _paragraphs(text)
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
         if text.strip():

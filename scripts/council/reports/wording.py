@@ -56,6 +56,17 @@ class Wording:
             return state
         return self.say("decision", state=state, confidence=self.say(f"confidence.{verdict.confidence}"))
 
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether the user has decided against what the summary and the next step argue for."""
+        findings = self.verdict.findings
+        accepted = any(item.status == "accepted-risk" for item in findings) and not any(item.holds for item in findings)
+        return bool(self.verdict.summary) and (self.verdict.overruled or accepted)
+
+    def opening(self) -> list[str]:
+        """The notes and the summary."""
+        return [*self.verdict.notes, *([self.say("overtaken")] if self.is_overtaken else []), self.verdict.summary]
+
     def missing(self) -> list[str]:
         """Who failed or was skipped, and why; then who has yet to be asked."""
         causes: dict[tuple[str, str], list[str]] = {}

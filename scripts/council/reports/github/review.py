@@ -83,7 +83,7 @@ def _body(words: Wording, groups: ordering.Groups, elsewhere: dict[str, str]) ->
     verdict = words.verdict
     yield [Block("heading", f"Codex Council: {words.decision()}")]
     yield from ([Block("item", line)] for line in (*words.missing(), *words.caveats()))
-    said = (verdict.paused.partition("\n")[0], *verdict.notes, verdict.summary)
+    said = (verdict.paused.partition("\n")[0], *words.opening())
     yield from ([Block("text", text)] for text in said if text.strip())
     if verdict.next_step.strip():
         yield [Block("text", verdict.next_step, words.say("next-step"))]

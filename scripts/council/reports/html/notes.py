@@ -10,7 +10,7 @@ from council.base import resources
 from council.judging import corrections
 from council.model.plan import UNNAMED, Source
 from council.model.verdict import Finding, Verdict
-from council.reports import ordering, proofs
+from council.reports import changes, ordering, proofs
 from council.reports.html.shell import escape
 from council.reports.wording import Wording
 
@@ -92,17 +92,12 @@ def place(verdict: Verdict, sources: Mapping[str, Source], files: Mapping[str, S
                 start, end = one.span
                 if not any(seen.path == one.path and seen.start <= start and end <= seen.end for seen in quotes):
                     quotes.append(Quote(f"quote-{number}-{len(quotes) + 1}", one.path, start, end, one))
-        writable = _is_writable(files.get(item.path or ""))
+        file = files.get(item.path or "")
+        writable = file is not None and file.path != UNNAMED and changes.can_apply(file)
         notes.append(
             Note(anchors[number], item, kind, tuple(quotes), anchors[number - 1], anchors[number + 1], writable)
         )
     return notes
-
-
-def _is_writable(source: Source | None) -> bool:
-    if source is None or source.path == UNNAMED:
-        return False
-    return not source.rendered or source.path.lower().endswith(".docx")
 
 
 def _listed(verdict: Verdict) -> list[tuple[Kind, Finding]]:
@@ -183,7 +178,10 @@ def ticks(words: Wording, note: Note) -> str:
 def places(words: Wording, note: Note) -> str:
     """Each file and line, as a link to its quote where the page has it."""
     hint = say(words, "to-quote", id=note.finding.id)
-    links = (f'<a href="#{one.anchor}" title="{hint}">{escape(words.place(one.finding))}</a>' for one in note.quotes)
+    anchors: dict[str, str] = {}
+    for one in note.quotes:
+        anchors.setdefault(words.place(one.finding), one.anchor)
+    links = (f'<a href="#{anchor}" title="{hint}">{escape(name)}</a>' for name, anchor in anchors.items())
     return " ".join(links) or escape(words.where(note.finding))
 
 

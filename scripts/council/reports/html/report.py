@@ -64,8 +64,8 @@ def _decision(words: Wording, placed: list[Note]) -> str:
     risks = [note for note in placed if note.kind == "risk"]
     step = f'<div class="next-step">{labelled(words.say("next-step"), verdict.next_step)}</div>'
     view = f'{step if verdict.next_step.strip() else ""}<div class="summary">{_paragraphs(verdict.summary)}</div>'
-    if verdict.summary and (verdict.overruled or (risks and not holding)):
-        view = f'<details class="earlier"><summary>{say(words, "earlier")}</summary>{view}</details>'
+    if words.is_overtaken:
+        view = f'<details class="earlier"><summary>{escape(words.say("overtaken"))}</summary>{view}</details>'
     parts = (
         f'<div class="state"><h1>{escape(state)}</h1>{badges}{worklist.tally(words, placed)}</div>',
         _list((*words.missing(), *words.caveats()), "missing"),
