@@ -11,9 +11,8 @@ import unittest
 
 from council.model.events import Observed, Usage
 from tests import ROOT, support
-from tests.reports.test_html import MARKUP
 from tests.support.councils import MEMBERS, REVIEWERS, CouncilTest, blocker, improvement
-from tests.support.samples import DIFF
+from tests.support.samples import DIFF, MARKUP
 
 WORDS = [
     first + second for first in ("Ash", "Elm", "Oak", "Yew", "Fir") for second in ("by", "don", "ham", "ley", "ton")

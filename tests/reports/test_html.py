@@ -14,9 +14,7 @@ from council.model.verdict import Attendance, Check, Finding, Opinion, Section, 
 from council.reports.html.report import page
 from tests.support import forge
 from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
-from tests.support.samples import DIFF
-
-MARKUP = '</style></title><script>window.ran = 1</script><img src="pixel.png" onerror="window.ran = 1">'
+from tests.support.samples import DIFF, MARKUP
 
 
 class Reading(HTMLParser):

@@ -40,3 +40,5 @@ deleted file mode 100644
 @@ -1 +0,0 @@
 -import the_old_gateway
 """
+
+MARKUP = '</style></title><script>window.ran = 1</script><img src="pixel.png" onerror="window.ran = 1">'
