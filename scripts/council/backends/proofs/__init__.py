@@ -34,8 +34,7 @@ def attempt(versions: Versions, scope: Scope, script: str, stopped: Callable[[],
         if os.path.realpath(scope.root) == versions.folder:
             names.append(os.path.abspath(scope.root))
         cells = [Cell(scratch / "a"), Cell(scratch / "b")]
-        for cell, commit in zip(cells, (versions.before, versions.after)):
-            copier.copy(commit, cell.copy)
+        list(pool.map(copier.copy, (versions.before, versions.after), (cell.copy for cell in cells)))
 
         def run(cell: Cell) -> Run:
             folders = [

@@ -1,0 +1,159 @@
+"""Scripts in the real Codex CLI's sandbox. What would grow without end is played by a bounded stand-in."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from unittest import mock
+
+from council.backends import proofs
+from council.backends.seat_tools.scope import Scope
+from council.base import resources
+from council.model.proofs import Versions
+from tests.host.harness import HostTest
+from tests.host.server import repo
+from tests.support import fill
+from tests.support.councils import blocker
+from tests.support.proofs import AFTER, BEFORE, EMPTY, QUOTE, SOUND, commit_and_break, review
+
+SETUPTOOLS_HOOK = """
+import importlib.util, sys
+MAPPING = {{"stats": {path!r}}}
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, MAPPING[name] + ".py") if name in MAPPING else None
+sys.meta_path.append(Finder)
+"""
+
+
+class Sandbox(HostTest):
+    def setUp(self):
+        super().setUp()
+        self.env["SHOP_COLOUR"] = "vermilion"
+        self.use_env()
+        self.write(".gitignore", ".venv/\nnode_modules/\n_version.py\nprivate.txt\n")
+
+    def attempt(self, script, after="", exclude=(), **limits):
+        with mock.patch.dict(resources.table("sandbox")["limits"], limits):
+            scope = Scope(str(self.work), exclude=exclude)
+            return proofs.attempt(Versions(str(self.work), "HEAD~1" if after else "HEAD", after), scope, script)
+
+    def test_each_of_the_three_results(self):
+        commit_and_break(self)
+        for script, proof in ((EMPTY, "reproduced"), (SOUND, "not-reproduced"), ("exit 4", "inconclusive")):
+            self.assertEqual(self.attempt(script).proof, proof)
+
+    def test_a_range_runs_its_commits_whatever_the_working_tree_holds(self):
+        commit_and_break(self)
+        self.git("commit", "-qam", "Break it")
+        self.write("stats.py", BEFORE)
+        trial = self.attempt(EMPTY, after="HEAD")
+        self.assertEqual(trial.proof, "reproduced")
+        self.assertIn('File "stats.py", line 2', trial.after.output)
+
+    def test_a_script_reads_no_secret_and_changes_no_workspace(self):
+        outside = [self.tmp / "secret.txt", self.home / "auth.json"]
+        for path in outside:
+            path.write_text("vermilion")
+        for name in (".env", "keys/site.pem", "private.txt", "payroll/a.csv"):
+            self.write(name, "vermilion")
+        (self.work / "link.txt").symlink_to(outside[0])
+        self.write("node_modules/left/index.js", "lent")
+        self.codex.configure(top='sandbox_mode = "danger-full-access"')
+        commit_and_break(self)
+        status = self.git("status", "--porcelain", "--ignored")
+        reads = " ".join(map(str, (*outside, self.work / ".env", ".env keys/* private.txt payroll/* link.txt")))
+        writes = (self.work / "stats.py", self.work / "new.txt", "node_modules/left/index.js", "stats.py")
+        script = f"cat {reads} 2>/dev/null; env | grep SHOP\n"
+        script += "".join(f"(echo changed > {path}) 2>/dev/null\n" for path in writes)
+        script += """cat stats.py node_modules/left/index.js; echo; echo 'password = "Tr0ub4dor-and-3"'"""
+        for run in self.attempt(script, exclude=("payroll/",)):
+            self.assertEqual(run.output, 'changed\nlent\npassword = "[masked]"')
+        self.assertEqual((self.work / "stats.py").read_text(), AFTER)
+        self.assertEqual(self.git("status", "--porcelain", "--ignored"), status)
+
+    def test_a_script_past_a_limit_is_inconclusive_and_leaves_nothing_running(self):
+        commit_and_break(self)
+        mark = f"20.{os.getpid()}"
+        for ending, script, limit in (
+            ("time", f"setsid sleep {mark} & sleep {mark}", {"seconds": 2}),
+            ("processes", f"for n in $(seq 40); do sleep {mark} & done; wait", {"processes": 20}),
+            ("output", "yes | head -c 3000000; exit 1", {}),
+            ("memory", "python3 -c 'import time; x = b\"x\" * 2**28; time.sleep(20)'", {"memory": 2**28}),
+        ):
+            if sys.platform == "linux" or ending == "output":
+                with self.subTest(ending):
+                    trial = self.attempt(f"{EMPTY} && exit\n{script}", **limit)
+                    self.assertEqual((trial.proof, trial.before.ending), ("inconclusive", "passed"))
+                    self.assertEqual(trial.after.ending, ending)
+                    self.assertLess(len(trial.after.output), 2000)
+        time.sleep(0.2)
+        self.assertNotIn(f"sleep {mark}", subprocess.check_output(["ps", "-A", "-o", "args"], text=True))
+
+    def test_reaching_for_the_network_is_refused_and_proves_nothing(self):
+        commit_and_break(self)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+            python = f"python3 -c 'import socket; socket.socket().connect((\"127.0.0.1\", {port}))' 2>/dev/null"
+            for script in (python, f"echo hello > /dev/tcp/127.0.0.1/{port}"):
+                trial = self.attempt(f"{EMPTY} || {script}")
+                self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "network"))
+            listener.setblocking(False)
+            self.assertRaises(BlockingIOError, listener.accept)
+
+    def test_an_editable_install_imports_the_copy(self):
+        commit_and_break(self, "packages/lib/stats.py")
+        self.write("packages/lib/_version.py", "")
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", self.work / ".venv"], check=True)
+        site = next(self.work.glob(".venv/lib/*/site-packages"))
+        (site / "dependency.py").write_text("")
+        source = self.work / "packages" / "lib"
+        (site / "__editable___stats_finder.py").write_text(SETUPTOOLS_HOOK.format(path=str(source / "stats")))
+        wakes = "import asyncio, dependency; asyncio.run(asyncio.to_thread(int))"
+        for line, more in ((str(source), ", _version"), ("import __editable___stats_finder", "")):
+            with self.subTest(line):
+                (site / "stats.pth").write_text(f"{line}\n")
+                trial = self.attempt(f"python -c '{wakes}; import stats{more}; stats.mean([])'", seconds=20)
+                self.assertEqual(trial.proof, "reproduced", trial)
+
+    def test_a_linked_node_package_leads_to_the_copy(self):
+        commit_and_break(self, "packages/stats/index.js")
+        (self.work / "node_modules" / "@shop").mkdir(parents=True)
+        (self.work / "node_modules" / "@shop" / "stats").symlink_to("../../packages/stats")
+        trial = self.attempt("cat node_modules/@shop/stats/index.js")
+        self.assertEqual([run.output for run in trial], [BEFORE.strip(), AFTER.strip()])
+
+
+class Council(HostTest):
+    def test_the_reviewer_tries_a_script_and_code_proves_the_blocker_until_it_is_fixed(self):
+        def script(request):
+            keys = request.schema["properties"]
+            if "try" in request.tools:
+                return review(request.schema, EMPTY) if request.outputs else repo("try", script=EMPTY)
+            if "stance" in keys:
+                return fill(request.schema, findings=[blocker(QUOTE, "An empty list now raises.")])
+            if "rulings" in keys:
+                words = {"reason": "It is fine.", "ruling": "dismissed" if "summary" in keys else "fixed"}
+                rulings = {name: fill(one, **words) for name, one in keys["rulings"]["properties"].items()}
+                return fill(request.schema, rulings=rulings)
+            return review(request.schema, None, "refuted") if "checks" in keys else None
+
+        commit_and_break(self)
+        padding = "".join(f"LIMIT_{n} = {n}\n" for n in range(30))
+        self.write("stats.py", AFTER + padding)
+        self.server.script = script
+        result = self.json("run", "--diff", "--confirm-estimate")
+        (item,) = result["findings"]
+        self.assertEqual(
+            (result["final_state"], item["status"], item["proof"]), ("needs-revision", "open", "reproduced")
+        )
+        (tried,) = [request.outputs[0] for request in self.server.requests if request.outputs]
+        self.assertRegex(tried, "(?s)reproduced.*ZeroDivisionError")
+        self.assertIn("ZeroDivisionError", self.server.requests[-1].prompt)
+        self.cli("prove", "--session", "last", code=3)
+        self.write("stats.py", f"{AFTER[:-1]} if len(values) else 0\n{padding}")
+        self.assertIn("Not reproduced", self.cli("prove", "--session", "last").stdout)
+        (item,) = self.json("run", "--delta-from", "last", "--confirm-estimate")["findings"]
+        self.assertEqual((item["status"], item["proof"]), ("fixed", "not-reproduced"))
