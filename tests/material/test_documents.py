@@ -16,6 +16,7 @@ from tests.support import fill, require
 from tests.support.councils import blocker
 from tests.support.documents import FLATS, PIXEL, PLACES, TOKEN, letter, table
 from tests.support.material import MaterialTest
+from tests.support.mcp_client import Client
 
 FIXTURES = ROOT / "tests" / "fixtures" / "material"
 NOISE = random.Random(1).randbytes(30_000)
@@ -252,6 +253,29 @@ class Changes(DocumentTest):
 
 
 class OtherDoors(DocumentTest):
+    def test_a_thread_takes_the_same_material_and_hears_its_own_name_for_the_flag(self):
+        contents = {name: FLATS[name] for name in ("flats.xlsx", "shot.png")}
+        names = self.put({**contents, "a.docx": (FIXTURES / "hidden.docx").read_bytes(), "b.csv": "房租".encode("gbk")})
+        client = Client(self, self.work)
+        self.assertRegex(client.refused("estimate", files=names), r"Add `?encoding`? b.csv=NAME")
+        estimate = str(client.call("estimate", files=names, encoding="b.csv=gbk", language="en"))
+        self.assertIn("Not carried over from a.docx", estimate)
+        self.assertIn("shot.png", estimate)
+
+    def test_a_correction_is_saved_in_its_own_file_s_encoding_around_a_picture(self):
+        saved = {
+            "a.md": (f"![](data:image/png;base64,{PICTURE})\r\n房租每月九白元。\r\n", "gbk"),
+            "b.md": ("押金一千圆整。", "utf-8"),
+        }
+        names = self.put({name: text.encode(encoding) for name, (text, encoding) in saved.items()})
+        edits = {"每月九白元": "每月九百元", "一千圆整": "一千元整"}
+        found = self.judged(
+            [blocker(old, old, replacement=new) for old, new in edits.items()], *names, "--encoding", "a.md=gbk"
+        )
+        self.cli("apply", "--session", self.session, "--only", ",".join(one["id"] for one in found.values()), "--write")
+        for (name, (text, encoding)), edit in zip(saved.items(), edits.items()):
+            self.assertEqual((self.work / name).read_bytes(), text.replace(*edit).encode(encoding))
+
     def test_a_seat_reads_and_searches_a_document_in_the_repository(self):
         self.put({"a.xlsx": FLATS["flats.xlsx"], "b.csv": "房租".encode("gbk"), "c.html": "<b>Hi</b>"})
         workspace = Workspace(Scope(str(self.work), encoding="b.csv=gbk"))

@@ -41,7 +41,7 @@ class DocxTest(MaterialTest):
             (document(paragraph(run("&a;")), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "entities"),
             (document(" " * 100_000_000), "too large"),
             (document(paragraph(run("a" * 5_000_001))), "too large"),
-            (document("<w:p>" * 300), "damaged"),
+            (document("<w:p>" * 300), "too large"),
             (document(paragraph()), "is empty"),
         ]:
             self.write("a.docx", content)

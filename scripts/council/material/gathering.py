@@ -163,7 +163,10 @@ def _near_miss(path: Path) -> str:
 def _add_text(bundle: Bundle, name: str, reading: Reading) -> None:
     text = reading.text
     if not text.strip():
-        raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", "Give something to review.")
+        hint: str = "Give something to review."
+        if bundle.reads_pages and content.is_page(name):
+            hint = Message("If scripts draw the page, save it as a PDF. To review its source, add {--domain} coding.")
+        raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", hint)
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     may_be_patch = len(text) <= MAX_BYTES and ("@@ -" in text or "diff --git " in text)

@@ -12,6 +12,7 @@ from council.base.messages import Message
 from council.base.resources import say
 from council.material import changes, decoding, gathering, kinds, secrets, trees
 from council.material.bundle import Bundle
+from council.material.readers.embedded import without_base64
 from council.model.plan import Material, Plan, Source
 from council.model.proofs import Versions
 from council.model.request import Request
@@ -132,4 +133,4 @@ def _source(name: str, content: bytes, kind: str) -> Source:
     except CouncilError as error:
         hint = Message("{remedy} To go without it, add {--exclude} {name}.", remedy=error.hint, name=name)
         raise CouncilError(error.cause, hint) from None
-    return Source(name, secrets.mask(text)[0], kind)
+    return Source(name, secrets.mask(without_base64(text).text)[0], kind)

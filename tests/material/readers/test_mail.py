@@ -7,6 +7,11 @@ from tests.material.readers.samples.mail import BODY, HEAD, SAMPLE
 
 
 class MailTest(unittest.TestCase):
+    def test_a_wrapped_line_is_joined_after_padding_or_a_lone_carriage_return(self):
+        for end in (b"  \r\n", b"\r"):
+            data = b"Content-Transfer-Encoding: quoted-printable" + end[-1:] * 2 + b"fitting an=" + end + b"d delivery"
+            self.assertEqual(text_of("eml", data), "fitting and delivery\n")
+
     def test_each_way_of_saving_a_message_gives_the_same_text(self):
         for options in ({"cte": "base64"}, {"cte": "quoted-printable", "charset": "cp1252"}, {"cte": "8bit"}):
             data = bytes(mail(BODY, **options))

@@ -24,6 +24,7 @@ class Workspace:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._root = Path(os.path.realpath(scope.root))
+        self._documents: dict[str, str] = {}
 
     def under(self, path: str) -> list[str]:
         """The file of that name, or the files in that folder."""
@@ -60,6 +61,10 @@ class Workspace:
                     yield name, secrets.mask(text)[0]
 
     def _decode(self, data: bytes, name: str) -> str:
+        if content.is_document(name):  # Slow to read, and each search would read it again.
+            if name not in self._documents:
+                self._documents[name] = content.read(name, data).text
+            return self._documents[name]
         try:
             return content.read(name, data).text
         except decoding.Unusable:  # --encoding speaks of the material, and the files around it may differ.

@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from council.material.readers.result import Reading, Refusal, Unreadable
 
-MAX_CHARACTERS = 900_000
+MAX_CHARACTERS = 1_200_000  # Below the limit on all text, so that a package past it is refused within a second.
 MAX_BYTES = 64 * 2**20
 READERS = {
     ".docx": "word",

@@ -19,6 +19,8 @@ _MAX_PARTS = 2000
 
 
 def read(data: bytes, limit: int) -> Reading:
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     if data.count(b"\n") > limit:
         raise Refusal("oversized", f"{limit:,} lines")
     if data.lower().count(b"\ncontent-type:") > _MAX_PARTS:
@@ -63,6 +65,8 @@ def _body(part: Message, out: Writer) -> None:
     parts = [each for each in payload if isinstance(each, Message)] if isinstance(payload, list) else []
     if transfer := part.get("Content-Transfer-Encoding"):  # With a space after its name, nothing would be decoded.
         part.replace_header("Content-Transfer-Encoding", str(transfer).strip())
+        if isinstance(payload, str) and str(transfer).strip().lower() == "quoted-printable" and payload.isascii():
+            part.set_payload(re.sub(r"=[ \t]+(?=\r?\n)", "=", payload))  # A server may pad a wrapped line.
     if parts and kind == "message/rfc822":
         out.line("[attached message]")
         _message(parts[0], out)
