@@ -79,7 +79,8 @@ def word(choice: Choice, content: bytes, remarks: Sequence[Finding], comment: Ca
     """`remarks` have no replacement. They become comments, and so does a replacement that cannot be tracked."""
     from council.editing.word import Mark, mark_up
 
-    whole = readers.read(choice.source.path, content).text
+    reading = readers.read(choice.source.path, content)
+    whole = reading.text
     hidden = secrets.spans(whole)
     now = text.of(whole, hidden)
     if text.of(whole).shown != whole:
@@ -103,7 +104,7 @@ def word(choice: Choice, content: bytes, remarks: Sequence[Finding], comment: Ca
     for item in others:
         quote = f"“{item.quote}”\n" if item.quote and item not in spans else ""
         marks.append(Mark(real(*spans[item]) if item in spans else None, None, quote + comment(item)))
-    marked = mark_up(choice.source.path, content, marks)
+    marked = mark_up(choice.source.path, content, marks, reading=reading)
     for index, obstacle in marked.untracked.items():
         placed[tracked[index]] = placed[tracked[index]]._replace(outcome="commented", detail=obstacle)
     comments = sum(bool(mark.comment) or index in marked.untracked for index, mark in enumerate(marks))

@@ -114,6 +114,8 @@ def revise(session: Session, source: Source, selection: Selection) -> Revision:
             content = file.read(readers.MAX_BYTES + 1)
         if is_word(source):
             remarks = [one for one in selection.remarks if one.path in (source.path, None)]
+            if session.plan.protocol == "challenge":  # Its findings are placed in the revised plan.
+                remarks = [one._replace(span=()) for one in remarks]
             revised = documents.word(choice, content, remarks, lambda item: _comment(session.plan.language, item))
         elif len(content) > readers.MAX_BYTES:
             raise CouncilError(f"{source.path} is over {readers.MAX_BYTES // 2**20} MiB.", "Edit it by hand.")

@@ -11,6 +11,7 @@ from council.editing.word.comments import Comments
 from council.editing.word.markup import FORBIDDEN, Tags
 from council.editing.word.passages import Obstacle, Passages, Untrackable
 from council.material import readers
+from council.material.readers.result import Reading
 
 
 class Mark(NamedTuple):
@@ -25,9 +26,12 @@ class Marked(NamedTuple):
     untracked: dict[int, Obstacle]  # The marks whose replacements became comments, and why.
 
 
-def mark_up(name: str, data: bytes, marks: Sequence[Mark], author: str = "Codex Council") -> Marked:
-    """Of two replacements that overlap, the one that begins first is tracked. `name` ends in .docx."""
-    reading = readers.read(name, data)
+def mark_up(name: str, data: bytes, marks: Sequence[Mark], author: str = "Codex Council", reading: Reading | None = None) -> Marked:
+    """Of two replacements that overlap, the one that begins first is tracked. `name` ends in .docx.
+
+    A caller who has read these bytes passes the `reading`, since that is most of the work.
+    """
+    reading = reading or readers.read(name, data)
     for mark in marks:
         if mark.span and not 0 <= mark.span[0] <= mark.span[1] <= len(reading.text):
             raise ValueError(f"{mark.span} is not a span of the document's text")
