@@ -4,13 +4,13 @@ import json
 import re
 import shutil
 import subprocess
-import textwrap
 
 from tests import ROOT, support
 from tests.host.harness import HostTest
 from tests.host.server import HttpError
 from tests.support.councils import ARTICLE, RISE, blocker
 from tests.support.github import GitHub
+from tests.support.recipes import script
 
 PAGE = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
 PULL_REQUEST, MATRIX = re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE)
@@ -28,11 +28,6 @@ def answer(request, findings, key):
         rulings = fields["rulings"]["properties"]
         return {"rulings": {name: support.fill(one, ruling="open") for name, one in rulings.items()}}
     return None
-
-
-def script(workflow, name):
-    step = workflow.partition(f"- name: {name}\n")[2].partition("\n      - ")[0]
-    return textwrap.dedent(re.search(r"run: (?:\|\n)?(.*(?:\n {10}.*)*)", step)[1])
 
 
 class Lint(support.CliTest):

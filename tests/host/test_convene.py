@@ -10,7 +10,7 @@ from tests import support
 from tests.host.app_server import converse
 from tests.host.harness import HostTest
 from tests.host.server import HANG, Stream, message
-from tests.host.thread_script import ASKING, call, install, results
+from tests.host.thread_script import ASKING, call, install, results, schema_of
 from tests.host.tui import Tui
 from tests.support.mcp_client import Client
 
@@ -41,7 +41,7 @@ class Thread:
             return call("convene", {"session": "last"} if "Resume" in request.prompt else self.request)
         self.last = results(request)[-1]
         for job in self.last.get("jobs", ()):
-            answer = support.fill(job["schema"])
+            answer = support.fill(schema_of(job))
             return call("record", {"session": self.last["session"], "seat": job["seat"], "answer": answer})
         return f"The verdict: {self.last.get('final_state')}."
 

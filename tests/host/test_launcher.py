@@ -6,8 +6,8 @@ import shutil
 import subprocess
 
 from tests import ROOT, support
-from tests.host.test_ci_page import script
 from tests.support import plugin_copy
+from tests.support.recipes import script
 
 (RECIPE,) = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs" / "install.md").read_text(encoding="utf-8"))
 SERVER = json.loads((ROOT / ".codex-plugin" / "plugin.json").read_bytes())["mcpServers"]["council"]

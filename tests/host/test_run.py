@@ -56,7 +56,7 @@ class Verdicts(RunTest):
         expected = {"ada": (TERRA, "medium"), "florence": (TERRA, "medium"), "seymour": (TERRA, "high")}
         self.assertEqual(routes, {**dict.fromkeys(MEMBERS, (SOL, "high")), **expected})
         later = sorted((request.model, request.effort) for request in requests[6:])
-        self.assertEqual(later, [(SOL, "high"), (SOL, "high"), (TERRA, "medium")])
+        self.assertEqual(later, sorted([(SOL, "high"), (SOL, "high"), (TERRA, "medium")]))
         self.assertEqual([request.tools for request in requests], [[]] * 9)
         for request in requests[6:]:
             self.assertIn("I doubt this.", request.prompt)
@@ -199,7 +199,8 @@ class Failures(RunTest):
             self.assertEqual(self.asked(before), ["ada", "grace", "hypatia"])
 
     def test_the_cap_pauses_a_run_and_lasts_until_it_is_raised(self):
-        result = self.run_council("--max-tokens", "5000", code=1)
+        self.json("next", "--session", self.init("draft.md"), "--max-tokens", "5000")
+        result = self.json("run", "--session", "last", code=1)
         self.assertIn("--max-tokens", result["paused"])
         self.assertTrue(0 < sum(result["usage"].values()) <= 5000)
         before = len(self.server.requests)

@@ -219,7 +219,9 @@ class Seats(HostTest):
         self.assertEqual((result["final_state"], result["confidence"]), ("needs-revision", "low"))
 
     def test_only_run_raises_the_cap(self):
-        result = self.client.call("run", accept=self.accept(max_tokens=100))
+        self.assertIn("cannot suffice", self.client.refused("estimate", files=["draft.md"], max_tokens=100))
+        self.json("next", "--session", self.init("draft.md"), "--max-tokens", 100)
+        result = self.client.call("run", session="last")
         self.assertIn("`max_tokens`", result["paused"])
         self.assertIn("unknown key", self.client.refused("record", session="last", max_tokens=10**6))
         self.assertEqual(self.server.requests, [])

@@ -8,7 +8,7 @@ from council.base import resources
 from tests import support
 from tests.host import thread_script
 from tests.host.harness import HostTest
-from tests.host.server import HANG, Delay, reading, repo
+from tests.host.server import HANG, Delay, reading, repo, rough_count
 from tests.support.workflows import BROKEN, TICKETS, finding, items, patch, paused_command, save, template
 
 TEST = "from calc import add\nassert add(2, 3) == 5, f'got {add(2, 3)}'\n"
@@ -86,7 +86,10 @@ class Workflows(HostTest):
         return save(self, {**document, "budget": {**document["budget"], **budget}})
 
     def test_the_token_cap_stops_a_run(self):
-        self.assertIn("--max-tokens", self.start(self.limited(tokens=3000), code=1)["paused"])
+        self.assertIn("cannot suffice", self.start(self.limited(tokens=3000), code=2)["error"])
+        self.server.count = lambda text: 6000 if text else 0
+        self.assertIn("--max-tokens", self.start(self.limited(tokens=20_000), code=1)["paused"])
+        self.server.count = rough_count
         asked = len(self.server.requests)
         self.resume(code=1)
         self.assertEqual(len(self.server.requests), asked)

@@ -79,7 +79,7 @@ class ThreadScript:
             return call(*further)
         if last.get("jobs"):
             job = last["jobs"][0]
-            answer = self.answer(job) or support.fill(job.get("schema") or _stored_schema(job))
+            answer = self.answer(job) or support.fill(schema_of(job))
             return call("record", {"session": last["session"], "seat": job["seat"], "answer": answer})
         return last.get("decision") or "It did not finish."
 
@@ -94,7 +94,9 @@ class ThreadScript:
         return self.results[-1]
 
 
-def _stored_schema(job):
+def schema_of(job):
+    if "schema" in job:
+        return job["schema"]
     with open(job["schema_file"], encoding="utf-8") as file:
         return json.load(file)
 

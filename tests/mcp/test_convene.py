@@ -4,8 +4,8 @@ import json
 import time
 
 from council.mcp import asking
-from tests.mcp.test_tools import DRAFT, ToolTest
 from tests.support.mcp_client import Client
+from tests.support.tools import DRAFT, ToolTest
 
 FAST = {"files": ["draft.md"], "mode": "fast"}
 

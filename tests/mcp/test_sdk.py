@@ -23,6 +23,6 @@ class IndependentClient(CliTest):
         done = subprocess.run(command, input=json.dumps(ANSWER), **options)
         self.assertEqual(done.returncode, 0, done.stderr)
         seen = json.loads(done.stdout)
-        self.assertEqual(seen["tools"], ["estimate", "run", "record", "status", "report", "models", "alters"])
+        self.assertEqual(seen["tools"], "convene estimate run record status report waive ask models alters".split())
         self.assertTrue(seen["outside"]["failed"])
         self.assertEqual((seen["result"]["failed"], seen["result"]["final_state"]), (False, "approved"))

@@ -71,7 +71,7 @@ class Protocol(CliTest):
         self.assertEqual(json.loads(reply["result"]["content"][0]["text"])["accept"]["request"], params["arguments"])
 
     def test_what_a_thread_sees_of_the_instructions_names_the_triggers_and_the_first_call(self):
-        seen = Client(self).greeting["instructions"][:247]
+        seen = Client(self).greeting["instructions"].split("\n")[0][:247]
         for word in (
             "Council",
             "Forge",
@@ -80,7 +80,7 @@ class Protocol(CliTest):
             "评议会",
             "mcp__council__convene",
             "yield_time_ms",
-            "budget/deadline.",
+            "budget",
         ):
             self.assertIn(word, seen)
 

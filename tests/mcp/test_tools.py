@@ -5,31 +5,10 @@ from pathlib import Path
 
 from council.base import jsondata
 from council.mcp import wording
-from tests.support import CliTest, fill
 from tests.support.mcp_client import MODEL, Client
+from tests.support.tools import DRAFT, ToolTest
 
-DRAFT = "Visits rose by 40%, from 500 to 600 a week.\n"
 BLOCKER = {"quote": "rose by 40%", "claim": "That is 20%.", "fix": "Write 20%.", "severity": "blocker"}
-
-
-class ToolTest(CliTest):
-    capabilities = None
-
-    def setUp(self):
-        super().setUp()
-        self.write("draft.md", DRAFT)
-        self.client = Client(self, self.work, self.capabilities)
-
-    def accept(self, **more):
-        return self.client.call("estimate", **{"files": ["draft.md"], "mode": "fast", **more})["accept"]
-
-    def chair(self, waiting, **fields):
-        (job,) = waiting["jobs"]
-        answer = fill(job["schema"], **fields)
-        return self.client.call("record", session=waiting["session"], seat=job["seat"], answer=answer)
-
-    def sessions(self):
-        return list(self.state.glob("sessions/*"))
 
 
 class Consent(ToolTest):

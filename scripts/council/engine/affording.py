@@ -36,8 +36,8 @@ def check_plan(request: Request, plan: Plan, protocols: Registry) -> None:
         return
     language, needs = plan.language, allowance.metered(plan.estimate.costs)
     hint = say(language, "caps.enough", least=allowance.rounded_up(needs), safe=allowance.rounded_up(2 * needs))
-    if fast := close_reading(request, plan, protocols):
-        cheaper = say(language, "caps.fast-fits", needs=fast.estimate.total)
+    if close_reading(request, plan, protocols):
+        cheaper = say(language, "caps.fast-fits")
     else:
         cheaper = say(language, "caps.less")
     hint = Message("{one}{space}{two}", one=hint, space=say(language, "report.space"), two=cheaper)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from council.backends import subagents
+from council.backends import prompt_files, subagents
 from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import status, views
@@ -26,17 +26,19 @@ VERDICT_KEYS = ("session", "status", "final_state", "confidence", "summary", "di
 def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
     """The jobs for the thread's subagents, and the first of its own: `record` brings the next."""
     spawned = [subagents.describe(session, job) for job in waiting if not job.for_caller]
-    own = [_own_job(job) for job in waiting if job.for_caller][:1]
+    own = [_own_job(session, job) for job in waiting if job.for_caller][:1]
     needed = {"spawn": spawned, "answer": own, "prompt-pages": [job for job in own if "pages" in job]}
     steps = advice(*(name for name, some in needed.items() if some))
     return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
 
 
-def _own_job(job: Job) -> Json:
+def _own_job(session: Session, job: Job) -> Json:
     first, *rest = paged(job.prompt(caller=True))
     entry = {"seat": job.id, "kind": job.seat.kind, "prompt": first, **({"pages": len(rest) + 1} if rest else {})}
     whole = {**entry, "schema": job.schema}
-    return whole if weight(whole) <= RESULT_BYTES - 2 * PIECE else entry  # The prompt states the shape too.
+    if session.plan.request.one_call or weight(whole) > RESULT_BYTES - 2 * PIECE:  # The prompt states the shape too.
+        return {**entry, "schema_file": str(session.path / prompt_files(job)[1])}
+    return whole
 
 
 def verdict(session: Session, found: Verdict) -> Json:
@@ -68,8 +70,7 @@ def verdict(session: Session, found: Verdict) -> Json:
             "open_blockers": sum(item.holds for item in blockers),
             "findings": [_finding(words, item) for item in (*blockers, *leading)],
             **{key: jsondata.encode(value) for key, value in where_present.items() if value},
-            "seats": [{key: getattr(seat, key) for key in SEAT_KEYS} for seat in found.seats],
-            "usage": jsondata.encode(found.usage),
+            **_sitting(words),
             "cost": words.say("space").join(words.cost()),
         }
     )
@@ -78,6 +79,23 @@ def verdict(session: Session, found: Verdict) -> Json:
     then = "tell" if found.status == "completed" else next_step(status.read(session, "tools").stage)
     steps = advice("long" if too_long else "", then, "apply" if where_present["apply"] else "")
     return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
+
+
+def _sitting(words: Wording) -> Json:
+    """After `convene` a sentence does, since `missing` and `cost` say the rest. The two steps promised these keys."""
+    seats = words.verdict.seats
+    if words.plan.request.one_call:
+        return {"models": " ".join(sitting.lines(seats, words.plan.language, words.name))}
+    rows = [{key: getattr(seat, key) for key in SEAT_KEYS} for seat in seats]
+    return {"seats": rows, "usage": jsondata.encode(words.verdict.usage)}
+
+
+def _edit(item: Finding) -> Json:
+    """The changed words, unless the whole replacement is shorter: the quote is there already."""
+    if not item.editable:
+        return {}
+    change, whole = changes.line(item), item.replacement or ""
+    return {"replacement": whole} if whole.strip() and len(whole) < len(change) else {"change": change}
 
 
 def _corrections(words: Wording, slips: Sequence[Finding], room: int) -> Json:
@@ -104,7 +122,7 @@ def next_step(stage: status.Stage) -> str:
 def _finding(words: Wording, item: Finding) -> Json:
     where_present = {
         "fix": item.fix if item.status in ("open", "accepted-risk") else "",
-        "change": changes.line(item) if item.editable else "",
+        **_edit(item),
         "why": words.closing_reason(item),
         "option": item.option,
         "proof": item.proof,
