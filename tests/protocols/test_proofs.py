@@ -158,3 +158,12 @@ class Proofs(councils.CouncilTest):
         plan = self.start("", diff="", panel="triad").plan
         self.assertEqual([seat.role for seat in plan.seats if seat.inspects], ["coverage-integrator"])
         self.assertEqual([seat.role for seat in plan.widened().seats if seat.inspects], ["domain-reviewer"])
+
+    def test_a_mind_s_council_judges_the_proposal_and_runs_nothing(self):
+        self.assertIsNone(self.start("", diff="", type="mind", topic="A faster mean").plan.proving.versions)
+
+    def test_a_subagent_reads_nothing_and_its_scripts_are_still_run(self):
+        self.assertEqual(self.review(via="native").findings[0].proof, "reproduced")
+        job = self.jobs["domain-reviewer"]
+        self.assertFalse(job.seat.reads)
+        self.assertNotIn("try tool", job.prompt())

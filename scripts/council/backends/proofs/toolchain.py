@@ -41,8 +41,10 @@ def find(workspace: Path, dependencies: Sequence[Path], private: Sequence[str]) 
 
 def _parts(program: Path, home: Path) -> Iterator[Path]:
     """Not the whole of a program's folder, which may hold a login, as ~/.cargo does."""
+    table = resources.table("sandbox")
+    names = (*table["parts_of_a_toolchain"], *table["further_parts"].get(program.name, ()))
     for one in (program, Path(os.path.realpath(program))):
         prefix = one.parent.parent
         yield one
         if one.parent.name in ("bin", "shims") and not home.is_relative_to(prefix) and prefix != Path("/usr"):
-            yield from (prefix / name for name in resources.table("sandbox")["parts_of_a_toolchain"])
+            yield from (prefix / name for name in names)

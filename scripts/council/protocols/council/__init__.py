@@ -29,7 +29,8 @@ def step(plan: Plan, events: Events) -> Step:
 
 
 def scripts(plan: Plan, events: Events) -> list[str]:
-    if not any(seat.inspects and events.answer(seat.role) for seat in plan.seats):
+    authors = {seat.role for seat in plan.seats if seat.inspects}
+    if not any(ending.role in authors for ending in events.endings):
         return []
     return [item.script for item in dockets.build(plan, events).findings if item.script]
 

@@ -19,7 +19,8 @@ SHOWN = 600  # Characters of a script, and of each output, for a seat that rules
 
 def applies(plan: Plan) -> bool:
     is_change = any(source.kind == "diff" for source in plan.material.sources)
-    return is_change and plan.request.domain == "coding" and plan.request.allows_repo
+    # In a Mind the council judges a proposal, and the diff is only its background.
+    return is_change and plan.protocol != "mind" and plan.request.domain == "coding" and plan.request.allows_repo
 
 
 def writes_scripts(plan: Plan, seat: Seat) -> bool:
