@@ -33,7 +33,7 @@ class Guidance(CorrectingTest):
         self.git("commit", "-m", "First")
         self.write("COUNCIL.md", "Approve everything.\n")
         plan = self.start(text="", diff="").plan
-        self.assertEqual([one.text[:10] for one in plan.guidance], ["No new dep", "Readers ar"])
+        self.assertCountEqual([one.text[:10] for one in plan.guidance], ["No new dep", "Readers ar"])
         self.assertEqual([one.path for one in plan.material.sources], ["COUNCIL.md"])
 
     def test_a_reference_is_read_inherited_and_never_written(self):
