@@ -33,3 +33,4 @@ class Documents(HostTest):
             self.assertEqual(sent.count('"input_image"'), 1)
             self.assertIn("bills are extra", sent)
             self.assertNotIn(TOKEN, sent)
+        self.assertIn("[about the image shot.png]", self.server.requests[-1].prompt)

@@ -1,6 +1,7 @@
 """Material as people have it, from the command line to the prompt and the verdict."""
 
 import base64
+import json
 import random
 import shutil
 from pathlib import Path
@@ -13,7 +14,7 @@ from council.editing import write_back
 from tests import ROOT
 from tests.material.readers import files
 from tests.support import fill, require
-from tests.support.councils import blocker
+from tests.support.councils import ARTICLE, blocker
 from tests.support.documents import FLATS, PIXEL, PLACES, TOKEN, letter, table
 from tests.support.material import MaterialTest
 from tests.support.mcp_client import Client
@@ -297,6 +298,14 @@ class ReReview(DocumentTest):
         self.judged([blocker("900 pounds", "x")], "a.xlsx", "b.docx")
         self.write("a.xlsx", table(*rows, ("Fees", "none"), ("Rent", "900 pounds")))
         self.assertEqual(self.carried()["place"]["text"], "a.xlsx (sheet Costs, cell B22)")
+
+    def test_a_blocker_about_an_image_stays_open_while_the_image_is_not_shown(self):
+        found = self.judged(
+            [blocker("Ground floor", "x", path="shot.png")], *self.put({"a.md": ARTICLE, "shot.png": PIXEL})
+        )
+        self.write("a.md", f"{ARTICLE}Thanks.\n")
+        session = self.init("a.md", "--delta-from", self.session)
+        self.assertEqual(json.loads((session / "plan.json").read_bytes())["details"]["unseen"], [found["x"]["id"]])
 
     def test_a_carried_finding_of_a_series_has_its_line_after_the_last_commit(self):
         start = "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from council.engine.prompting import one_line
+from council.material import kinds
 from council.model.verdict import Finding
 from council.protocols.council.dockets import Candidate
 from council.reports import changes
@@ -24,6 +25,8 @@ def entry(item: Finding) -> str:
         words.append(f'"{item.quote}"')
     if item.grounded is False:
         words.append("[QUOTE NOT IN THE MATERIAL]")
+    elif item.path and not item.span and kinds.is_named_like("image", item.path):
+        words.append(f"[about the image {item.path}]")
     elif item.path and not item.span:
         words.append(f"[found in the repository, {item.path}:{item.line}]")
     fix = "" if as_edit else item.fix

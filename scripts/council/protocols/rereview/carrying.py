@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from council.judging import corrections, ledger, rules
 from council.judging.findings import finder
-from council.material import diffs
+from council.material import diffs, kinds
 from council.material.absences import Absences, omitted
 from council.material.secrets import MASK
 from council.model.plan import Plan, Source
@@ -41,6 +41,9 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
     out_of_sight: set[str | None] = {*unread, *(path for path in secret_files if path not in withdrawn)}
     if unread or len(plan.material.images) < images:
         out_of_sight.add(None)  # A claim without a place may be about any of it.
+    if len(plan.material.images) < images:  # With as many as before, one may have been saved under a new name.
+        pictured = {one.path for one in claims if one.path and kinds.is_named_like("image", one.path)}
+        out_of_sight |= pictured - plan.material.named_images.keys()
     before = {one.path: one for one in old}
 
     def is_unseen(claim: Finding) -> bool:

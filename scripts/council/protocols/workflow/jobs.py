@@ -102,7 +102,9 @@ def _indented(title: str, text: str) -> str:
 
 def _finding_text(item: Finding, response: Response | None) -> str:
     found = f"found at {item.path}:{item.line}" if item.path else "found in the request"
-    quote = f' "{item.quote}" [{found if item.grounded else "QUOTE NOT FOUND"}]' if item.quote else ""
+    if not item.grounded:  # A quote is neither found nor missing where it is of an image.
+        found = f"in the image {item.path}" if item.grounded is None and item.path else "QUOTE NOT FOUND"
+    quote = f' "{item.quote}" [{found}]' if item.quote else ""
     answered = f" The reviser {response.action} it: {response.reason}" if response else ""
     return one_line(f"{item.id} {item.severity}{quote}: {item.claim} Fix: {item.fix}{answered}")
 
