@@ -91,13 +91,14 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
 def _of_change(bundle: Bundle, plan: Plan, ref: str) -> Iterator[Source]:
     versions = changes.compared(bundle, ref)
     top = Path(versions.folder)
-    wanted = [top / BRIEF, bundle.root / BRIEF]
+    wanted = []
     if plan.request.allows_repo:
         changed = (
             Path(os.path.normpath(bundle.root / one.path)) for one in plan.material.sources if one.kind == "diff"
         )
         folders = {top, *(folder for path in changed for folder in path.parents)}
         wanted += [folder / RULES for folder in sorted(folders)]
+    wanted += [top / BRIEF, bundle.root / BRIEF]
     names = (path.relative_to(top).as_posix() for path in dict.fromkeys(wanted) if top in path.parents)
     yield from _at_base(bundle, versions, list(names))
     if plan.request.allows_repo:
