@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import threading
@@ -12,6 +13,7 @@ from tests.host.harness import HostTest
 from tests.host.server import HANG, Stream, message
 from tests.host.thread_script import ASKING, call, install, results, schema_of
 from tests.host.tui import Tui
+from tests.support.forge import TOPIC, answer, scores
 from tests.support.mcp_client import Client
 
 DRAFT = "Visits rose by 40%, from 500 to 600 a week.\n"
@@ -41,8 +43,8 @@ class Thread:
             return call("convene", {"session": "last"} if "Resume" in request.prompt else self.request)
         self.last = results(request)[-1]
         for job in self.last.get("jobs", ()):
-            answer = support.fill(schema_of(job))
-            return call("record", {"session": self.last["session"], "seat": job["seat"], "answer": answer})
+            filled = support.fill(schema_of(job))
+            return call("record", {"session": self.last["session"], "seat": job["seat"], "answer": filled})
         return f"The verdict: {self.last.get('final_state')}."
 
 
@@ -180,3 +182,30 @@ class AtTheCap(HostTest):
         number = client.begin("convene", session="last")
         client.answer("run")
         self.assertEqual([job["seat"] for job in client.finish(number)["jobs"]], ["chairman"])
+
+
+class AtAPause(HostTest):
+    def setUp(self):
+        super().setUp()
+        self.server.script = lambda request: answer(
+            request.schema, **(scores(6) if "alignment" in request.schema["properties"] else {})
+        )
+        self.client = Client(self, self.work, {"elicitation": {}})
+
+    def convene(self, decision, **arguments):
+        number = self.client.begin("convene", **arguments)
+        return self.client.answer(decision)["message"], self.client.finish(number)
+
+    def test_another_round_of_forge_is_priced_and_needs_a_yes(self):
+        self.convene("run", type="forge", topic=TOPIC)
+        asked, more = len(self.server.requests), {"session": "last", "continue": True}
+        offered = self.json("report", "--session", "last")["offer"]["tokens"]
+        shown = re.search(r"about ([\d,]+) more.* share of that is ([\d,]+)", self.convene("cancel", **more)[0])
+        total, own = (int(figure.replace(",", "")) for figure in shown.groups())
+        self.assertGreater(total - own, 0.99 * offered)
+        self.assertEqual(len(self.server.requests), asked)
+        self.assertEqual(self.convene("run", **more)[1]["rounds"], 2)
+
+    def test_mind_goes_on_to_the_council_on_a_yes(self):
+        self.assertIn("paused", self.convene("run", type="mind", topic=TOPIC)[1])
+        self.assertEqual(self.convene("run", session="last")[1]["jobs"][0]["seat"], "chairman")

@@ -43,7 +43,9 @@ def make(plan: Plan, protocol: Protocol) -> Estimate:
         high += sum(most.input_tokens - usual.input_tokens for most, usual in zip(fullest, each))
     estimate = estimate._replace(low=low, high=high, cap=request.max_tokens or 2 * estimate.total)
     limits = profile.compare(user, estimate.total, estimate.credits, plan.language) if user else []
-    return estimate._replace(notes=(*estimate.notes, *_notes(plan, estimate), *limits))
+    own, general = estimate.notes, tuple(_notes(plan, estimate))
+    # A small window cuts the end off a question, which must not hide where the material goes.
+    return estimate._replace(notes=(*(general + own if request.one_call else own + general), *limits))
 
 
 def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:

@@ -82,7 +82,8 @@ def _reads(plan: Plan) -> str:
 
 
 def _who(plan: Plan, costs: Sequence[Cost]) -> str:
-    seats = {cost.role: _model(plan, cost) for cost in costs if not cost.by_thread and cost.kind != "thread"}
+    asked = [cost for cost in costs if not cost.by_thread and cost.kind != "thread"]
+    seats = {cost.seat if cost.kind == "worker" else cost.role: _model(plan, cost) for cost in asked}
     who = [
         say(plan, "seat" if count == 1 else "seats", count=count, model=model)
         for model, count in Counter(seats.values()).items()
