@@ -69,6 +69,8 @@ class InstallTest(HostTest):
         address = f"http://127.0.0.1:{server.server_port}"
         self.install(f"{address}/work/.git")
         self.assertEqual(self.servers(), ["council"])
+        self.thread("Hello")
+        self.assertIn("mcp__council__convene", self.server.requests[0].text, "The launcher did not start the tools.")
         standing = self.json("check-update", env={"GITHUB_API_URL": address})
         self.assertEqual((standing["status"], standing["repository"]), ("unknown", None))
         self.write("README.md", "Newer.")
