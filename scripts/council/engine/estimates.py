@@ -13,7 +13,7 @@ from council.engine import allowance, costs, routes
 from council.engine.protocol import Protocol
 from council.material import gathering
 from council.model import roles
-from council.model.plan import INHERIT, Cost, Estimate, Job, Plan, Route
+from council.model.plan import INHERIT, Cost, Estimate, Job, Material, Plan, Route
 from council.reports import chairing
 from council.settings import profile, routing
 
@@ -70,9 +70,13 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
         )
         if needed > (window := windows[model]):
             limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
-            raise gathering.too_large(plan.material, limit)
+            raise gathering.too_large(_all_sent(plan), limit)
         if sum(map(len, job.parts)) > codex.MAX_PROMPT:
-            raise gathering.too_large(plan.material, f"the {codex.MAX_PROMPT:,} characters that Codex takes at once")
+            raise gathering.too_large(_all_sent(plan), f"the {codex.MAX_PROMPT:,} characters that Codex takes at once")
+
+
+def _all_sent(plan: Plan) -> Material:
+    return Material((*plan.material.sources, *plan.guidance))
 
 
 def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
