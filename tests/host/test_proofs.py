@@ -13,6 +13,7 @@ from council.base import resources
 from council.model.proofs import Versions
 from tests.host.harness import HostTest
 from tests.host.server import repo
+from tests.host.thread_script import convene, install
 from tests.support import fill
 from tests.support.councils import blocker
 from tests.support.proofs import AFTER, BEFORE, EMPTY, QUOTE, SOUND, commit_and_break, review
@@ -103,6 +104,12 @@ class Sandbox(HostTest):
             listener.setblocking(False)
             self.assertRaises(BlockingIOError, listener.accept)
 
+    def test_a_change_that_needs_what_the_sandbox_refuses_is_not_reproduced_by_that(self):
+        commit_and_break(self)
+        self.write("node_modules/left/index.js", "lent")
+        trial = self.attempt(f"{EMPTY} || touch node_modules/left/cache")
+        self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "refused"))
+
     def test_an_editable_install_imports_the_copy(self):
         commit_and_break(self, "packages/lib/stats.py")
         self.write("packages/lib/_version.py", "")
@@ -157,3 +164,26 @@ class Council(HostTest):
         self.assertIn("Not reproduced", self.cli("prove", "--session", "last").stdout)
         (item,) = self.json("run", "--delta-from", "last", "--confirm-estimate")["findings"]
         self.assertEqual((item["status"], item["proof"]), ("fixed", "not-reproduced"))
+
+
+class InAThread(HostTest):
+    plugins = True
+
+    def test_the_thread_chairs_with_the_proof_before_it(self):
+        def seats(request):
+            if "try" in request.tools:
+                own = [blocker(QUOTE, "An empty list now raises.", script=EMPTY)]
+                return review(request.schema, None, findings=own) if request.outputs else repo("try", script=EMPTY)
+            return None
+
+        install(self.codex)
+        commit_and_break(self)
+        prompts = []
+        arguments = {"diff": "", "language": "zh"}
+        result = convene(
+            self.codex, self.work, arguments, seats=seats, answer=lambda job: prompts.append(job["prompt"])
+        )
+        self.assertEqual([item["proof"] for item in result["findings"]], ["reproduced"])
+        self.assertIn("PROOF reproduced", prompts[0])
+        self.assertTrue(any(one.outputs and "ZeroDivisionError" in one.outputs[0] for one in self.server.requests))
+        self.assertIn("已复现", self.cli("report", "--session", result["session"]).stdout)

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple, Optional
 from council.model.terms import Proof
 
 # Only the first two say anything about the code. Each is a name in data/messages/proof.json.
-RunEnding = Literal["passed", "failed", "time", "processes", "memory", "disk", "output", "network", "unsteady"]
+RunEnding = Literal[
+    "passed", "failed", "time", "processes", "memory", "disk", "output", "network", "refused", "unsteady"
+]
 
 
 class Versions(NamedTuple):

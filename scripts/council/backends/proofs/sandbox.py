@@ -80,9 +80,11 @@ class Cell:
         shown = _shown(text.replace(f"{self.copy}/", "").replace(str(self._inside), ""))
         if ending != "exit":
             return Run(cast(RunEnding, ending), None, shown)
-        refusals = resources.table("sandbox")["network_errors"]
-        if os.path.lexists(self._inside / "network") or any(words in text for words in refusals):
+        table = resources.table("sandbox")
+        if os.path.lexists(self._inside / "network") or any(words in text for words in table["network_errors"]):
             return Run("network", int(code), shown)
+        if int(code) and any(words in text for words in table["refusals"]):
+            return Run("refused", int(code), shown)
         return Run("failed" if int(code) else "passed", int(code), shown)
 
     def _furnish(self, script: str, tools: Toolchain) -> None:
