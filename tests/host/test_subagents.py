@@ -139,7 +139,8 @@ class NativeCouncil(HostTest):
         report = self.cli("report", "--session", "last").stdout
         self.assertRegex(report, r"Ada.*gpt-5\.6-terra.*gpt-5\.6-sol")
         self.assertIn("was not blind", report)
-        self.assertNotIn(script.requests[-1].model, "".join(re.findall(r".*gpt-5\.6-sol.*", report)))
+        self.assertNotIn(script.requests[-1].model, "".join(re.findall(r".*gpt-5\.6-terra.*", report)))
+        self.assertIn(f"{script.requests[-1].model} for Chairman", report)
         total = self.json("usage", "--task-id", script.id)["totals"]
         self.assertEqual(total["total_tokens"], self.server.input_tokens + self.server.output_tokens)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from council import protocols
 from council.backends.codex import providers, readiness
 from council.backends.codex.limits import Probe
-from council.base import files, jsondata, places, schema
+from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
@@ -47,6 +47,8 @@ def estimate(call: Call) -> Json:
 def offer(call: Call, gauge: gauging.Gauge) -> Json:
     """The first of the two steps."""
     plan = _plan(call, call.arguments)
+    if codex.find():  # A cost can be told without Codex, but nobody should agree to a run that is known to fail.
+        readiness.check(plan)
     accept = _accept(plan, call.arguments)
     with _holding:
         _held[accept["id"]] = (plan, call.arguments)
