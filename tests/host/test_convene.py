@@ -206,6 +206,13 @@ class AtAPause(HostTest):
         self.assertEqual(len(self.server.requests), asked)
         self.assertEqual(self.convene("run", **more)[1]["rounds"], 2)
 
+    def test_the_question_prices_the_model_that_a_resumed_session_is_given(self):
+        self.convene("run", type="mind", topic=TOPIC)
+        usual, other = (self.convene("cancel", session="last", **more)[0] for more in ({}, {"model": "gpt-6-luna"}))
+        self.assertIn("Who: 8 seats on gpt-6-luna", other)
+        dear, cheap = (float(re.search(r"([\d.]+) credits at", words)[1]) for words in (usual, other))
+        self.assertLess(cheap, dear)
+
     def test_mind_goes_on_to_the_council_on_a_yes(self):
         self.assertIn("paused", self.convene("run", type="mind", topic=TOPIC)[1])
         self.assertEqual(self.convene("run", session="last")[1]["jobs"][0]["seat"], "chairman")

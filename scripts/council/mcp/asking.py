@@ -9,7 +9,7 @@ from typing import Literal
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
 from council.base.resources import say
-from council.engine import affording, allowance, gauging, runner, steering
+from council.engine import affording, allowance, gauging, rerouting, runner, steering
 from council.engine.sessions import Session
 from council.mcp.wording import for_thread
 from council.model.events import Answered, Events, Proceeded, Skipped
@@ -71,6 +71,7 @@ def _left(session: Session, steps: Json) -> list[Cost]:
     lifted = [Proceeded(pause)] if pause else []
     events = Events([*session.events.log, *(Skipped(job) for job in steering.skipped(steps)), *lifted])
     left = allowance.remaining(plan, events, session.protocol.step(plan, events).jobs, "tools")
+    left = rerouting.repriced(session, left, steps.get("model", ""))
     offer = (runner.result(session, "tools").offer or {}) if pause else {}  # It prices a round that was not planned.
     times = max(allowance.overrun(plan, events), offer.get("tokens", 0) / max(1, allowance.tokens(left)))
     return [cost if cost.by_thread else allowance.scaled(cost, times) for cost in left]
