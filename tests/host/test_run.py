@@ -57,7 +57,10 @@ class Verdicts(RunTest):
         self.assertEqual(routes, {**dict.fromkeys(MEMBERS, (SOL, "high")), **expected})
         later = sorted((request.model, request.effort) for request in requests[6:])
         self.assertEqual(later, sorted([(SOL, "high"), (SOL, "high"), (TERRA, "medium")]))
-        self.assertEqual([request.tools for request in requests], [[]] * 9)
+        with_tools = [request for request in requests if request.tools]
+        self.assertEqual(len(requests), 9)
+        readers = ["Engineering Reviewer" in one.prompt for one in with_tools]
+        self.assertEqual(readers, [True] if "--diff" in material else [])
         for request in requests[6:]:
             self.assertIn("I doubt this.", request.prompt)
             self.assertNotRegex(request.text, NAMES)
