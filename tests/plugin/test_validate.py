@@ -22,7 +22,7 @@ BREAKS = [
     (MANIFEST, '"license": "MIT"', '"homepage": "http://example.com"', "homepage"),
     (MANIFEST, "./assets/icon.png", "assets/icon.png", "logo"),
     (MANIFEST, "./assets/icon.png", "./../icon.png", "not in the plugin"),
-    (MANIFEST, "scripts/codex_council.py", "scripts/gone.py", "gone.py"),
+    (MANIFEST, '["mcp"]', '["scripts/gone.py"]', "gone.py"),
     (MANIFEST, '"CODEX_HOME"', '"CODEX_*"', "env_vars"),
     (MARKETPLACE, '"./"', '"./elsewhere"', "no entry"),
     (MARKETPLACE, "AVAILABLE", "available", "installation"),

@@ -17,7 +17,7 @@ FILES = {
 }
 COPIED = (
     *(".codex-plugin", ".agents", ".gitignore", "assets", "scripts/codex_council.py", "scripts/council/__init__.py"),
-    "scripts/council/data/roles/council.json",
+    *("scripts/council/data/roles/council.json", "scripts/launch", "scripts/launch.cmd"),
 )
 
 
