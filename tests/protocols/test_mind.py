@@ -20,15 +20,24 @@ class Mind(PlayedTest):
                 self.assertEqual((verdict.status, verdict.outcome, verdict.rounds), ("completed", outcome, 1))
                 self.assertEqual(verdict.deliverable, PROPOSAL)
 
-    def test_the_council_gets_the_proposal_and_the_request_and_nothing_of_forge(self):
-        session = self.start("mind", constraints=("Two hours a week",), text="CHATTER notes", mode="deep")
+    def test_the_council_gets_the_proposal_the_request_and_the_users_facts_and_nothing_of_forge(self):
+        session = self.start("mind", constraints=("Two hours a week",), text="The hall seats 40.", mode="deep")
         self.played(session, {"hedy-score": {"findings": [{**BLOCKER, "claim": "CHATTER", "severity": "improvement"}]}})
         seats = session.plan.of_kind("member", "reviewer", "chairman")
         self.assertEqual(len(seats), 12)
         for seat in seats:
             self.assertNotRegex(self.prompts[seat.role], "CHATTER|Hedy|alignment")
-            for words in (PROPOSAL, TOPIC, "Two hours a week"):
+            for words in (PROPOSAL, TOPIC, "Two hours a week", "The hall seats 40."):
                 self.assertIn(words, self.prompts[seat.role])
+
+    def test_the_users_file_is_a_reference_which_the_estimate_counts(self):
+        def members_read(session):
+            return sum(cost.input_tokens for cost in session.plan.estimate.costs if cost.kind == "member")
+
+        session = self.start("mind", files=(str(self.write("facts.md", "The hall seats 40.\n" * 100)),))
+        self.assertGreater(members_read(session), members_read(self.start("mind")) + 6 * 500)
+        self.played(session)
+        self.assertIn("reference: facts.md>", self.prompts["ada"])
 
     def test_without_a_topic_the_material_is_the_request(self):
         self.played(self.start("mind", topic="", text="Letters about repairs."))

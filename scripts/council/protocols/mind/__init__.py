@@ -38,12 +38,15 @@ def step(plan: Plan, events: Events) -> Step:
 
 
 def council_plan(plan: Plan, proposal: str) -> Plan:
-    """The Council sees the request and the proposal, and nothing that a creator said.
+    """The Council sees the request, the user's material and the proposal, and nothing that a creator said.
 
-    Where there is no topic, the user's material is the request.
+    Where there is no topic, that material is the request. Otherwise it is what the proposal is checked against.
     """
-    request = Material() if plan.request.topic else plan.material
-    material = Material((Source(PROPOSAL, proposal), *request.sources), omissions=request.omissions)
+    given = plan.material.sources
+    if plan.request.topic:
+        plan = plan._replace(guidance=(*plan.guidance, *(one._replace(kind="reference") for one in given)))
+        given = ()
+    material = Material((Source(PROPOSAL, proposal), *given), omissions=plan.material.omissions)
     seats = plan.of_kind("member", "reviewer", "evidence", "chairman")
     return plan._replace(material=material, seats=seats)
 

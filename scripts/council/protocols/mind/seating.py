@@ -26,5 +26,4 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     forging = forge.seated(plan)
     judging = seating.seated(forging)
     plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)), planning)
-    notes = ("mind.stages", "mind.withheld") if plan.request.topic and plan.material.sources else ("mind.stages",)
-    return with_notes(plan, [say(plan.language, key) for key in notes])
+    return with_notes(plan, [say(plan.language, "mind.stages")])
