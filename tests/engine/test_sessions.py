@@ -209,10 +209,10 @@ class Planning(CouncilTest):
                     validation.check(session.path, protocols),
                     [cost.seat for cost in plan.estimate.costs],
                 )
-                if resources.table("tasks")[task]["shape"] == "produce" and len(estimated) > 1:
-                    # It is priced, but asked only if the Chairman says that the deliverable answers a blocker.
-                    self.assertEqual(estimated.pop(), "deliverable-checker")
                 self.assertEqual((checked["problems"], [seat["seat"] for seat in checked["seats"]]), ([], estimated))
+                if resources.table("tasks")[task]["shape"] == "produce":
+                    # It has no form, since it does not follow a person.
+                    self.assertEqual(estimated.pop(), "deliverable-checker")
                 self.assertEqual(len(list(session.path.glob("[mre]*/*.md"))) + 1, len(estimated))
         self.assertEqual(valid, 574)
 

@@ -28,6 +28,6 @@ class Checker(HostTest):
         rulings = {id: fill(shape, answered=True) for id, shape in asked.items()}
         answer = fill(job["schema"], deliverable=REWORDED, rulings=rulings)
         result = client.call("record", session=waiting["session"], seat="chairman", answer=answer)
-        self.assertEqual(list(self.server.requests[-1].schema["properties"]), ["rulings"])
+        self.assertEqual(list(self.server.requests[-1].schema["properties"]), ["rulings", "findings"])
         self.assertEqual((result["seats"][-1]["seat"], result["status"]), ("deliverable-checker", "completed"))
         self.assertEqual((result["final_state"], result["open_blockers"]), ("needs-revision", 1))

@@ -110,7 +110,7 @@ class Deliverables(Reports):
             self.write_message(kept, chaired("fixed"))
             (item,) = self.result(3)["findings"]
             self.assertIn("still there", item["note"])
-            self.assertNotIn("deliverable-checker", self.jobs)
+            self.assertEqual(self.jobs["deliverable-checker"].schema["properties"]["rulings"]["properties"], {})
 
     def test_only_the_checkers_reasoned_word_lifts_a_blocker(self):
         for checker, code in ((chaired("open"), 3), (chaired("fixed", reason=" "), 3), (chaired("fixed"), 0)):
@@ -120,6 +120,27 @@ class Deliverables(Reports):
         self.assertIn("Ask the pharmacist", job.prompt())
         self.assertFalse(job.for_caller)
         self.assertIn(job.id, [cost.seat for cost in self.session.plan.estimate.costs])
+
+    def test_a_fault_that_the_deliverable_brings_forbids_its_approval(self):
+        fault = blocker("on Monday", "The note says tonight.")
+        for mode in ("standard", "fast"):
+            script = {"chairman": {"deliverable": "Ann, call on Monday."}, "checker": {"findings": [fault]}}
+            self.session = self.answer(self.start("Ann must call tonight.\n", type="communication", mode=mode), script)
+            result = self.result(3)
+            (item,) = result["findings"]
+            self.assertEqual((result["final_state"], item["grounded"], item["path"]), ("needs-revision", True, None))
+            self.assertIn("Ann must call tonight.", self.jobs["deliverable-checker"].prompt())
+        for form in ("md", "html", "sarif", "github"):
+            report = self.cli("report", "--session", self.session.path, "--format", form).stdout
+            self.assertIn("In the deliverable: The note says tonight.", report)
+
+    def test_a_plan_from_before_the_checker_sought_faults_keeps_its_verdict(self):
+        plan = self.start_message().plan._replace(details={})
+        session = runner.start(plan, protocols, consented=True)
+        verdict = runner.finalize(self.answer(session, {"chairman": {"deliverable": "Ask first."}}))
+        self.assertEqual(verdict.final_state, "approved")
+        self.assertIn("not itself been reviewed", " ".join(verdict.notes))
+        self.assertNotIn("deliverable-checker", self.jobs)
 
     def test_until_the_checker_answers_there_is_no_verdict_and_a_skip_lifts_nothing(self):
         self.session = self.answer(self.start_message(), self.script("Ask first."), until="checker")

@@ -187,7 +187,7 @@ class Tasks(CouncilTest):
             chairman = chaired("upheld", answered=answered, fields={"deliverable": deliverable})
             verdict = self.judge({"ada": OBJECTS, "chairman": chairman, "checker": chaired("fixed")}, type="outline")
             self.assertEqual(verdict.findings[0].status, state)
-            self.assertEqual("not itself been reviewed" in " ".join(verdict.notes), bool(deliverable))
+            self.assertNotIn("not itself been reviewed", " ".join(verdict.notes))
 
     def test_a_thread_gets_the_quoted_passages_of_long_material_and_a_seat_all_of_it(self):
         self.judge({"grace": OBJECTS}, text=ARTICLE + "Filler sentence.\n" * 500 + "The far end.\n")

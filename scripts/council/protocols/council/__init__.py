@@ -5,10 +5,10 @@ from __future__ import annotations
 from council.engine.protocol import Protocol
 from council.model.events import Events
 from council.model.plan import DONE, Plan, Step
-from council.protocols.council import chairing, dockets, forecasts, members, reviewing, seating, sheet
+from council.protocols.council import chairing, checking, dockets, forecasts, members, reviewing, seating, sheet
 from council.protocols.council.assignments import assigned
 from council.protocols.council.scaffold import forms
-from council.protocols.council.verdicts import to_check, verdict
+from council.protocols.council.verdicts import awaits_checker, lifted, verdict
 
 forecast = forecasts.forecast
 
@@ -23,8 +23,8 @@ def step(plan: Plan, events: Events) -> Step:
         return Step("jobs", tuple(second))
     if not events.settled("chairman"):
         return Step("jobs", tuple(chairing.waiting(plan, events, docket)))
-    if lifted := to_check(plan, events, docket):
-        return Step("jobs", (chairing.checker_job(plan, lifted, docket.chairman.deliverable),))
+    if awaits_checker(plan, events, docket):
+        return Step("jobs", (checking.job(plan, lifted(plan, docket), docket.chairman.deliverable),))
     return DONE
 
 

@@ -52,5 +52,5 @@ def labels(plan: Plan) -> dict[str, str]:
     while members:
         seed, index = divmod(seed, len(members))
         drawn.append(members.pop(index))
-    others = [seat.role for seat in plan.of_kind("reviewer", "evidence", "chairman")]
+    others = [seat.role for seat in plan.of_kind("reviewer", "evidence", "chairman", "checker")]
     return {**dict(zip(drawn, MEMBER_LABELS)), **dict(zip(others, OTHER_LABELS))}

@@ -1,4 +1,4 @@
-"""The Chairman's jobs, and the check of its deliverable."""
+"""The Chairman's jobs."""
 
 from __future__ import annotations
 
@@ -182,14 +182,3 @@ def _blocker(item: Finding, agenda: _Agenda) -> str:
     text = "\n  > ".join((*lines, *inspecting.evidence(item)))
     others = [twin for twin in agenda.twins.get(item.id, ()) if agenda.lifts or not is_locked]
     return "\n".join([text, *(f"  also: {one_line(twin.claim)}" for twin in others)])
-
-
-def checker_job(plan: Plan, blockers: Sequence[Finding], deliverable: str) -> Job:
-    seat = plan.of_kind("checker")[0]
-    parts = (
-        batches.whole_if_it_fits(plan, blockers),
-        fence("blockers", "\n".join(map(entries.entry, blockers)), plan.seed),
-        fence("deliverable", deliverable, plan.seed),
-        role_brief(plan, seat),
-    )
-    return prompting.open_or_fixed_job(plan, seat, parts, blockers)

@@ -7,7 +7,7 @@ import math
 from council.engine.prompting import budget
 from council.model.events import Events
 from council.model.plan import Job, Plan, Seat
-from council.protocols.council import batches, chairing, dockets, members, reviewing
+from council.protocols.council import batches, chairing, checking, dockets, members, reviewing
 from council.protocols.council.assignments import assigned, task_of
 
 RULING_READS = 70  # The tokens of one finding, as a reviewer reads it,
@@ -20,7 +20,7 @@ def forecast(plan: Plan) -> list[Job]:
     if plan.of_kind("chairman"):
         later += chairing.waiting(plan, events, docket)
     if plan.of_kind("checker"):
-        later.append(chairing.checker_job(plan, docket.findings, ""))
+        later.append(checking.job(plan, docket.findings, ""))
     first = [members.job(plan, one) for one in assigned(plan, "member")]
     opinions = members.answer_tokens(plan) * 2 // 3
     return first + [batch for job in later for batch in _batched(plan, job, opinions)]

@@ -62,5 +62,9 @@ class ChairmanAnswer(NamedTuple):
     confidence: Optional[Confidence] = None
 
 
+class Checking(NamedTuple):
+    seeks_faults: bool = False  # Earlier plans asked the checker only about the blockers that a deliverable lifts.
+
+
 class Details(NamedTuple):
     notes: tuple[str, ...] = ()  # Shown beside the verdict.

@@ -17,6 +17,7 @@ from council.model.plan import OnRisk, Plan, RouterDecision, Seat
 from council.model.request import Request
 from council.protocols.council import division, inspecting
 from council.protocols.council.assignments import task_of
+from council.protocols.council.records import Checking
 
 TAKES = (
     *("type", "diff", "mode", "router", "panel", "max_agents", "read_repo", "skill_review"),
@@ -67,6 +68,8 @@ def seated(plan: Plan, long: bool = False) -> Plan:
     """The plan with its seats, and with nothing divided."""
     members, router = _panel(plan, long)
     plan = plan._replace(seats=_seats(plan, members), router=router)
+    if plan.of_kind("checker"):
+        plan = plan.with_details(Checking(seeks_faults=True))
     if router.selected_panel in ("solo", "triad", "targeted"):
         plan = plan._replace(on_risk=OnRisk(_seats(plan, [*dict.fromkeys((*members, *_everyone()))])))
     return with_notes(plan, _notes(plan))
@@ -90,7 +93,7 @@ def _seats(plan: Plan, members: Sequence[str]) -> tuple[Seat, ...]:
     if request.source_evidence:
         seats.append(Seat("sam", "evidence", ("search",)))
     seats.append(Seat("chairman", "chairman", () if members else shell))
-    if len(seats) > 1 and task_of(plan).shape == "produce":
+    if task_of(plan).shape == "produce":
         seats.append(Seat("deliverable-checker", "checker"))
     return tuple(seats)
 

@@ -13,7 +13,7 @@ from council.model.answers import Raised
 from council.model.events import Events, ReviewsFilled
 from council.model.plan import UNNAMED, Plan
 from council.model.verdict import Finding, Opinion, Section, Verdict
-from council.protocols.council import division, dockets, rulings
+from council.protocols.council import checking, division, dockets, rulings
 from council.protocols.council.assignments import labels, task_of
 from council.protocols.council.dockets import Docket
 from council.protocols.council.records import Details
@@ -25,10 +25,14 @@ KEPT_FOR_DEEP = (
 )
 
 
-def to_check(plan: Plan, events: Events, docket: Docket) -> list[Finding]:
+def awaits_checker(plan: Plan, events: Events, docket: Docket) -> bool:
+    if not plan.of_kind("checker") or events.settled(rulings.CHECKER) or not docket.chairman.deliverable.strip():
+        return False
+    return checking.seeks_faults(plan, events) or bool(lifted(plan, docket))
+
+
+def lifted(plan: Plan, docket: Docket) -> list[Finding]:
     """The blockers that the deliverable lifts if the checker agrees."""
-    if not plan.of_kind("checker") or events.settled(rulings.CHECKER):
-        return []
     blockers = rulings.settle(_raised(plan, docket), docket.checks, docket.chairman, docket.options, plan.language)
     kept = rulings.answered(blockers, docket.chairman)
     return [item for item in blockers if item.id in kept and not kept[item.id]]
@@ -48,8 +52,10 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     chairman, options, raised = docket.chairman, docket.options, _raised(plan, docket)
     settled = rulings.settle(raised, docket.checks, chairman, options, plan.language)
     checked = rulings.checked(plan, settled, chairman, docket.checker)
+    faults = checking.faults(plan, events, chairman.deliverable)
     blockers = rulings.merged(checked, docket.checks, chairman, docket.joined)
-    advice = [item for item in raised if item.severity != "blocker" and not item.correction]
+    blockers += [item for item in faults if item.severity == "blocker"]
+    advice = [item for item in (*faults, *raised) if item.severity != "blocker" and not item.correction]
     improvements = ledger.merge(advice, docket.joined.items())
     choices = {"options": options.names, "choice_id": options.find(chairman.choice) or None}
     steps = chairman.verification or [step for one in docket.candidates for step in one.opinion.verification]
@@ -63,7 +69,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         next_step=chairman.next_step,
         deliverable=chairman.deliverable,
         choice=options.names.get(chairman.choice) or chairman.choice,
-        notes=(*division.notes(plan, events), *_notes(plan, docket)),
+        notes=(*division.notes(plan, events), *_notes(plan, events, docket)),
         sections=tuple(_sections(plan, docket)),
         opinions=tuple(
             Opinion(role, label, one.stance, one.confidence, one.recommendation)
@@ -74,7 +80,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         overturn=chairman.overturn,
         extra=choices if options.names else {},
     )
-    if not events.settled("chairman") or to_check(plan, events, docket):
+    if not events.settled("chairman") or awaits_checker(plan, events, docket):
         return provisional(plan, events, result)
     result = conclude(plan, events, result, reviewed=bool(docket.reviews))
     dissent = (*_stances_against(plan, result), *_split_rulings(plan, blockers), *chairman.dissent)
@@ -108,9 +114,10 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
                 break
 
 
-def _notes(plan: Plan, docket: Docket) -> Iterable[str]:
+def _notes(plan: Plan, events: Events, docket: Docket) -> Iterable[str]:
     yield from plan.details_as(Details).notes
-    if docket.chairman.deliverable.strip() and task_of(plan).shape == "produce":
+    is_read = checking.seeks_faults(plan, events) and events.answer(rulings.CHECKER) is not None
+    if docket.chairman.deliverable.strip() and task_of(plan).shape == "produce" and not is_read:
         yield say(plan.language, "council.deliverable-unreviewed")
     for evidence in docket.evidence:
         if evidence.declared or evidence.coverage == "not-verified":
