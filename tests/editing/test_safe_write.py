@@ -149,10 +149,25 @@ class GateTest(Repository):
         patch += "diff --git a/.env b/.env\nold mode 100644\nnew mode 100755\n"
         patch += moving("secrets/key.txt", "key") + adding("secrets/key.txt/inner")
         before = self.tree()
-        verify = "test -x .env && touch new/deep/cache && ln -sf ../notes.txt docs/a.md && exit 7"
+        verify = "test -x .env && ln -sf ../notes.txt docs/a.md && exit 7"
         result = self.apply(patch, verify, code=1)
         self.assertEqual((result["status"], result["exit_code"], result["rolled_back"]), ("failed", 7, True))
         self.assertEqual(self.tree(), before)
+
+    @posix
+    def test_a_rollback_loses_nothing_that_was_written_meanwhile(self):
+        patch = editing("docs/a.md") + adding("new/deep/b.md") + adding("new/c.md") + moving("src/only.py", "z.py")
+        patch += moving("secrets/key.txt", "key") + adding("secrets/key.txt/inner")
+        kept = {"docs/a.md": "two\nend\n", "new/c.md": "new\n", "secrets/key.txt/own": "", "z.py": "one\nend\n"}
+        verify = "".join(f"echo mine >> {name}; " for name in (*kept, "new/deep/notes.md")) + "exit 1"
+        result = self.apply(patch, verify, code=1)
+        self.assertEqual((result["rolled_back"], result["rescued"]), (True, list(kept)))
+        for name, start in kept.items():
+            self.assertEqual(Path(result["evidence"], "rescued", name).read_text(), f"{start}mine\n")
+        self.assertEqual(self.git("status", "--porcelain", "-uall").strip(), "?? new/deep/notes.md")
+        self.assertEqual(result["side_effects"], ["new/deep/notes.md"])
+        shown = self.cli(*self.arguments(editing("docs/a.md"), "echo mine >> docs/a.md"), code=1).stdout
+        self.assertIn("rescued:\n  docs/a.md", shown)
 
     @posix
     def test_a_verification_past_its_time_is_ended_and_rolled_back(self):

@@ -84,6 +84,9 @@ def _reply(order: Order, result: Result, data: Json) -> Reply:
         lines.append("The patch was rolled back.")
     if result.not_restored:
         lines += _listed("THE ROLLBACK IS INCOMPLETE. Restore these from before/ in the evidence:", result.not_restored)
+    if result.rescued:
+        saved = Path(data["evidence"], gate.RESCUED)
+        lines += _listed(f"These changed during the verification. Those versions are in {saved}:", result.rescued)
     lines += _listed(f"Paths in {order.tree.top}:", result.paths)
     lines += _listed("These changed during the verification, and were left as they are:", result.side_effects)
     if result.status == "previewed":

@@ -14,11 +14,12 @@ from council.base.errors import FAILED, CouncilError
 from council.editing.safe_write import patches, verification
 from council.editing.safe_write.patches import Patch, Refusal, Tree
 from council.editing.safe_write.policy import Policy
-from council.editing.safe_write.snapshots import Snapshot
+from council.editing.safe_write.snapshots import Contents, Snapshot
 from council.material import secrets
 
 FORMAT = 1
 TAIL = 4000
+RESCUED = "rescued"
 ENDINGS = {
     "failed": "The verification exited with {code}.",
     "timeout": "The verification was stopped after {timeout} s; --timeout allows more.",
@@ -45,6 +46,7 @@ class Result(NamedTuple):
     rolled_back: bool = False
     not_restored: tuple[str, ...] = ()
     side_effects: tuple[str, ...] = ()  # Other paths that changed meanwhile. They may be the user's work, so they stay.
+    rescued: tuple[str, ...] = ()  # The patch's own paths that changed meanwhile, as copied before the rollback.
 
 
 def preview(order: Order) -> Result:
@@ -100,6 +102,7 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
     snapshot = Snapshot(order.tree, names, evidence / "before")
     result = Result("unfinished", names)
     _save(order, evidence, result, snapshot)  # If this process is killed, the way back is already on disk.
+    patched: Contents = {}
     try:
         snapshot.hold()
         patches.apply(order.tree, order.patch)
@@ -114,8 +117,7 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
         result = Result("interrupted", names, f"It could not be carried out: {error}")
     finally:
         if result.status != "verified":
-            left = snapshot.restore()
-            result = result._replace(rolled_back=not left, not_restored=tuple(left))
+            result = _rolled_back(result, snapshot, patched, evidence)
         snapshot.release()
     try:
         others = {name for name, _, _ in before ^ patches.changes(order.tree)} - set(names)
@@ -124,6 +126,16 @@ def _try(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.E
     except (CouncilError, OSError) as error:  # What became of the tree must still be told.
         result = result._replace(reason=f"{result.reason} The evidence is incomplete: {error}".strip())
     return result
+
+
+def _rolled_back(result: Result, snapshot: Snapshot, patched: Contents, evidence: Path) -> Result:
+    try:
+        rescued = snapshot.rescue(patched, evidence / RESCUED)
+    except OSError as error:
+        reason = f"{result.reason} What changed meanwhile could not be saved, so nothing was undone: {error}"
+        return result._replace(reason=reason.strip(), not_restored=result.paths)
+    left = snapshot.restore()
+    return result._replace(rolled_back=not left, not_restored=tuple(left), rescued=tuple(rescued))
 
 
 def _verified(order: Order, names: tuple[str, ...], evidence: Path, stop: threading.Event) -> Result:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,6 +15,8 @@ from council.editing import write_back
 from council.editing.safe_write import patches
 from council.editing.safe_write.patches import Patch, Tree
 from council.editing.safe_write.policy import steps
+
+Contents = dict[str, tuple[str, bytes, int]]
 
 
 class Entry(NamedTuple):
@@ -91,7 +93,7 @@ class Snapshot:
         else:
             files.write(path, content, like=self.status[source])
 
-    def contents(self) -> dict[str, tuple[str, bytes, int]]:
+    def contents(self) -> Contents:
         """What stands at the patch's paths now."""
         found = {}
         for name in self.names:
@@ -99,6 +101,38 @@ class Snapshot:
             is_file = _kind(path) == "file"
             found[name] = ("file", path.read_bytes(), path.stat().st_mode & stat.S_IXUSR) if is_file else ("", b"", 0)
         return found
+
+    def rescue(self, patched: Contents, folder: Path) -> list[str]:
+        """Copies whatever a rollback would destroy and the patch did not write, since it may be the user's work."""
+        rescued = []
+        for path in dict.fromkeys(self._doomed()):
+            name = path.relative_to(self.tree.top).as_posix()
+            if _kind(path) == "file":
+                content = path.read_bytes()
+                is_patched = patched.get(name, ())[:2] == ("file", content)
+                if is_patched or (name in self.status and content == (self.copies / name).read_bytes()):
+                    continue
+                files.write(folder / name, content)
+            elif path.is_symlink():
+                files.make_folder((folder / name).parent)
+                shutil.copy(path, folder / name, follow_symlinks=False)
+            else:
+                continue
+            rescued.append(name)
+        return rescued
+
+    def _doomed(self) -> Iterator[Path]:
+        """Each path that `restore` may remove or rewrite."""
+        ends: set[str] = set()  # Nothing is looked for behind a file or a link.
+        for entry in self.entries:
+            path = self.tree.top / entry.path
+            if ends.intersection(steps(entry.path)):
+                continue
+            if _kind(path) != "folder":
+                ends.add(entry.path)
+                yield path
+            elif entry.kind == "file":
+                yield from (Path(top, name) for top, dirs, rest in os.walk(path) for name in dirs + rest)
 
     def restore(self) -> list[str]:
         """Returns the paths that could not be put back, each with the reason."""
@@ -109,14 +143,18 @@ class Snapshot:
                     self._restore(entry)
             except OSError as error:
                 failed[entry.path] = f"{entry.path} ({error.strerror or error})"
+        for entry in reversed(self.entries):
+            if entry.kind == "absent" and not failed.keys() & steps(entry.path):
+                with suppress(OSError):  # A folder that the patch added stays if it holds anything else.
+                    (self.tree.top / entry.path).rmdir()
         return list(failed.values())
 
     def _restore(self, entry: Entry) -> None:
         path = self.tree.top / entry.path
         found = _kind(path)
-        if found == "folder" != entry.kind:
+        if found == "folder" and entry.kind == "file":
             shutil.rmtree(path)
-        elif found not in (entry.kind, "absent"):
+        elif found not in (entry.kind, "absent", "folder"):
             path.unlink()
         if entry.kind == "folder":
             path.mkdir(exist_ok=True)
