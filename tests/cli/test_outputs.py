@@ -48,6 +48,19 @@ class Outputs(CouncilTest):
         for name in ("code.py", "notes/a.md", "piped.md", *records):
             self.assertIn("would overwrite", self.refused("report", "--session", self.session.id, "--output", name))
 
+    def test_only_an_empty_file_or_our_unedited_output_is_replaced(self):
+        for command in (REPORT, ("dashboard",), ("cells", "export", "--session", "last")):
+            other = self.write("other.md", "Another draft.\n")
+            self.assertIn("delete that file", self.refused(*command, "--output", "other.md"))
+            self.assertEqual(other.read_text(), "Another draft.\n")
+            self.write("other.md", "\ufeff\r\n")
+            self.cli(*command, "--output", "other.md")
+        self.cli(*REPORT, "--output", "other.md")
+        annotated = other.read_bytes() + b"My notes.\n"
+        other.write_bytes(annotated)
+        self.assertIn("edited since", self.refused(*REPORT, "--output", "other.md"))
+        self.assertEqual(other.read_bytes(), annotated)
+
     def test_the_name_implies_the_format_and_the_flag_overrules_it(self):
         for command, name, start in (
             (REPORT, "v.HTML", "<!doctype"),
@@ -65,7 +78,8 @@ class Outputs(CouncilTest):
 
     @unittest.skipIf(os.name == "nt", "needs modes")
     def test_an_earlier_report_is_replaced_and_stays_private(self):
-        path = self.write("v.md", "Old.")
+        self.cli(*REPORT, "--output", "v.md", "--format", "json")
+        path = self.work / "v.md"
         path.chmod(0o600)
         self.cli(*REPORT, "--output", "v.md")
         self.assertEqual((path.read_text(), stat.S_IMODE(path.stat().st_mode)), (self.cli(*REPORT).stdout, 0o600))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from council.base import files
+from council.base import files, places
 from council.base.errors import CouncilError
 from council.engine import sessions
 from council.model.plan import UNNAMED, Plan
 from council.model.revised import Editable
 
 _NOT_MATERIAL = ("excluded", "ignored", "generated")  # An earlier report in a reviewed folder is one of these.
+_LARGEST = 2**28  # Bytes. Nothing that we write is larger.
 _ANOTHER = "Give --output another name."
 
 
@@ -23,7 +25,9 @@ def implied_format(name: str | None, endings: Mapping[str, str]) -> str:
 
 
 def write(name: str, text: str | bytes, session: Path | None = None, session_root: str = "", source: str = "-") -> None:
-    """Never replaces `source`, which is the command's own input, a session's records, or what a session reviewed."""
+    """Replaces only an empty file, or one that is still as we wrote it. Even that stays if it has become an input:
+    `source`, which is the command's own, or what a session reviewed.
+    """
     path = Path(os.path.expanduser(name))
     content = text.encode("utf-8", "replace") if isinstance(text, str) else text
     if path.exists() and not path.is_file():
@@ -35,15 +39,46 @@ def write(name: str, text: str | bytes, session: Path | None = None, session_roo
         raise CouncilError(f"--output would overwrite a session's record, {path}.", _ANOTHER)
     if not path.exists():
         files.write(path, content, mode=0o666)  # It is the user's own, so it gets their usual permissions.
+        _remember(path, content)
         return
     if source != "-" and _same(path, source):
         raise CouncilError(f"--output would overwrite the input, {source}.", _ANOTHER)
     for folder in [*filter(None, [session]), *reversed(sessions.every(session_root))]:
         if _reviewed(path, folder):
             raise CouncilError(f"--output would overwrite {name}, which session {folder.name} reviewed.", _ANOTHER)
+    if not _is_replaceable(path, content):
+        cause = f"--output would overwrite {name}, which Codex Council did not write, or which was edited since."
+        raise CouncilError(cause, "Give --output another name, or delete that file first.")
     from council.editing import write_back
 
     write_back.replace(path, content)
+    _remember(path, content)
+
+
+def _is_replaceable(path: Path, content: bytes) -> bool:
+    with open(path, "rb") as file:
+        present = file.read(max(len(content), _LARGEST) + 1)
+    if present == content or not present.removeprefix(codecs.BOM_UTF8).strip():
+        return len(present) == path.stat().st_size
+    with suppress(OSError):
+        return _receipt(path).read_bytes() == _digest(present).encode()
+    return False
+
+
+def _remember(path: Path, content: bytes) -> None:
+    with suppress(OSError):  # A thread's sandbox cannot write our state. The file then counts as the user's.
+        files.write(_receipt(path), _digest(content), durable=False)
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the digest of what we last wrote there."""
+    return places.state_root() / "outputs" / _digest(os.fsencode(os.path.normcase(path)))
+
+
+def _digest(content: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()
 
 
 def _reviewed(path: Path, session: Path) -> bool:
