@@ -45,6 +45,12 @@ class Guidance(CorrectingTest):
         again = self.start(text=DRAFT + "More.\n", delta_from=str(self.session.path))
         self.assertIn("survey.docx", [one.path for one in again.plan.guidance])
 
+    def test_a_reference_that_could_not_be_read_forbids_an_approval(self):
+        self.write("sources/a.md", "The count was 600.\n")
+        self.write("sources/b.md", "Café".encode("latin-1"))
+        verdict = self.judge(references=(str(self.work / "sources"),))
+        self.assertEqual((verdict.final_state, verdict.objections), ("needs-revision", ("unread",)))
+
     def test_bad_input(self):
         self.assertIn("no file", self.refused("estimate", "draft.md", "--reference", "gone.md"))
         self.assertIn("both", self.refused("estimate", "draft.md", "--reference", "./draft.md"))

@@ -175,6 +175,11 @@ class MaskTest(unittest.TestCase):
                     block = "".join(f"{marker}{line}\n" for line in lines)
                     self.assertEqual(mask(block), (f"{marker}{MASK}\n" * len(lines), 1), block)
 
+    def test_a_secret_in_base64_for_urls_is_masked(self):
+        blob = base64.urlsafe_b64encode("说明???>>> password=Tulip-garden-42 ~~~".encode()).decode()
+        self.assertRegex(blob, "[_-]")
+        self.assertEqual(mask(f"/go?state={blob}&a=1")[0], "/go?state=[masked]&a=1")
+
     def test_base64_without_a_secret_is_unchanged(self):
         for content in (random.Random(1).randbytes(200_000), "周五前付款。".encode() * 40):
             text = base64.encodebytes(content).decode()

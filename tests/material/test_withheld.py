@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from council.model.plan import Omission
 from tests import ROOT
 from tests.support.material import MaterialTest
 
@@ -48,6 +49,17 @@ class WithheldTest(MaterialTest):
             self.assertNotIn("Tulip", prompt)
             self.assertEqual(set(omitted.values()), {"masked", "garbled"})
             if step == "untracked":
+                self.commit({})
+
+    def test_a_file_that_the_change_brings_in_minified_forbids_an_approval(self):
+        self.commit({"dist/plain.js": "f(1);\n", "app.py": "a = 1\n"})
+        names = ("new.min.js", "dist/new.js", "dist/plain.js")
+        for name in (*names, "app.py"):
+            self.write(name, "f(2);" * 400)
+        for ref in ((), ("HEAD~1..HEAD",)):
+            self.assertEqual(self.shown("--diff", *ref)[1], dict.fromkeys(names, "minified"))
+            self.assertEqual(Omission(names[0], "minified").standing, "unread")
+            if not ref:
                 self.commit({})
 
     def test_what_was_generated_before_the_change_is_left_out(self):

@@ -215,7 +215,7 @@ class Unread(RereviewTest):
     def test_a_change_that_left_the_diff_by_being_committed_is_not_taken_back(self):
         self.blocked("--diff", "HEAD")
         self.git("commit", "-m", "Share", "src/b.py")
-        self.assertEqual(self.open(self.again()), ["share = total / 0"])
+        self.assertEqual(self.open(self.again(None, "--diff", "HEAD~0")), ["share = total / 0"])
 
     def test_a_diff_that_shows_another_part_of_the_file_fixes_nothing(self):
         for material in (["--diff", "HEAD"], ["src/b.py"]):
@@ -224,9 +224,9 @@ class Unread(RereviewTest):
             self.git("commit", "-am", "Share")
             for number in range(2):
                 self.write("src/b.py", f"share = total / 0  # {material}\n{CODE}# {number}\n")
-                self.assertEqual(self.open(self.again(None, "--diff", "HEAD")), ["share = total / 0"])
+                self.assertEqual(self.open(self.again(None, "--diff", "HEAD~0")), ["share = total / 0"])
             self.write("src/b.py", f"share = total / 2\n{CODE}")
-            self.assertEqual(self.again(None, "--diff", "HEAD")["final_state"], "approved")
+            self.assertEqual(self.again(None, "--diff", "HEAD~0")["final_state"], "approved")
 
     def test_a_renamed_file_can_be_ruled_on(self):
         self.git("commit", "-am", "Steps")

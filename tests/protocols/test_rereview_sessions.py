@@ -117,6 +117,24 @@ class Rereview(CouncilTest):
         verdict = self.again("")
         self.assertEqual([(item.status, item.grounded) for item in verdict.findings], [("open", True)])
 
+    def test_nor_does_it_under_any_name_for_a_base_that_moves(self):
+        self.git("init", "-b", "main")
+        self.git("add", ".")
+        self.git("commit", "-m", "Start")
+        for number, ref in enumerate(("HEAD", "main", "HEAD~1", "HEAD~1..HEAD", "main~1...")):
+            path = self.write(f"first-{number}.md", LONG)
+            self.git("add", ".")
+            if "~" in ref:
+                self.git("commit", "-m", "First")
+            self.judge(text="", diff=ref)
+            for name in ("between", "last"):
+                self.write(f"{name}-{number}.md", "A note.\n")
+                self.git("add", ".")
+                self.git("commit", "-m", name)
+            for repeated in (None, ref):
+                read = self.start("", diff=repeated, delta_from=self.session.id).plan.material.sources
+                self.assertEqual([one.path for one in read], [f"between-{number}.md", path.name, f"last-{number}.md"])
+
     def test_an_unfinished_session_cannot_be_rereviewed(self):
         self.session = self.start(LONG)
         with self.assertRaisesRegex(CouncilError, "not finished"):

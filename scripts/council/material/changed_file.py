@@ -95,8 +95,9 @@ def _reason(bundle: Bundle, name: str, change: diffs.FileDiff) -> Reason | None:
         return "repository"
     if change.is_binary:  # The patch does not show its bytes, so only the name speaks for it.
         return "binary" if is_named_binary(name) else "opaque"
-    if (is_named_like("generated", name) or is_named_like("built", name)) and _is_minified(change):
-        return "generated"
+    if _is_bundle(name, change, "-" if change.is_deletion else "+"):
+        was_one = not change.is_addition and _is_bundle(change.old_path, change, "-")
+        return "generated" if was_one or change.is_deletion else "minified"
     # Only a mark that the change left as it was counts.
     is_from_top = re.match(r"@@ -1[, ][^+]{0,12}\+1[, ]", change.hunks)
     return "generated" if is_from_top and kinds.is_generated(name, diffs.side(change.hunks[:2000], " ")) else None
@@ -113,5 +114,7 @@ def _is_public(name: str, change: diffs.FileDiff) -> bool:
     return count > 0 and not rest.strip()
 
 
-def _is_minified(change: diffs.FileDiff) -> bool:
-    return kinds.is_minified(diffs.side(change.hunks, "-" if change.is_deletion else "+").rstrip())
+def _is_bundle(name: str, change: diffs.FileDiff, marker: str) -> bool:
+    """Whether that side of the change is minified, under a name that a build would give it."""
+    is_named = is_named_like("generated", name) or is_named_like("built", name)
+    return is_named and kinds.is_minified(diffs.side(change.hunks, marker).rstrip())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -35,14 +36,24 @@ class _Comparison(NamedTuple):
 
 
 def add_changes(bundle: Bundle, ref: str) -> str:
-    """Returns the commit that uncommitted changes were compared with, if that is what they were."""
+    """Returns the commit that the changes start from, if the next commit would make `ref` mean another."""
     comparison = _compare(_folder(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
         changed_file.add(bundle, bundle.name(comparison.folder / change.path), change)
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
         _list_staged(bundle, comparison.folder)
-    return "" if ref else _resolve(comparison.folder, "HEAD")
+    moves = _moves_with_head(comparison.folder, ref)
+    return _resolve(comparison.folder, f"{comparison.old}^{{commit}}") if moves else ""
+
+
+def _moves_with_head(folder: Path, ref: str) -> bool:
+    """As HEAD~1 does, and main while that is the current branch."""
+    start = re.split(r"\.\.|[~^]", ref)[0]
+    if start in ("", "HEAD", "@"):
+        return True
+    named, current = (git.attempt(folder, "rev-parse", "--symbolic-full-name", one).text for one in (start, "HEAD"))
+    return named == current
 
 
 def base(bundle: Bundle, ref: str) -> tuple[Path, str]:

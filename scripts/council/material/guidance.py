@@ -44,10 +44,13 @@ def added(plan: Plan) -> Plan:
     if plan.material.sources and not judged:
         raise CouncilError("There is nothing to judge but the brief and the references.", "Name the material.")
     notes = [say(plan.language, f"guidance.{one.kind}", path=one.path) for one in found.values()]
-    notes += [say(plan.language, f"material.{one.reason}", path=one.path, times=one.times) for one in cited.omissions]
+    # An approval says that the material agrees with the references, so one that nobody could read stands against it.
+    unread = [one for one in cited.omissions if one.standing == "unread" and one not in plan.material.omissions]
+    lesser = (one for one in cited.omissions if one.standing != "unread")
+    notes += [say(plan.language, f"material.{one.reason}", path=one.path, times=one.times) for one in lesser]
     return plan._replace(
         request=request._replace(references=references),
-        material=plan.material._replace(sources=tuple(judged)),
+        material=plan.material._replace(sources=tuple(judged), omissions=(*plan.material.omissions, *unread)),
         guidance=tuple(found.values()),
         estimate=plan.estimate._replace(notes=(*plan.estimate.notes, *notes)),
     )

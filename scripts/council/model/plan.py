@@ -68,7 +68,7 @@ class Material(NamedTuple):
     sources: tuple[Source, ...] = ()
     images: tuple[str, ...] = ()  # Paths; a saved plan has them relative to its session.
     omissions: tuple[Omission, ...] = ()
-    base_commit: str = ""  # What uncommitted changes were compared with, which a re-review must compare with too.
+    base_commit: str = ""  # Where a diff began whose base moves with HEAD. A re-review must begin there too.
     seal: str = ""  # Changes with the masked values, and does not give them away: see material/seals.py.
     image_names: tuple[str, ...] = ()  # As the user knows them. Release 0.1.1 kept none.
 

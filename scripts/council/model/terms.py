@@ -14,7 +14,7 @@ JobStatus = Literal["answered", "skipped", "failed", "waiting"]
 Reason = Literal[
     "masked", "secret", "committed", "removed", "key", "lock", "generated", "binary", "image", "excluded", "ignored",
     "empty", "convert", "encoding", "garbled", "opaque", "unreadable", "link", "special", "repository", "staged",
-    "encrypted", "damaged", "oversized", "entities", "scan", "no-program", "invisible", "earlier",
+    "encrypted", "damaged", "oversized", "entities", "scan", "no-program", "invisible", "earlier", "minified",
     "lost-picture", "lost-chart", "lost-object", "lost-hidden", "lost-symbol", "lost-base64", "lost-attachment",
     "lost-uncalculated", "lost-unreadable", "lost-drawing",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ Finder = Callable[[str], list[list[Span]]]
 
 NEAR = 300  # Characters: how far a name and its value can be from an escape.
 _BASE64 = r"[A-Za-z0-9+/]{20,}(?:(?:(?<=[A-Za-z0-9+/]{40})\r?\n[-+ >]?[ \t]{0,20}[A-Za-z0-9+/]+(?=[=\r\n]|\Z)))*={0,2}"
+_URL_SAFE = r"[A-Za-z0-9][A-Za-z0-9_-]{19,}={0,2}"
 _QUOTED_PRINTABLE = r"=([0-9A-F]{2})|=\r?\n"
 _PERCENT = r"%([0-9A-Fa-f]{2})"
 
@@ -24,13 +25,21 @@ def in_base64(text: str, find: Finder) -> Iterator[list[Span]]:
         starts_line = text[block.start() - 1 : block.start()] in ("", "\n")
         is_added = block[0].count("\n+") == block[0].count("\n") and (starts_line or "\n" in block[0])
         lines = list(re.finditer(r"(?m)(?!^\+)[A-Za-z0-9+/=]+" if is_added else r"[A-Za-z0-9+/=]+", block[0]))
-        digits = "".join(line[0] for line in lines).rstrip("=")
-        content = binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
-        if re.search(rb"[\x00-\x08\x0e-\x1a]", content[:2000]):
-            continue
-        decoded = content.decode(_charset(text, block.start()), "replace")
-        if decoded.count("\ufffd") <= 2 + len(decoded) // 20 and find(decoded):
+        if _holds_secret("".join(line[0] for line in lines), text, block.start(), find):
             yield [(block.start() + line.start(), block.start() + line.end()) for line in lines]
+    for block in re.finditer(_URL_SAFE, text):
+        digits = block[0].replace("-", "+").replace("_", "/")
+        if digits != block[0] and _holds_secret(digits, text, block.start(), find):
+            yield [block.span()]
+
+
+def _holds_secret(digits: str, text: str, position: int, find: Finder) -> bool:
+    digits = digits.rstrip("=")
+    content = binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
+    if re.search(rb"[\x00-\x08\x0e-\x1a]", content[:2000]):
+        return False
+    decoded = content.decode(_charset(text, position), "replace")
+    return decoded.count("\ufffd") <= 2 + len(decoded) // 20 and bool(find(decoded))
 
 
 def _charset(text: str, position: int) -> str:

@@ -11,7 +11,7 @@ from council.material import secrets
 from council.material.readers.result import Reading
 from council.model.terms import Loss
 
-_DIGIT = "[A-Za-z0-9+/]"
+_DIGIT = "[A-Za-z0-9+/_-]"  # Of the standard alphabet, or of the one for URLs.
 _BREAK = r"(?:(?:\r\n?|\n)[ \t]*|\\n|&#10;|%0A)"
 _LONGEST_KEY = 20_000
 _EMBEDDED = (
@@ -51,8 +51,12 @@ def without_base64(text: str) -> Reading:
 
 
 def _is_something_else(text: str, start: int, end: int) -> bool:
-    """Digits of a number, checksums or a gene; or a key, which is to be masked and reported as a secret."""
-    if not all(re.search(kind, text[start:end]) for kind in ("[a-z]", "[A-Z]", "[0-9]")):
+    """Digits of a number, checksums, a gene or long names; or a key, which is to be masked and reported as a secret."""
+    block = text[start:end]
+    if not all(re.search(kind, block) for kind in ("[a-z]", "[A-Z]", "[0-9]")):
+        return True
+    # One character in 32 of base64 is a sign. Between the words of names and paths there are far more.
+    if re.search("[_-]", block) and 16 * len(re.findall("[+/_-]+", block)) > len(block):
         return True
     hidden = secrets.spans(text[max(0, start - 200) : end + 200]) if end - start < _LONGEST_KEY else []
     return sum(last - first for first, last in hidden) > (end - start) / 2

@@ -55,9 +55,16 @@ def prepare(request: Request, planning: Planning) -> Request:
             raise CouncilError("The earlier session judged no file.", "Give the new version as material.")
         root = request.root if request.confined else earlier.root
         request = request._replace(files=session.files(root), diff=earlier.diff, root=root)
-    if request.diff == "":  # What was judged may have been committed since.
-        request = request._replace(diff=session.plan.material.base_commit or earlier.diff or "")
+    if request.diff is not None and request.diff in ("", "HEAD", "@", earlier.diff):
+        request = request._replace(diff=_same_base(session.plan, to_same_end=request.diff == earlier.diff))
     return seating.prepare(request, planning)
+
+
+def _same_base(earlier: Plan, to_same_end: bool) -> str:
+    """A diff from where the earlier one began, since what was judged may have been committed since."""
+    ref = earlier.request.diff or ""
+    start, dots, end = ref.partition("..." if "..." in ref else "..")
+    return (earlier.material.base_commit or start) + (dots + end if to_same_end else "")
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
