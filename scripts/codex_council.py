@@ -8,31 +8,26 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
 
 from council import __version__
-from council.base import errors, jsondata, resources
+from council.base import errors, jsondata, language, resources
+from council.base.messages import Message
 from council.base.terminal import harmless
-from council.cli import Reply, add_json, overview
-
-
-class Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # With a fixed width, argparse does not import shutil to measure the terminal on every run.
-        super().__init__(**options, formatter_class=partial(argparse.HelpFormatter, width=100))
-
-    def error(self, message: str) -> NoReturn:
-        raise errors.CouncilError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+from council.cli import Reply, add_common, overview
+from council.cli.parsing import Parser, stated_language
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Reads a command line. The namespace's `handler` runs it."""
     commands = resources.table("commands")
+    if argv and argv[0].split("=")[0] == "--language":
+        length = 1 if "=" in argv[0] else 2
+        argv = [*(argv[length:] or ["--help"]), *argv[:length]]
     if not argv or argv[0].startswith("-"):
-        top = Parser(usage="%(prog)s COMMAND [options]", description=f"{__doc__}\n\n{overview.text()}")
+        description = overview.text(__doc__, language.chosen(stated_language(argv)))
+        top = Parser(usage="%(prog)s COMMAND [options]", description=description)
         top.formatter_class = argparse.RawDescriptionHelpFormatter
         top.add_argument("--version", action="version", version=f"codex-council {__version__}")
         top.parse_args(argv[:1] or ["--help"])
@@ -43,7 +38,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     module = import_module(command["module"])  # No other command's module is imported.
     function = argv[0].replace("-", "_")
     parser = Parser(prog=f"{os.path.basename(sys.argv[0])} {argv[0]}", description=command["summary"])
-    add_json(parser)
+    add_common(parser)
     getattr(module, f"{function}_flags")(parser)
     handler = getattr(module, f"{function}_" if function == "next" else function)
     args = argparse.Namespace(json=False, handler=handler, parse=parse, shadow=shadow)
@@ -65,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
     as_json, failed = "--json" in argv, True
+    args = argparse.Namespace(language=stated_language(argv))
     try:
         args = parse(argv)
         as_json = args.json
@@ -73,34 +69,37 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit:  # Argparse has printed the help or the version.
         reply, failed = Reply(None, ""), False
     except KeyboardInterrupt as stop:
-        reply = _failure(errors.CouncilError("Interrupted.", str(stop), errors.INTERRUPTED))
+        reply = _failure(errors.CouncilError("Interrupted.", str(stop), errors.INTERRUPTED), args)
     except OSError as error:
-        reply = _failure(errors.from_os(error))
+        reply = _failure(errors.from_os(error), args)
     except errors.CouncilError as error:
-        reply = _failure(error)
+        reply = _failure(error, args)
     except Exception as error:
-        reply = _failure(errors.unexpected(error))
+        reply = _failure(errors.unexpected(error), args)
     output = jsondata.dumps(reply.data) if as_json and reply.data is not None else reply.text
     try:
         print(harmless(output.rstrip("\n")), end="\n" if output else "", flush=True)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would try again as it exits.
         if not (isinstance(error, BrokenPipeError) or failed):  # A reader such as `head` may leave early.
-            error.filename = "Standard output"
-            return _failure(errors.from_os(error)).exit_code
+            error.filename = Message("Standard output")
+            return _failure(errors.from_os(error), args).exit_code
     return reply.exit_code
 
 
-def _failure(error: errors.CouncilError) -> Reply:
+def _failure(error: errors.CouncilError, args: argparse.Namespace) -> Reply:
+    from council.cli.options import spoken
     from council.material.secrets import mask
 
-    error = errors.CouncilError(mask(error.cause)[0], mask(error.hint)[0], error.exit_code, error.code)
+    speech = spoken(args)
+    cause, hint = (mask(language.translated(speech, text))[0] for text in (error.cause, error.hint))
+    line = language.translated(speech, Message("error: {cause} {hint}", cause=cause, hint=hint))
     try:
-        print(harmless(f"error: {error}"), file=sys.stderr)
+        print(harmless(line.rstrip()), file=sys.stderr)
     except OSError:  # The exit code is all that can still be told.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     named = {"code": error.code} if error.code else {}
-    return Reply({"ok": False, "error": error.cause, "hint": error.hint, **named}, "", error.exit_code)
+    return Reply({"ok": False, "error": cause, "hint": hint, **named}, "", error.exit_code)
 
 
 if __name__ == "__main__":

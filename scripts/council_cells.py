@@ -10,6 +10,7 @@ from pathlib import Path
 from council.base import files, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.terminal import harmless
 from council.cells import cases, drawings, frontier, harness, impact, patches, runtime
 from council.cells.cases import Case
@@ -145,7 +146,7 @@ def _export(args: argparse.Namespace) -> Reply:
 
 def _apply(args: argparse.Namespace) -> Reply:
     if args.patch == "-":
-        source = "Standard input"
+        source = Message("Standard input")
         text = files.to_text(sys.stdin.buffer.read(patches.MAX_BYTES + 1), source, patches.MAX_BYTES)
     else:
         source, text = args.patch, files.read_text(Path(args.patch), patches.MAX_BYTES)

@@ -24,12 +24,12 @@ BACK_ENDS = ("council.backends.codex", "council.backends.subagents", "council.ba
 REGISTRIES = {"council.protocols", "council.backends", "council.material.readers"}
 # Slow to import, or absent on some systems.
 LATE_STANDARD = set(
-    "datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib resource shlex shutil subprocess "
-    "tempfile threading traceback unicodedata urllib webbrowser".split()
+    "ctypes datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib resource shlex shutil "
+    "subprocess tempfile threading traceback unicodedata urllib webbrowser".split()
 )
 # Modules of ours that are so slow to import that a short command must not pay for them.
 LATE_OWN = {
-    "codex_council": ("council.material.secrets",),
+    "codex_council": ("council.cli.options", "council.material.secrets"),
     "council.cli.outputs": ("council.editing.write_back", "council.material.secrets"),
     "council.cli.results": (
         "council.engine.validation",

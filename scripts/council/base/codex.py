@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from council.base import resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
-DEMO = f"To see a verdict without it, run `{resources.command('demo')}`."
+DEMO = Message("To see a verdict without it, run `{command}`.", command=resources.command("demo"))
 QUERY_SECONDS = 30
 MAX_PROMPT = 1_048_576  # In characters. Codex refuses a longer one, whatever the model could hold.
 
@@ -57,10 +58,12 @@ def require() -> str:
     if path := find():
         return path
     if chosen := os.environ.get("CODEX_COUNCIL_CODEX"):
-        cause = f"The Codex CLI was not found at {chosen}, which CODEX_COUNCIL_CODEX names."
+        cause: str = Message("The Codex CLI was not found at {chosen}, which CODEX_COUNCIL_CODEX names.", chosen=chosen)
     else:
         cause = "The Codex CLI was not found on the PATH."
-    raise CouncilError(cause, f"Install it with `npm install -g @openai/codex`, then run `codex login`. {DEMO}")
+    raise CouncilError(
+        cause, Message("Install it with `npm install -g @openai/codex`, then run `codex login`. {demo}", demo=DEMO)
+    )
 
 
 def refuse_nesting() -> None:

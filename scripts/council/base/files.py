@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from council.base import jsondata
-from council.base.errors import FAILED, CouncilError
+from council.base.errors import FAILED, CouncilError, reason
+from council.base.messages import Message
 
 
 def now() -> str:
@@ -24,16 +25,20 @@ def read_text(path: Path, limit: int = jsondata.MAX_BYTES) -> str:
         with open(path, "rb") as file:
             return to_text(file.read(limit + 1), str(path), limit)
     except OSError as error:
-        raise CouncilError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+        raise CouncilError(
+            Message("Cannot read {path}: {reason}.", path=path, reason=reason(error)), "Check the path."
+        ) from None
 
 
 def to_text(data: bytes, source: str, limit: int = jsondata.MAX_BYTES) -> str:
     if len(data) > limit:
-        raise CouncilError(f"{source} is larger than {limit:,} bytes.", "Give a smaller one.")
+        raise CouncilError(
+            Message("{source} is larger than {limit:,} bytes.", source=source, limit=limit), "Give a smaller one."
+        )
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
-        raise CouncilError(f"{source} is not UTF-8 text.", "Save it as UTF-8.") from None
+        raise CouncilError(Message("{source} is not UTF-8 text.", source=source), "Save it as UTF-8.") from None
 
 
 def read_json(path: Path, limit: int = jsondata.MAX_BYTES) -> Any:
@@ -100,7 +105,11 @@ def lock(path: Path, wait: float = 30.0) -> Iterator[None]:
         deadline = time.monotonic() + wait
         while not _try_lock(handle):
             if time.monotonic() >= deadline:
-                raise Busy(f"Another process is working on {path.parent}.", "Wait for it to finish.", FAILED)
+                raise Busy(
+                    Message("Another process is working on {parent}.", parent=path.parent),
+                    "Wait for it to finish.",
+                    FAILED,
+                )
             time.sleep(0.01)
         yield
     finally:

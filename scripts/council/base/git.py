@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 
 DEADLINE_SECONDS = 60
 MAX_BYTES = 64 * 2**20
@@ -55,7 +56,10 @@ def run(folder: Path | str, *args: str, stdin: bytes = b"") -> bytes:
     """The whole output of a command that has to succeed."""
     outcome = attempt(folder, *args, stdin=stdin)
     if len(outcome.output) > MAX_BYTES:
-        raise CouncilError(f"git {args[0]} printed more than {MAX_BYTES:,} bytes.", "Work on a smaller change.")
+        raise CouncilError(
+            Message("git {args} printed more than {max_bytes:,} bytes.", args=args[0], max_bytes=MAX_BYTES),
+            "Work on a smaller change.",
+        )
     if outcome.code:
         raise failure(args[0], outcome)
     return outcome.output
@@ -63,7 +67,8 @@ def run(folder: Path | str, *args: str, stdin: bytes = b"") -> bytes:
 
 def failure(command: str, outcome: Outcome) -> CouncilError:
     return CouncilError(
-        f"git {command} failed: {outcome.error.rstrip('.')}.", "Check the repository with `git status`."
+        Message("git {command} failed: {detail}.", command=command, detail=outcome.error.rstrip(".")),
+        "Check the repository with `git status`.",
     )
 
 
@@ -97,7 +102,12 @@ def attempt(folder: Path | str, command: str, *args: str, stdin: bytes = b"", li
         errors.seek(0)
         error = " ".join(errors.read(1000).decode("utf-8", "replace").split())
     if is_late:
-        raise CouncilError(f"git {command} took more than {DEADLINE_SECONDS} s.", "Check that `git status` works.")
+        raise CouncilError(
+            Message(
+                "git {command} took more than {deadline_seconds} s.", command=command, deadline_seconds=DEADLINE_SECONDS
+            ),
+            "Check that `git status` works.",
+        )
     return Outcome(git.returncode, output, error.removeprefix("fatal: "))
 
 

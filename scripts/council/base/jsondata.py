@@ -9,6 +9,7 @@ import json
 from typing import Any, Literal, TypeVar, Union, cast
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 
 Json = dict[str, Any]
 Record = TypeVar("Record")
@@ -19,23 +20,37 @@ MAX_DEPTH = 64
 
 def parse(text: str, source: str) -> Any:
     """Refuses what `json.loads` lets through: repeated keys, NaN and unbounded nesting."""
-    too_deep = CouncilError(f"{source} is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+    too_deep = CouncilError(
+        Message("{source} is nested more than {max_depth} levels deep.", source=source, max_depth=MAX_DEPTH),
+        "Flatten it.",
+    )
     try:
         value = json.loads(text, object_pairs_hook=_unique, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
         if not text.strip():
-            raise CouncilError(f"{source} is empty.", "It should hold one JSON document.") from None
+            raise CouncilError(
+                Message("{source} is empty.", source=source), "It should hold one JSON document."
+            ) from None
         if any(line.lstrip().startswith(("```", "~~~")) for line in text.split("\n")):
-            cause = f"{source} is not valid JSON: it has a Markdown code fence."
+            cause = Message("{source} is not valid JSON: it has a Markdown code fence.", source=source)
             raise CouncilError(cause, "Keep only the JSON between the fence's lines.") from None
-        raise CouncilError(f"{source} is not valid JSON: {error}.", "Correct it and try again.") from None
+        raise CouncilError(
+            Message("{source} is not valid JSON: {error}.", source=source, error=error), "Correct it and try again."
+        ) from None
     level = [(value, "")]
     for _ in range(MAX_DEPTH + 1):
         for item, place in level:
             if item is _NOT_FINITE:
-                raise CouncilError(f"{source}: {place[1:] or 'the value'} is not a finite number.", "Give a number.")
+                raise CouncilError(
+                    Message(
+                        "{source}: {place} is not a finite number.",
+                        source=source,
+                        place=place[1:] or Message("the value"),
+                    ),
+                    "Give a number.",
+                )
         level = [
             (child, f"{place}.{key}")
             for item, place in level

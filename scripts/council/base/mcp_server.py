@@ -17,6 +17,7 @@ from council.base import jsondata
 from council.base.errors import CouncilError, unexpected, unknown
 from council.base.jsondata import Json
 from council.base.mcp_calls import SANDBOX_STATE, Call
+from council.base.messages import Message
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
@@ -131,7 +132,7 @@ class Server:
         if not (isinstance(name, str) and isinstance(arguments, dict) and isinstance(meta, dict)):
             self._refuse(number, INVALID_PARAMS, "A call has a tool's name, and its arguments as an object.")
         elif name not in known:
-            self._refuse(number, INVALID_PARAMS, str(unknown("tool", name[:100], known)))
+            self._refuse(number, INVALID_PARAMS, str(unknown(Message("tool"), name[:100], known)))
         elif number in self._running:
             self._refuse(number, INVALID_REQUEST, "A call with this id is still running.")
         else:

@@ -1,8 +1,8 @@
-"""A message that names flags keeps its parts, since a terminal says `--max-tokens` where a tool says `max_tokens`."""
+"""A message keeps its parts, so that a door can word it: with its own names for flags, in the user's language."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 
 class Message(str):
@@ -10,16 +10,20 @@ class Message(str):
 
     template: str
     values: Mapping[str, object]
+    chinese: str | None = None  # Set for those of data/messages/. The others are looked up in data/zh/.
 
     def __new__(cls, template: str, /, **values: object) -> Message:
         message = super().__new__(cls, template.format_map(_Fields(values, str)))
         message.template, message.values = template, values
         return message
 
+    def __str__(self) -> str:
+        return self  # So that `str(error)` keeps the parts.
+
 
 class _Fields(dict[str, object]):
     def __init__(self, values: Mapping[str, object], spell: Callable[[str], str]) -> None:
-        super().__init__({key: worded(one, spell) if isinstance(one, str) else one for key, one in values.items()})
+        super().__init__(values)
         self.spell = spell
 
     def __missing__(self, key: str) -> str:
@@ -28,6 +32,26 @@ class _Fields(dict[str, object]):
         return self.spell(key)
 
 
-def worded(text: str, spell: Callable[[str], str]) -> str:
+def fixed(text: str) -> Message:
+    """Words of our own that have no placeholders."""
+    return text if isinstance(text, Message) else Message(text.replace("{", "{{").replace("}", "}}"))
+
+
+def joined(separator: str, parts: Iterable[str]) -> Message:
+    """Like `str.join`, without the empty parts."""
+    named = {f"part{number}": part for number, part in enumerate(parts) if part}
+    return Message("{separator}".join(f"{{{name}}}" for name in named), separator=fixed(separator), **named)
+
+
+def worded(text: str, spell: Callable[[str], str] = str, chinese: Mapping[str, str] | None = None) -> str:
     """The text with each flag as a door spells it. Values, such as a user's own words, stay as they are."""
-    return text.template.format_map(_Fields(text.values, spell)) if isinstance(text, Message) else text
+    if not isinstance(text, Message):
+        return text
+    template = text.template
+    if chinese:
+        template = chinese.get(template, template) if text.chinese is None else text.chinese
+    values = dict(text.values)
+    for key, value in text.values.items():
+        if isinstance(inner := str(value), Message):  # A message, or an error that holds one.
+            values[key] = worded(inner, spell, chinese)
+    return template.format_map(_Fields(values, spell))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from council.base.errors import CouncilError
+from council.base.errors import CouncilError, reason
+from council.base.messages import Message
 
 
 def codex_home() -> Path:
@@ -45,4 +46,6 @@ def writing(folder: Path) -> Iterator[None]:
             )
         else:
             hint = "Check its permissions and the free space, or name another folder in CODEX_COUNCIL_STATE_ROOT."
-        raise CouncilError(f"Cannot write to {folder}: {error.strerror or error}.", hint) from None
+        raise CouncilError(
+            Message("Cannot write to {folder}: {reason}.", folder=folder, reason=reason(error)), hint
+        ) from None

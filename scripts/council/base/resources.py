@@ -49,7 +49,10 @@ def prompt(template: str, /, **values: object) -> str:
 def say(language: str, key: str, /, **values: object) -> str:
     """The message AREA.NAME: data/messages/AREA.json maps NAME to its text in each language."""
     area, name = key.split(".", 1)
-    return Message(table(f"messages/{area}")[name][language], **values)
+    templates = table(f"messages/{area}")[name]
+    message = Message(templates[language], **values)
+    message.chinese = templates["zh"]
+    return message
 
 
 def command(*arguments: str, anywhere: bool = False) -> str:

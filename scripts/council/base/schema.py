@@ -9,6 +9,7 @@ from typing import Any
 
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
+from council.base.messages import Message, joined
 
 TEXT: Json = {"type": "string"}
 FLAG: Json = {"type": "boolean"}
@@ -53,37 +54,42 @@ def check(value: Any, schema: Json, source: str, place: str = "") -> Any:
     """Returns the value, with each enum in the schema's own letter case, or raises an error that names the place."""
 
     def fault(problem: str, hint: str = "") -> CouncilError:
-        return CouncilError(f"{source}: {place or 'the top level'} {problem}.", hint or "Correct it and try again.")
+        return CouncilError(
+            Message(
+                "{source}: {place} {problem}.", source=source, place=place or Message("the top level"), problem=problem
+            ),
+            hint or "Correct it and try again.",
+        )
 
     kinds = schema.get("type", [])
     kinds = [kinds] if isinstance(kinds, str) else kinds
     if kinds and not any(type(value) in _TYPES[kind] for kind in kinds):
-        raise fault(f"must be of type {' or '.join(kinds)}, not {_brief(value)}")
+        raise fault(Message("must be of type {kinds}, not {value}", kinds=joined(" or ", kinds), value=_brief(value)))
     if "enum" in schema and value not in schema["enum"]:
         spelt = {str(option).lower(): option for option in schema["enum"]}
         if not isinstance(value, str) or value.strip().lower() not in spelt:
-            raise fault(f"cannot be {_brief(value)}", suggest(str(value), spelt))
+            raise fault(Message("cannot be {value}", value=_brief(value)), suggest(str(value), spelt))
         return spelt[value.strip().lower()]
     if isinstance(value, dict):
         known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
         if others is False and (strays := [key for key in value if key not in known]):
-            raise fault(f"has the unknown key {_brief(strays[0])}", suggest(strays[0], known))
+            raise fault(Message("has the unknown key {strays}", strays=_brief(strays[0])), suggest(strays[0], known))
         if missing := [key for key in schema.get("required", ()) if key not in value]:
-            raise fault(f"lacks {', '.join(missing)}")
+            raise fault(Message("lacks {names}", names=", ".join(missing)))
         inside = f"{place}." if place else ""
         return {key: check(item, known.get(key, others), source, inside + key) for key, item in value.items()}
     if isinstance(value, list):
         if problem := _outside(len(value), schema.get("minItems"), schema.get("maxItems")):
-            raise fault(f"must have {problem} items, not {len(value)}")
+            raise fault(Message("must have {problem} items, not {count}", problem=problem, count=len(value)))
         return [check(item, schema.get("items", {}), source, f"{place}[{n}]") for n, item in enumerate(value)]
     if isinstance(value, str):
         if problem := _outside(len(value), schema.get("minLength"), schema.get("maxLength")):
-            raise fault(f"must have {problem} characters, not {len(value)}")
+            raise fault(Message("must have {problem} characters, not {count}", problem=problem, count=len(value)))
         if "pattern" in schema and not re.search(schema["pattern"], value):
-            form = schema.get("description") or f"text that matches {schema['pattern']}"
-            raise fault(f"must be {form}, and {_brief(value)} is not")
+            form = schema.get("description") or Message("text that matches {pattern}", pattern=schema["pattern"])
+            raise fault(Message("must be {form}, and {value} is not", form=form, value=_brief(value)))
     elif type(value) in (int, float) and (problem := _outside(value, schema.get("minimum"), schema.get("maximum"))):
-        raise fault(f"must be {problem}, not {_brief(value)}")
+        raise fault(Message("must be {problem}, not {value}", problem=problem, value=_brief(value)))
     return value
 
 
@@ -92,13 +98,13 @@ def matching(pattern: str, description: str) -> Json:
     return {"type": "string", "pattern": pattern, "description": description}
 
 
-WORDS = matching(r"\S", "more than white space")
+WORDS = matching(r"\S", Message("more than white space"))
 
 
 def _outside(size: float, low: float | None, high: float | None) -> str:
     if low is not None and size < low:
-        return f"at least {low}"
-    return f"at most {high}" if high is not None and size > high else ""
+        return Message("at least {low}", low=low)
+    return Message("at most {high}", high=high) if high is not None and size > high else ""
 
 
 def _brief(value: Any) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.cells.graph import Kind, State, digest
 from council.engine import runner, sessions, upstream
 from council.judging import markdown_forms as md
@@ -69,8 +70,8 @@ def _ours(path: Path) -> Case:
     session = sessions.load(path, protocols)
     plan, verdict = session.plan, runner.result(session)
     if verdict.status != "completed" or not session.events.last(Finalized):
-        hint = f"Finish it with `{resources.command('finalize', '--session', str(path))}`."
-        raise CouncilError(f"{path.name} is not finished.", hint, FAILED)
+        hint = Message("Finish it with `{command}`.", command=resources.command("finalize", "--session", str(path)))
+        raise CouncilError(Message("{name} is not finished.", name=path.name), hint, FAILED)
     remarks = [Remark("option", text, state="accepted") for text in (verdict.choice, verdict.deliverable)]
     remarks += [Remark("counterfactual", text) for text in verdict.overturn or ()]
     for seat, coverage in verdict.evidence.items():
@@ -95,7 +96,9 @@ def _ours(path: Path) -> Case:
 def _theirs(path: Path) -> Case:
     summary, finished, final, seats = upstream.read(path)
     if not finished:
-        raise CouncilError(f"{path.name} is not finished: final.md is blank.", "Write the verdict there.", FAILED)
+        raise CouncilError(
+            Message("{name} is not finished: final.md is blank.", name=path.name), "Write the verdict there.", FAILED
+        )
     kinds = {folder: kind for kind, folder in FOLDERS.items()}
     written = [(_role(seat), kinds[seat.folder], seat.sections) for seat in seats] + [("chairman", "chairman", final)]
     stated = summary.get("final_state")

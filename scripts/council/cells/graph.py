@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model.terms import Confidence
 
 Kind = Literal[
@@ -79,12 +80,25 @@ def cell_id(salt: str, *identity: str) -> str:
 def check(graph: Graph, source: str) -> None:
     for name, count, limit in (("cells", len(graph.cells), MAX_CELLS), ("edges", len(graph.edges), MAX_EDGES)):
         if count > limit:
-            raise CouncilError(f"{source} makes {count:,} {name}, and the limit is {limit:,}.", "Add fewer.")
+            raise CouncilError(
+                Message(
+                    "{source} makes {count:,} {name}, and the limit is {limit:,}.",
+                    source=source,
+                    count=count,
+                    name=name,
+                    limit=limit,
+                ),
+                "Add fewer.",
+            )
     for edge in graph.edges:
         if edge.start == edge.end or edge.start not in graph.cells or edge.end not in graph.cells:
-            raise CouncilError(f"{source}: the edge {' '.join(edge)} does not join two cells.")
+            raise CouncilError(
+                Message("{source}: the edge {names} does not join two cells.", source=source, names=" ".join(edge))
+            )
     if loop := cycle(graph.edges):
-        raise CouncilError(f"{source}: the edge {' '.join(loop[0])} is part of a cycle.")
+        raise CouncilError(
+            Message("{source}: the edge {names} is part of a cycle.", source=source, names=" ".join(loop[0]))
+        )
 
 
 def cycle(edges: tuple[Edge, ...]) -> list[Edge]:

@@ -15,6 +15,7 @@ from pathlib import Path
 from council.base import files, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.cells import cases, frontier, impact, patches, projection, runtime
 from council.cells.cases import Case
 from council.cells.graph import Graph, decisions
@@ -39,7 +40,7 @@ def run(corpus: Path, trial: Trial) -> Json:
     """Puts a copy of each session through a trial, which returns its `problems` and its figures."""
     found = sorted(path for path in corpus.iterdir() if sessions.is_session(path))
     if not found:
-        raise CouncilError(f"{corpus} holds no sessions.", "Name the folder above them.")
+        raise CouncilError(Message("{corpus} holds no sessions.", corpus=corpus), "Name the folder above them.")
     document = files.read_json(corpus / EXPECTED) if (corpus / EXPECTED).exists() else {}
     shape = schema.closed({path.name: schema.closed(_FIELDS, _FIELDS) for path in found}, (p.name for p in found))
     expected = schema.check(document, shape, str(corpus / EXPECTED))

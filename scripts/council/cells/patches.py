@@ -7,6 +7,7 @@ from typing import get_args
 from council.base import jsondata, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.schema import array, closed, one_of
 from council.cells import graph as graphs
 from council.cells.graph import KINDS, Cell, Edge, Fact, Graph
@@ -54,7 +55,10 @@ def read(document: object, source: str) -> Json:
 def is_applied(graph: Graph, patch: Json, source: str) -> bool:
     earlier = next((one for one in graph.patches if one["patch_id"] == patch["patch_id"]), None)
     if earlier and _content(earlier) != _content(patch):
-        raise CouncilError(f'{source}: patch_id "{patch["patch_id"]}" names another patch.', "Choose a new one.")
+        raise CouncilError(
+            Message('{source}: patch_id "{patch_id}" names another patch.', source=source, patch_id=patch["patch_id"]),
+            "Choose a new one.",
+        )
     return earlier is not None
 
 
@@ -70,7 +74,10 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
         if "cell" in operation:
             name, given = operation["local_id"], {"state": "open", **operation["cell"]}
             if f"${name}" in local:
-                raise CouncilError(f'{place}.local_id "{name}" is used twice.', "Give each new cell its own.")
+                raise CouncilError(
+                    Message('{place}.local_id "{name}" is used twice.', place=place, name=name),
+                    "Give each new cell its own.",
+                )
             ref = f"patch:{patch['patch_id']}:{name}"
             cid = local[f"${name}"] = graphs.cell_id(salt, patch["patch_id"], name)
             refs = [ref, patch["source_ref"], *given.get("source_refs", ())]
@@ -81,7 +88,9 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
         name = operations[place][key]
         if local.get(name, name) not in cells:
             hint = "Give an id that `cells show` lists, or $ and a local_id of this patch."
-            raise CouncilError(f'{place}.{key} is "{name}", which is no cell.', hint)
+            raise CouncilError(
+                Message('{place}.{key} is "{name}", which is no cell.', place=place, key=key, name=name), hint
+            )
         return cells[local.get(name, name)]
 
     drawn: dict[Edge, str] = {}
@@ -91,18 +100,24 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
         elif operation["op"] == "supersede_cell":
             old = find(place, "target")
             if old.state == "superseded":
-                raise CouncilError(f"{place}.target is already superseded.", "Supersede the cell that replaced it.")
+                raise CouncilError(
+                    Message("{place}.target is already superseded.", place=place),
+                    "Supersede the cell that replaced it.",
+                )
             cells[old.cid] = old._replace(state="superseded")
             facts.append(Fact(old.kind, old.state, old.text, old.source_refs[0], "superseded"))
             drawn[Edge(local[f"${operation['local_id']}"], "supersedes", old.cid)] = place
     edges = tuple(dict.fromkeys([*graph.edges, *drawn]))
     for edge, place in drawn.items():
         if edge.start == edge.end:
-            raise CouncilError(f"{place} joins a cell to itself.", "Name two cells.")
+            raise CouncilError(Message("{place} joins a cell to itself.", place=place), "Name two cells.")
     loop = set(graphs.cycle(edges))
     for edge in reversed(drawn):
         if edge in loop:
-            raise CouncilError(f"{drawn[edge]} closes a cycle of {edge.relation} edges.", "Leave one of them out.")
+            raise CouncilError(
+                Message("{drawn} closes a cycle of {relation} edges.", drawn=drawn[edge], relation=edge.relation),
+                "Leave one of them out.",
+            )
     patched = Graph(cells, edges, tuple(facts), (*graph.patches, patch), graph.source)
     graphs.check(patched, source)
     return patched

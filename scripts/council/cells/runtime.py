@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.cells import cases, patches, projection
 from council.cells.cases import Case
 from council.cells.graph import Graph
 from council.cells.sidecar import Damaged, Sidecar
 
-UNCOMMITTED = "No copy of it is stored yet. `cells project --commit` stores one."
-OUTDATED = "The session has changed since it was projected. `cells project --commit` projects it again."
+UNCOMMITTED = Message("No copy of it is stored yet. `cells project --commit` stores one.")
+OUTDATED = Message("The session has changed since it was projected. `cells project --commit` projects it again.")
 
 
 class View(NamedTuple):
@@ -42,7 +43,7 @@ def view(case: Case) -> View:
         try:
             fresh = patches.apply(fresh, patch, case.salt, patch["patch_id"])
         except CouncilError as error:
-            dropped.append(f"{error.cause} The patch remains in {head}.")
+            dropped.append(Message("{cause} The patch remains in {head}.", cause=error.cause, head=head))
     return View(fresh, "ignored", head, OUTDATED, tuple(dropped))
 
 
@@ -74,12 +75,22 @@ def apply(case: Case, patch: Json, source: str) -> tuple[View, bool]:
         if seen.status != "healthy":
             raise CouncilError(seen.reason, exit_code=FAILED)
         if patch["session_id"] != case.path.name:
-            raise CouncilError(f'{source}: session_id is not "{case.path.name}".', "Check which session it is for.")
+            raise CouncilError(
+                Message('{source}: session_id is not "{name}".', source=source, name=case.path.name),
+                "Check which session it is for.",
+            )
         if patches.is_applied(seen.graph, patch, source):
             return seen, False
         if patch["base_generation"] != seen.generation:
             hint = "Check the patch against `cells show`, and name that generation."
-            raise CouncilError(f"{source}: base_generation is stale, and conflicts with HEAD, {seen.generation}.", hint)
+            raise CouncilError(
+                Message(
+                    "{source}: base_generation is stale, and conflicts with HEAD, {generation}.",
+                    source=source,
+                    generation=seen.generation,
+                ),
+                hint,
+            )
         graph = patches.apply(seen.graph, patch, case.salt, source)
         return View(graph, "healthy", sidecar.commit(graph)), True
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from council.base import files, jsondata, places
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.cells.graph import Cell, Edge, Fact, Graph
 
 FORMAT = 1
@@ -50,7 +51,7 @@ class Sidecar:
         if not self.trail.exists() and not self.pointer.exists():
             return None
         if len(named := _names_in(self.pointer)) != 1:
-            raise Damaged(self.pointer, "does not name a generation")
+            raise Damaged(self.pointer, Message("does not name a generation"))
         return named[0]
 
     def read(self, name: str) -> Graph:
@@ -69,7 +70,9 @@ class Sidecar:
         folder = self.generations / name
         manifest = jsondata.parse(_bytes(folder / MANIFEST, name.partition("-")[2]).decode(), MANIFEST)
         if manifest["format"] > FORMAT:
-            raise CouncilError(f"{folder} was made by a newer Codex Council.", "Update this one to open it.")
+            raise CouncilError(
+                Message("{folder} was made by a newer Codex Council.", folder=folder), "Update this one to open it."
+            )
         return manifest, {table: _bytes(folder / table, manifest["files"][table]) for table in TABLES}
 
     def is_sound(self, name: str) -> bool:
@@ -110,7 +113,7 @@ class Sidecar:
                 raise CouncilError("There is no earlier generation.", "`cells doctor` lists them all.", FAILED)
         matches = [name for name in self.names() if name.startswith(target.lower())]
         if len(matches) != 1:
-            raise unknown("single generation", target, self.names())
+            raise unknown(Message("single generation"), target, self.names())
         self._verified(matches[0])
         self._point(matches[0])
         return matches[0]
@@ -187,10 +190,10 @@ def _names_in(path: Path) -> list[str]:
 
 def _bytes(path: Path, expected: str) -> bytes:
     if not path.is_file():
-        raise Damaged(path, "is missing")
+        raise Damaged(path, Message("is missing"))
     data = path.read_bytes()
     if not hashlib.sha256(data).hexdigest().startswith(expected):
-        raise Damaged(path, "does not match its hash")
+        raise Damaged(path, Message("does not match its hash"))
     return data
 
 

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from council.base import files, jsondata
+from council.base import files, jsondata, resources
+from council.base.messages import Message
 from council.reports import pages
 
 
@@ -24,9 +25,17 @@ class Reply(NamedTuple):
     exit_code: int = 0
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
+def add_common(parser: argparse.ArgumentParser) -> None:
     # Suppressed, so that a subcommand's default does not undo a --json given before it.
     parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON document")
+    parser.add_argument(
+        "--language",
+        dest="error_language",
+        choices=resources.LANGUAGES,
+        type=str.lower,
+        default=argparse.SUPPRESS,
+        help="of errors and help (default: that of the system)",
+    )
 
 
 def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
@@ -35,7 +44,7 @@ def actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.Ar
 
     def add(name: str, summary: str) -> argparse.ArgumentParser:
         child = group.add_parser(name, help=summary, description=summary)
-        add_json(child)
+        add_common(child)
         return child
 
     return add
@@ -50,14 +59,14 @@ def positive(text: str) -> int:
     """An argparse type."""
     digits = text.replace(",", "").replace("_", "")
     if not digits.isdecimal() or not 0 < len(digits.lstrip("0")) < 16:
-        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above zero')
+        raise argparse.ArgumentTypeError(Message('"{text}" is not a whole number above zero', text=text))
     return int(digits)
 
 
 def read_input(name: str) -> str:
     """A file that a flag names, or standard input for `-`."""
     if name == "-":
-        return files.to_text(sys.stdin.buffer.read(jsondata.MAX_BYTES + 1), "Standard input")
+        return files.to_text(sys.stdin.buffer.read(jsondata.MAX_BYTES + 1), Message("Standard input"))
     return files.read_text(Path(name))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base.jsondata import Json
+from council.base.messages import Message, fixed
 from council.cli import Reply, actions, options
 from council.cli.models import add_role_or_all, file_notes
 from council.settings import alters as tuning
@@ -35,7 +36,7 @@ def alters_flags(parser: argparse.ArgumentParser) -> None:
                 dest=field,
                 action="append" if field == "extra_checks" else "store",
                 metavar="TEXT",
-                help=f"{HELP[field]} ({limit} characters)",
+                help=Message("{help} ({limit} characters)", help=fixed(HELP[field]), limit=limit),
             )
     reset = add("reset", "remove a role's alter, or all of them")
     add_role_or_all(reset)

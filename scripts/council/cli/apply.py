@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.base.terminal import harmless
 from council.cli import Reply, options, outputs, stepping
 from council.cli.results import open_session
@@ -61,7 +62,7 @@ def apply(args: argparse.Namespace) -> Reply:
 def _ids(given: Sequence[str] | None, flag: str) -> list[str]:
     names = re.findall(r"[^\s,，、]+", " ".join(given or ()))
     if given is not None and not names:
-        raise CouncilError(f"{flag} names no finding.", "Give ids, such as A1,B2.")
+        raise CouncilError(Message("{flag} names no finding.", flag=flag), "Give ids, such as A1,B2.")
     return names
 
 
@@ -71,8 +72,14 @@ def _check_flags(session: Session, sources: Sequence[Source], args: argparse.Nam
         raise CouncilError("A Word document is never changed in place.", "Reject the changes in the copy.")
     if documents and args.write:
         copy = _command(session, args, "--output", changes.copy_name(documents[0].path))
-        hint = f"Run: {copy}" if len(sources) == 1 else "Take one file's findings at a time, with --only."
-        raise CouncilError(f"{documents[0].path} gets its corrections as tracked changes, in a copy.", hint)
+        hint = (
+            Message("Run: {copy}", copy=copy)
+            if len(sources) == 1
+            else "Take one file's findings at a time, with --only."
+        )
+        raise CouncilError(
+            Message("{path} gets its corrections as tracked changes, in a copy.", path=documents[0].path), hint
+        )
     if args.output is None:
         return
     if not args.output.strip() or os.path.isdir(args.output):
@@ -80,10 +87,10 @@ def _check_flags(session: Session, sources: Sequence[Source], args: argparse.Nam
     if not sources:
         raise CouncilError("No finding has a replacement, so no copy was written.", "`report` lists the findings.")
     if len(sources) > 1:
-        cause = f"--output writes one file, and these findings are in {len(sources)}."
+        cause = Message("--output writes one file, and these findings are in {count}.", count=len(sources))
         raise CouncilError(cause, "Choose one file's findings with --only, or use --write.")
     if (documents or not sources[0].rendered) and bool(documents) != args.output.lower().endswith(".docx"):
-        hint = f"Name it like {changes.copy_name(sources[0].path)}."
+        hint = Message("Name it like {copy_name}.", copy_name=changes.copy_name(sources[0].path))
         raise CouncilError("The copy has the format of the original, so its name must end alike.", hint)
 
 

@@ -10,11 +10,14 @@ from council import protocols
 from council.base import places, resources
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.language import translated
+from council.base.messages import Message, fixed, joined
 from council.base.terminal import columns
 from council.cli import Reply, options, positive
 from council.engine import background, sessions
 from council.engine.sessions import Session
 from council.engine.status import envelope
+from council.reports.progress import seat_name
 
 PATIENCE_SECONDS = 60
 TICK = 0.05
@@ -45,7 +48,11 @@ def cancel(args: argparse.Namespace) -> Reply:
     while background.is_running(session):
         was_running = True
         if time.monotonic() > deadline:
-            cause = f"Session {session.id} has not stopped after {PATIENCE_SECONDS} s."
+            cause = Message(
+                "Session {id} has not stopped after {patience_seconds} s.",
+                id=session.id,
+                patience_seconds=PATIENCE_SECONDS,
+            )
             raise CouncilError(cause, "The request stands; see `status`.", FAILED)
         with places.writing(session.path):  # Each time, since a driver that is just starting clears the flag.
             session.cancel_flag.touch(0o600)
@@ -56,16 +63,26 @@ def cancel(args: argparse.Namespace) -> Reply:
     return reply._replace(text=f"{resources.say(session.plan.language, 'background.not-running')}\n{reply.text}")
 
 
+def _result(session: Session, key: str, value: str) -> str:
+    if key == "outcome" and session.plan.language == "zh":
+        return resources.say("zh", f"{session.plan.protocol}.outcome.{value}")
+    return value if key == "workflow" else fixed(value)
+
+
 def status_reply(session: Session, found: Json) -> Reply:
     def say(key: str, /, **values: object) -> str:
         return resources.say(session.plan.language, f"background.{key}", **values)
 
     seats, delivery = found["seats"], found["delivery"]
-    rows = [(one["seat"], say(f"seat.{one['status']}"), one["model"], one["thread_id"] or "") for one in seats]
+    rows = [
+        (seat_name(session.plan, one["seat"]), say(f"seat.{one['status']}"), one["model"], one["thread_id"] or "")
+        for one in seats
+    ]
     results = ("workflow", "verifier_status", "final_state", "outcome", "confidence")
+    pairs = [joined(": ", (fixed(key), _result(session, key, found[key]))) for key in results if found[key]]
     lines = [
         say(found["run_status"], id=session.id),
-        ", ".join(f"{key}: {found[key]}" for key in results if found[key]),
+        translated(session.plan.language, joined(", ", pairs)),
         found["summary"],
         columns(rows, "  "),
         *(f"{one['seat']}: {one['problem']}" for one in seats if one["problem"]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base import jsondata
+from council.base.messages import Message
 from council.cli import Reply, outputs, read_json_input
 from council.protocols.forge import convergence
 
@@ -17,7 +18,7 @@ def forge_convergence_flags(parser: argparse.ArgumentParser) -> None:
 
 def forge_convergence(args: argparse.Namespace) -> Reply:
     piped = args.input == "-"
-    ballots, dissent = convergence.read(read_json_input(args.input), "Standard input" if piped else args.input)
+    ballots, dissent = convergence.read(read_json_input(args.input), Message("Standard input") if piped else args.input)
     text = jsondata.dumps(convergence.measure(ballots, dissent).as_json(), args.compact)
     if args.output not in (None, "", "-"):
         outputs.write(args.output, f"{text}\n", source=args.input)

@@ -16,13 +16,16 @@ from council.model.request import Request
 
 
 def demo_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="which article (default en)")
+    parser.add_argument(
+        "--language", choices=resources.LANGUAGES, help="which article (default: that of the system's language)"
+    )
     options.add_flags(parser, "session_root")
     browser.add_open(parser)
     add_gate(parser)
 
 
 def demo(args: argparse.Namespace) -> Reply:
+    args.language = options.spoken(args)
     recording = resources.table(f"demo/{args.language}")
     folder = Path(resources.DATA, "demo")
     article = str(folder / recording["article"])

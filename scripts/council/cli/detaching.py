@@ -11,6 +11,7 @@ from pathlib import Path
 
 from council.base import codex, files, guardian, places, resources
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.cli import Reply, closing, options, running
 from council.cli.background import PATIENCE_SECONDS, TICK, status_reply
 from council.engine import background, flags, steering
@@ -26,7 +27,9 @@ def detach(session: Session, args: argparse.Namespace, gauge: Gauge) -> Reply:
     if os.environ.pop(WORKER_VARIABLE, ""):
         return _work(session, args, gauge)
     if background.is_running(session):
-        raise CouncilError(f"Session {session.id} is already running.", "See `status`, or use `cancel`.", FAILED)
+        raise CouncilError(
+            Message("Session {id} is already running.", id=session.id), "See `status`, or use `cancel`.", FAILED
+        )
     codex.require()
     _start_worker(session, args)
     found = envelope(session)
@@ -59,11 +62,17 @@ def _start_worker(session: Session, args: argparse.Namespace) -> None:
     while worker.poll() is None and not session.running:
         if time.monotonic() > deadline:
             guardian.end_group(worker.pid)
-            raise CouncilError("The background run did not start in time.", f"See {log_path}.", FAILED)
+            raise CouncilError(
+                "The background run did not start in time.", Message("See {log_path}.", log_path=log_path), FAILED
+            )
         time.sleep(TICK / 5)
     if worker.returncode not in (None, 0, FAILED):  # 1 is also a pause, which the envelope explains.
         session.reload()
-        raise CouncilError(background.error(session) or "The background run failed.", f"See {log_path}.", FAILED)
+        raise CouncilError(
+            background.error(session) or "The background run failed.",
+            Message("See {log_path}.", log_path=log_path),
+            FAILED,
+        )
 
 
 def _work(session: Session, args: argparse.Namespace, gauge: Gauge) -> Reply:

@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from council import protocols
 from council.backends.codex import readiness
 from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
+from council.base.language import translated
+from council.base.messages import Message, fixed, joined
 from council.base.terminal import columns
 from council.cli import Reply, options
 from council.engine import runner, sessions, upstream, validation
@@ -33,13 +36,17 @@ def doctor_flags(parser: argparse.ArgumentParser) -> None:
 
 def doctor(args: argparse.Namespace) -> Reply:
     checks = list(_session(sessions.find(args.session, args.session_root)) if args.session else _installation(args))
+    say = partial(translated, options.spoken(args))
+    checks = [check._replace(detail=say(Message("{detail}", detail=check.detail))) for check in checks]
     problems = [check.detail for check in checks if check.status == "problem"]
-    text = columns([(check.status, check.name, check.detail) for check in checks])
+    text = columns([(say(check.status), say(check.name), check.detail) for check in checks])
     return Reply({"ok": not problems, "problems": problems, "checks": checks}, text, FAILED if problems else 0)
 
 
 def _installation(args: argparse.Namespace) -> Iterator[Finding]:
-    yield Finding("python", "ok", f"{sys.version.split()[0]} at {sys.executable}")
+    yield Finding(
+        "python", "ok", Message("{version} at {executable}", version=sys.version.split()[0], executable=sys.executable)
+    )
     catalogue.leave_cache_alone()
     yield from _codex()
     seated = list(roles.every())
@@ -47,14 +54,28 @@ def _installation(args: argparse.Namespace) -> Iterator[Finding]:
         routes = routing.resolve(seated, args.config_root).values()
         for provider in sorted({route.provider for route in routes if route.provider}):
             readiness.check_provider(provider, codex_config.read())
-        replaced = sorted({f"{route.replaces} is replaced by {route.model}" for route in routes if route.replaces})
-        yield Finding("routing", "note" if replaced else "ok", "; ".join(replaced) or "Every role has a model.")
+        replaced = sorted(
+            {
+                Message("{replaces} is replaced by {model}", replaces=route.replaces, model=route.model)
+                for route in routes
+                if route.replaces
+            }
+        )
+        yield Finding(
+            "routing", "note" if replaced else "ok", joined("; ", replaced) or Message("Every role has a model.")
+        )
     except CouncilError as error:
         yield Finding("routing", "problem", str(error))
     try:
         tuned, user = alters.instructions(seated, args.config_root), profile.load(args.config_root)
         yield Finding(
-            "settings", "ok", f"Alters: {', '.join(tuned) or 'none'}. Profile: {'stored' if user else 'none'}."
+            "settings",
+            "ok",
+            Message(
+                "Alters: {alters}. Profile: {profile}.",
+                alters=", ".join(tuned) or fixed("none"),
+                profile=fixed("stored" if user else "none"),
+            ),
         )
     except CouncilError as error:
         yield Finding("settings", "problem", str(error))
@@ -75,12 +96,18 @@ def _codex() -> Iterator[Finding]:
         yield Finding("codex", "problem", str(error))
         return
     version, offered = codex.version(), catalogue.offered()
-    yield Finding("codex", "ok" if version else "problem", f"{version or 'It does not start; reinstall it'} at {path}")
+    yield Finding(
+        "codex",
+        "ok" if version else "problem",
+        Message("{version} at {path}", version=version or Message("It does not start; reinstall it"), path=path),
+    )
     yield _login()
     if offered:
         yield Finding("models", "ok", ", ".join(offered))
     else:
-        yield Finding("models", "note", "`codex debug models` listed none, so only the fixed list can be chosen.")
+        yield Finding(
+            "models", "note", Message("`codex debug models` listed none, so only the fixed list can be chosen.")
+        )
 
 
 def _login() -> Finding:
@@ -90,15 +117,19 @@ def _login() -> Finding:
     except CouncilError as error:
         return Finding("login", "problem", str(error))
     if codex.signed_in():
-        return Finding("login", "ok", "Signed in.")
-    return Finding("login", "note", "Not known; a provider of your own may need none.")
+        return Finding("login", "ok", Message("Signed in."))
+    return Finding("login", "note", Message("Not known; a provider of your own may need none."))
 
 
 def _writable(name: str, folder: Path) -> Finding:
     nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
         return Finding(name, "ok", str(folder))
-    return Finding(name, "problem", f"{folder} cannot be written. Name another folder in CODEX_COUNCIL_STATE_ROOT.")
+    return Finding(
+        name,
+        "problem",
+        Message("{folder} cannot be written. Name another folder in CODEX_COUNCIL_STATE_ROOT.", folder=folder),
+    )
 
 
 def _session(path: Path) -> Iterator[Finding]:
@@ -113,7 +144,11 @@ def _session(path: Path) -> Iterator[Finding]:
         session = sessions.load(path, protocols)
         status = "running" if session.running else checked["status"]
         gaps = validation.unfinished(session, runner.result(session))
-    yield Finding("status", "ok" if status == "completed" else "note", f"{path.name} is {status}.")
+    yield Finding(
+        "status",
+        "ok" if status == "completed" else "note",
+        Message("{name} is {state}.", name=path.name, state=fixed(status)),
+    )
     yield from (Finding("seats", "note", gap) for gap in gaps)
     if (path / "decision-runtime").is_dir():
-        yield Finding("sidecar", "note", "It has a sidecar; `cells doctor` checks that, and its retention.")
+        yield Finding("sidecar", "note", Message("It has a sidecar; `cells doctor` checks that, and its retention."))

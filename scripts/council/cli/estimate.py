@@ -9,6 +9,7 @@ import sys
 from council import protocols
 from council.backends.codex.limits import Probe
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.cli import Reply, for_terminal, options
 from council.engine import flags, gauging, planner, requests
 from council.material import gathering
@@ -24,7 +25,7 @@ def read_request(args: argparse.Namespace, dispatching: bool = False) -> Request
         request = request._replace(via="native")
     if "-" not in request.files:
         return request
-    text = gathering.decode(sys.stdin.buffer.read(gathering.MAX_BYTES + 1), "Standard input", request.encoding)
+    text = gathering.decode(sys.stdin.buffer.read(gathering.MAX_BYTES + 1), Message("Standard input"), request.encoding)
     if not text.strip():
         raise CouncilError("Standard input is empty.", "Pipe the material in, or name a file.")
     return request._replace(files=tuple(name for name in request.files if name != "-"), text=text)

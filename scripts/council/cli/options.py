@@ -5,11 +5,18 @@ from __future__ import annotations
 import argparse
 
 from council import protocols
+from council.base import language
 from council.base.jsondata import Json
+from council.base.messages import Message, fixed
 from council.cli import positive
-from council.engine import flags
+from council.engine import flags, sessions
 
-TITLES = {"material": "what to judge", "judging": "how to judge it", "cost": "cost and storage"}
+TITLES = {
+    "material": "what to judge",
+    "judging": "how to judge it",
+    "cost": "cost and storage",
+    "running": "how to run it",
+}
 KINDS: dict[str, Json] = {
     "text": {"default": ""},
     "switch": {"action": argparse.BooleanOptionalAction},
@@ -29,8 +36,11 @@ def add_groups(parser: argparse.ArgumentParser, *groups: flags.Group) -> None:
 def add_flags(parser: argparse._ActionsContainer, *names: str) -> None:
     """A flag that the command line leaves out arrives as None, or as empty text."""
     for flag in (flags.every()[name] for name in names):
-        known = f": {', '.join(flags.choices(flag, protocols.TYPES))}" if flag.kind == "choice" else ""
-        shown: Json = {"help": flag.help + known, **({"metavar": flag.metavar} if flag.metavar else {})}
+        meaning = flag.help
+        if flag.kind == "choice":
+            known = ", ".join(flags.choices(flag, protocols.TYPES))
+            meaning = Message("{meaning}: {known}", meaning=fixed(meaning), known=known)
+        shown: Json = {"help": meaning, **({"metavar": flag.metavar} if flag.metavar else {})}
         if flag.kind == "files":
             parser.add_argument(flag.name, nargs="*", default=[], **shown)
         else:
@@ -42,6 +52,14 @@ def add_session(parser: argparse._ActionsContainer, required: bool = True) -> No
         "--session", required=required, help="a session's path, id or unique prefix, or `last` in this folder"
     )
     add_flags(parser, "session_root")
+
+
+def spoken(args: argparse.Namespace) -> str:
+    """The language of a command's errors and checks."""
+    said = {key: str(value) for key, value in vars(args).items() if value}
+    session = said.get("session") or said.get("delta_from", "")
+    stored = sessions.language_of(session, said.get("session_root", ""), said.get("root", "."))
+    return language.chosen(said.get("language") or said.get("error_language"), stored)
 
 
 def given(args: argparse.Namespace, *groups: flags.Group) -> Json:

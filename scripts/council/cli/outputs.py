@@ -10,6 +10,7 @@ from pathlib import Path
 
 from council.base import files, places
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.engine import sessions
 from council.model.plan import UNNAMED, Plan
 from council.model.revised import Editable
@@ -36,18 +37,27 @@ def write(name: str, text: str | bytes, session: Path | None = None, session_roo
     path = Path(os.path.realpath(path))
     in_events = path.parent.name == "events" and sessions.is_session(path.parent.parent)
     if in_events or (path.name == "plan.json" and path.exists() and (path.parent / "session.json").exists()):
-        raise CouncilError(f"--output would overwrite a session's record, {path}.", _ANOTHER)
+        raise CouncilError(Message("--output would overwrite a session's record, {path}.", path=path), _ANOTHER)
     if not path.exists():
         files.write(path, content, mode=0o666)  # It is the user's own, so it gets their usual permissions.
         _remember(path, content)
         return
     if source != "-" and _same(path, source):
-        raise CouncilError(f"--output would overwrite the input, {source}.", _ANOTHER)
+        raise CouncilError(Message("--output would overwrite the input, {source}.", source=source), _ANOTHER)
     for folder in [*filter(None, [session]), *reversed(sessions.every(session_root))]:
         if _reviewed(path, folder):
-            raise CouncilError(f"--output would overwrite {name}, which session {folder.name} reviewed.", _ANOTHER)
+            raise CouncilError(
+                Message(
+                    "--output would overwrite {name}, which session {other_name} reviewed.",
+                    name=name,
+                    other_name=folder.name,
+                ),
+                _ANOTHER,
+            )
     if not _is_replaceable(path, content):
-        cause = f"--output would overwrite {name}, which Codex Council did not write, or which was edited since."
+        cause = Message(
+            "--output would overwrite {name}, which Codex Council did not write, or which was edited since.", name=name
+        )
         raise CouncilError(cause, "Give --output another name, or delete that file first.")
     from council.editing import write_back
 

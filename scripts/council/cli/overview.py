@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import partial
 
 from council.base import resources
 from council.base.errors import CouncilError, unknown
+from council.base.language import translated
+from council.base.messages import Message
 from council.base.terminal import columns
 
 
-def text() -> str:
+def text(heading: str, language: str) -> str:
     """The first things to try, then every command under its group."""
     table, commands = resources.table("help"), resources.table("commands")
     width = max(map(len, commands))
-    sections = [f"{table['start']}:\n{_indented(columns(table['examples']).splitlines())}"]
+    say = partial(translated, language)
+    examples = columns([(line, say(meaning)) for line, meaning in table["examples"]])
+    sections = [say(heading), f"{say(table['start'])}:\n{_indented(examples.splitlines())}"]
     for group, title in table["groups"].items():
         members = [(name, one) for name, one in commands.items() if one.get("group", "more") == group]
-        sections.append(f"{title}:\n" + _indented(f"{name:{width}}  {one['summary']}" for name, one in members))
-    return "\n\n".join((*sections, table["end"]))
+        sections.append(
+            f"{say(title)}:\n" + _indented(f"{name:{width}}  {say(one['summary'])}" for name, one in members)
+        )
+    return "\n\n".join((*sections, say(table["end"])))
 
 
 def no_command(word: str, rest: Iterable[str]) -> CouncilError:
@@ -29,10 +36,15 @@ def no_command(word: str, rest: Iterable[str]) -> CouncilError:
         if len(given) == 1 and " " in given[0] and not os.path.exists(given[0]):
             given.insert(0, "--topic")
         line = resources.command("run", *way["flags"], *(given or way["example"]))
-        return CouncilError(f'"{word}" is a kind of run, not a command.', f"Use: {line}")
+        return CouncilError(
+            Message('"{word}" is a kind of run, not a command.', word=word), Message("Use: {line}", line=line)
+        )
     if os.path.isfile(word):
-        return CouncilError(f'"{word}" is a file, not a command.', f"Use: {resources.command('run', word, *rest)}")
-    return unknown("command", word, resources.table("commands"))
+        return CouncilError(
+            Message('"{word}" is a file, not a command.', word=word),
+            Message("Use: {command}", command=resources.command("run", word, *rest)),
+        )
+    return unknown(Message("command"), word, resources.table("commands"))
 
 
 def _indented(lines: Iterable[str]) -> str:

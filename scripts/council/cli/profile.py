@@ -8,6 +8,7 @@ from functools import partial
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.terminal import columns
 from council.cli import Reply, options, positive
 from council.cli.models import file_notes
@@ -25,11 +26,12 @@ def profile_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--credit-budget", type=_credits, metavar="N", help="the credits that you are willing to spend")
     parser.add_argument("--show", action="store_true", help="print what is stored, without the questions")
     parser.add_argument("--reset", action="store_true", help="delete the profile and its history")
-    parser.add_argument("--language", choices=resources.LANGUAGES, default="en", help="the language of the questions")
+    parser.add_argument("--language", choices=resources.LANGUAGES, help="the language of the questions")
     options.add_flags(parser, "config_root")
 
 
 def profile(args: argparse.Namespace) -> Reply:
+    args.language = options.spoken(args)
     values = {name: getattr(args, name) for name in consumer.FIELDS if getattr(args, name) is not None}
     if args.reset:
         if values or args.show:
@@ -67,5 +69,7 @@ def _credits(text: str) -> float:
     except ValueError:
         number = 0
     if not 0 < number < 10**15:
-        raise argparse.ArgumentTypeError(f'"{text}" is not a number above zero, such as 2500 or 12.5')
+        raise argparse.ArgumentTypeError(
+            Message('"{text}" is not a number above zero, such as 2500 or 12.5', text=text)
+        )
     return int(number) if number == int(number) else number

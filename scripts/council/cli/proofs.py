@@ -6,6 +6,7 @@ import argparse
 
 from council.base.errors import GATE, CouncilError, unknown
 from council.base.jsondata import encode
+from council.base.messages import Message
 from council.cli import Reply, options
 from council.cli.results import open_session
 from council.engine import proving, runner
@@ -28,10 +29,10 @@ def prove(args: argparse.Namespace) -> Reply:
     }
     if not (scripts and plan.proving.versions):
         hint = plan.proving.obstacle or "A council writes them for the blockers of a --diff."
-        raise CouncilError(f"Session {session.id} has no script to run.", hint)
+        raise CouncilError(Message("Session {id} has no script to run.", id=session.id), hint)
     if args.finding is not None:
         if (wanted := args.finding.strip().upper()) not in scripts:
-            raise unknown("blocker with a script", args.finding, scripts)
+            raise unknown(Message("blocker with a script"), args.finding, scripts)
         scripts = {wanted: scripts[wanted]}
     trials = {script: proving.run(plan, plan.proving.versions, script) for script in dict.fromkeys(scripts.values())}
     results, blocks = [], []

@@ -10,6 +10,7 @@ from council.backends.codex import readiness
 from council.backends.codex.limits import Probe
 from council.base import codex
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.cli import Reply, add_gate, browser, closing, detaching, options, running, steps
 from council.cli.estimate import read_request
 from council.cli.start import ask_consent
@@ -72,8 +73,11 @@ def _started(args: argparse.Namespace, gauge: gauging.Gauge) -> Session:
 
 def _resumed(args: argparse.Namespace) -> Session:
     if frozen := [name for name in options.given(args, *flags.REQUEST) if name not in RESUMING]:
-        what = "new material" if frozen[0] == "files" else flags.named(frozen[0])
-        raise CouncilError(f"A session's plan is fixed, so {what} cannot go with --session.", "Leave one of them out.")
+        what = Message("new material") if frozen[0] == "files" else flags.named(frozen[0])
+        raise CouncilError(
+            Message("A session's plan is fixed, so {what} cannot go with --session.", what=what),
+            "Leave one of them out.",
+        )
     session = sessions.load(sessions.find(args.session, args.session_root), protocols)
     _check_running_flags(session.plan, args)
     if args.max_tokens:

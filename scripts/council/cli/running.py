@@ -9,6 +9,7 @@ import sys
 from council.backends.codex import providers
 from council.backends.codex.exec import Host
 from council.base import resources
+from council.base.messages import Message
 from council.cli import signals, start
 from council.engine import allowance, gauging, runner, scheduler
 from council.engine.sessions import Session
@@ -27,7 +28,7 @@ def drive(session: Session, args: argparse.Namespace, gauge: gauging.Gauge) -> N
             scheduler.drive(session, Host, options, progress, stop)
         if stop.is_set():
             resume = resources.command("run", "--session", str(session.path))
-            raise KeyboardInterrupt(f"Finished answers are kept. Resume with: {resume}")
+            raise KeyboardInterrupt(Message("Finished answers are kept. Resume with: {resume}", resume=resume))
         if not _raises_cap(session, "tools" if args.as_author else "terminal"):
             return
 

@@ -9,6 +9,7 @@ from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, INTERRUPTED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.cli import Reply, options, positive, signals
 from council.editing.safe_write import gate, patches
 from council.editing.safe_write.gate import Order, Result
@@ -72,8 +73,14 @@ def _record(session: Session, result: Result, data: Json) -> str:
         with session.changing():
             session.add(PatchChecked(data["patch_sha256"], result.status, data["command"], data["evidence"], output))
     except CouncilError as error:
-        cause = f"The patch's status is {result.status} (see {data['evidence']}), but the session does not know."
-        raise CouncilError(f"{cause} {error.cause}", error.hint, FAILED) from None
+        cause = Message(
+            "The patch's status is {status} (see {evidence}), but the session does not know.",
+            status=result.status,
+            evidence=data["evidence"],
+        )
+        raise CouncilError(
+            Message("{cause} {other_cause}", cause=cause, other_cause=error.cause), error.hint, FAILED
+        ) from None
     runner.refresh(session)
     return resources.command("run", "--session", str(session.path))
 

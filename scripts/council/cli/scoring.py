@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.base import jsondata
+from council.base.messages import Message
 from council.cli import Reply, outputs, read_json_input
 from council.judging import reviews, scores
 
@@ -19,7 +20,7 @@ def score_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def score(args: argparse.Namespace) -> Reply:
-    source = "Standard input" if args.input == "-" else args.input
+    source = Message("Standard input") if args.input == "-" else args.input
     given = reviews.read(read_json_input(args.input), source, args.domain or "")
     text = jsondata.dumps(scores.rank(given.candidates, given.reviews, given.rubric), args.compact)
     if args.output and args.output != "-":

@@ -8,6 +8,7 @@ import sys
 from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.base.terminal import harmless
 from council.cli import Reply, for_terminal, options
 from council.cli.estimate import read_request
@@ -45,7 +46,7 @@ def ask_consent(plan: Plan, args: argparse.Namespace, show: bool) -> None:
     missing = [name for name, needed in questions.items() if needed and not getattr(args, name)]
     for name in missing:
         if not at_keyboard():
-            hint = f"If the user accepts the estimate, add {' '.join(map(flags.named, missing))}."
+            hint = Message("If the user accepts the estimate, add {names}.", names=" ".join(map(flags.named, missing)))
             raise CouncilError("Nothing was started: consent is missing.", hint, FAILED)
         if not agrees(resources.say(plan.language, f"estimate.{name}")):
             raise CouncilError("Nothing was started.", "`--mode fast` costs less.", FAILED)

@@ -9,6 +9,7 @@ from council import protocols
 from council.base import files, jsondata, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.terminal import columns
 from council.cli import Reply, browser, options, outputs
 from council.engine import runner, sessions
@@ -72,7 +73,7 @@ def dashboard_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--state-root", default="", metavar="DIR", help="a state folder other than your own")
     options.add_flags(parser, "session_root")
     parser.add_argument("--html", action="store_true", help="a page with every session, and spending over time")
-    parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default en)")
+    parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default: that of the system)")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
     browser.add_open(parser)
 
@@ -83,14 +84,16 @@ def dashboard(args: argparse.Namespace) -> Reply:
     if args.language and form != "html":
         raise CouncilError("--language is that of the page.", "Add --html.")
     if args.state_root and not places.state_root(args.state_root).is_dir():
-        raise CouncilError(f"--state-root {args.state_root} is not a folder.", "Check the path.")
+        raise CouncilError(
+            Message("--state-root {state_root} is not a folder.", state_root=args.state_root), "Check the path."
+        )
     root = args.session_root or (args.state_root and f"{args.state_root}/sessions")
     data = figures.overview(root)
     if form == "html":
         from council.reports.html.dashboard import page
 
         verdicts = figures.verdict_files(root, data["sessions"], protocols)
-        text = page(data, args.language or "en", {name: path.as_uri() for name, path in verdicts.items()})
+        text = page(data, options.spoken(args), {name: path.as_uri() for name, path in verdicts.items()})
     elif form == "json":
         text = jsondata.dumps(data) + "\n"
     else:
@@ -101,7 +104,7 @@ def dashboard(args: argparse.Namespace) -> Reply:
         saved = Path(args.output).expanduser() if args.output else places.session_root(root) / "dashboard.html"
         if not args.output:
             files.write(saved, text, durable=False)
-        browser.show(saved, args.language or "en")
+        browser.show(saved, options.spoken(args))
     return Reply(data, "" if args.output or args.open else text)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council import plugin
+from council.base.messages import Message
 from council.cli import Reply
 from council.plugin import releases
 
@@ -32,10 +33,12 @@ def check_update(args: argparse.Namespace) -> Reply:
 def _repository(text: str) -> str:
     if name := releases.github_name(text) or releases.github_name(f"github.com/{text.strip()}"):
         return name
-    raise argparse.ArgumentTypeError(f'"{text}" is neither OWNER/NAME nor the address of a GitHub repository')
+    raise argparse.ArgumentTypeError(
+        Message('"{text}" is neither OWNER/NAME nor the address of a GitHub repository', text=text)
+    )
 
 
 def _seconds(text: str) -> float:
     if text.replace(".", "", 1).isdecimal() and 0 < float(text) <= 3600:
         return float(text)
-    raise argparse.ArgumentTypeError(f'"{text}" is not a number of seconds above 0 and up to 3600')
+    raise argparse.ArgumentTypeError(Message('"{text}" is not a number of seconds above 0 and up to 3600', text=text))

@@ -8,6 +8,7 @@ import os
 from council.backends.codex import logs
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.cli import Reply, options, positive
 
 DEFAULT_DAYS = 7
@@ -18,7 +19,12 @@ CAVEAT = "Credits are an estimate at standard-speed rates, not a bill. Only what
 
 def usage_flags(parser: argparse.ArgumentParser) -> None:
     scope = parser.add_mutually_exclusive_group()
-    scope.add_argument("--days", type=positive, metavar="N", help=f"the last N days (default {DEFAULT_DAYS})")
+    scope.add_argument(
+        "--days",
+        type=positive,
+        metavar="N",
+        help=Message("the last N days (default {default_days})", default_days=DEFAULT_DAYS),
+    )
     scope.add_argument("--all", action="store_true", help="every log that is kept")
     scope.add_argument("--task-id", metavar="ID", help="one thread, or `current`, with its subagents and councils")
     parser.add_argument("--by-agent", action="store_true", help="add a table by agent role")
@@ -94,9 +100,11 @@ def current_model(args: argparse.Namespace) -> Reply:
     log = logs.find(thread_id)
     if log is None:
         hint = "An ephemeral thread keeps none. Check CODEX_HOME too."
-        raise CouncilError(f'Codex has no log of a thread "{thread_id}".', hint, FAILED)
+        raise CouncilError(Message('Codex has no log of a thread "{thread_id}".', thread_id=thread_id), hint, FAILED)
     model, effort = logs.current(log)
     if not model:
-        raise CouncilError(f"{log.path} names no model yet.", "Try again once the thread has begun a turn.", FAILED)
+        raise CouncilError(
+            Message("{path} names no model yet.", path=log.path), "Try again once the thread has begun a turn.", FAILED
+        )
     data = {"thread_id": thread_id, "model": model, "reasoning_effort": effort or None, "log": str(log.path)}
     return Reply(data, f"{model} {effort}".strip())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from council import plugin
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.cli import Reply
 from council.plugin import data, examples, manifest, pages, skills, tree
 
@@ -26,7 +27,7 @@ def validate_flags(parser: argparse.ArgumentParser) -> None:
 def validate(args: argparse.Namespace) -> Reply:
     root = Path(os.path.expanduser(args.plugin_root)).resolve()
     if not root.is_dir():
-        raise CouncilError(f"{root} is not a folder.", "Give the plugin's folder in --plugin-root.")
+        raise CouncilError(Message("{root} is not a folder.", root=root), "Give the plugin's folder in --plugin-root.")
     if (root / plugin.MANIFEST).is_file():
         problems = _problems(tree.survey(root), args)
     else:

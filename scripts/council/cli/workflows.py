@@ -7,6 +7,7 @@ import argparse
 from council.base import resources, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, for_terminal, options, read_json_input
@@ -26,10 +27,13 @@ def workflow_flags(parser: argparse.ArgumentParser) -> None:
     listing, show = add("list", "the built-in templates"), add("show", "a run plan; with --json, the template itself")
     show.add_argument("name", metavar="NAME", help="a name from `workflow list`, or a JSON file to check")
     for action in (listing, show):
-        action.add_argument("--language", choices=resources.LANGUAGES, type=str.lower, default="en", help="default: en")
+        action.add_argument(
+            "--language", choices=resources.LANGUAGES, type=str.lower, help="default: that of the system"
+        )
 
 
 def workflow(args: argparse.Namespace) -> Reply:
+    args.language = options.spoken(args)
     if args.action == "list":
         every = [
             templates.read(templates.load(name, Originals()), args.language) for name in resources.tables("workflows")
@@ -56,7 +60,8 @@ def receipt(args: argparse.Namespace) -> Reply:
     given = session.masked(_receipt(args))
     if session.plan.protocol != "workflow":
         raise CouncilError(
-            f"Session {session.id} is not a workflow.", "Give an outside review to a council as material."
+            Message("Session {id} is not a workflow.", id=session.id),
+            "Give an outside review to a council as material.",
         )
     with session.changing():
         if given not in (event.data for event in session.events.of(ReceiptAdded)):
@@ -71,12 +76,17 @@ def _receipt(args: argparse.Namespace) -> Json:
     point = {"claim": WORDS, "disposition": schema.one_of("accepted", "rejected"), "reason": WORDS}
     points = {**schema.array(schema.closed(point, ["disposition", "reason"])), "maxItems": 200}
     shape = schema.closed({"source": WORDS, "verdict": WORDS, "findings": points, "goal_delta": WORDS}, ["goal_delta"])
-    source = args.file or "The receipt"
+    source = args.file or Message("The receipt")
     document = schema.check(read_json_input(args.file) if args.file else {}, {"type": "object"}, source)
     flags = {key: getattr(args, key) for key in ("source", "verdict") if getattr(args, key) is not None}
     given: Json = schema.check({"findings": [], **document, **flags}, shape, source)
     given["findings"] += schema.check([{"claim": claim} for claim in args.finding], points, "--finding")
     for number, one in enumerate(given["findings"]):
         if ("disposition" in one) != ("reason" in one):
-            raise CouncilError(f"{source}: findings[{number}] has only one of disposition and reason.", "Give both.")
+            raise CouncilError(
+                Message(
+                    "{source}: findings[{number}] has only one of disposition and reason.", source=source, number=number
+                ),
+                "Give both.",
+            )
     return given

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.editing import placing, text, write_back
 from council.editing.placing import Outcome, Placed
 from council.editing.text import Text
@@ -84,7 +85,10 @@ def word(choice: Choice, content: bytes, remarks: Sequence[Finding], comment: Ca
     hidden = secrets.spans(whole)
     now = text.of(whole, hidden)
     if text.of(whole).shown != whole:
-        raise CouncilError(f"{choice.source.path} holds line ends that Word does not write.", "Save it again in Word.")
+        raise CouncilError(
+            Message("{path} holds line ends that Word does not write.", path=choice.source.path),
+            "Save it again in Word.",
+        )
     growth = [0, *accumulate(end - start - len(secrets.MASK) for start, end in hidden)]
     masks = [start - grown for (start, _), grown in zip(hidden, growth)]
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.editing import write_back
 
 MAX_BYTES = 2 * 2**20
@@ -47,10 +48,14 @@ def to_patch(root: str, repository: str, edits: Sequence[Json]) -> tuple[str, li
 
 def _name(root: str, repository: str, given: str, place: str) -> str:
     if not given.strip() or not given.isprintable():
-        raise CouncilError(f"{place}.path is not a file's name.")
+        raise CouncilError(Message("{place}.path is not a file's name.", place=place))
     path = Path(os.path.realpath(Path(root, given)))
     if not path.is_relative_to(root) or ".git" in (part.lower() for part in path.relative_to(root).parts):
-        raise CouncilError(f"{place}.path is outside the workspace's own files; give a path from {root}.")
+        raise CouncilError(
+            Message(
+                "{place}.path is outside the workspace's own files; give a path from {root}.", place=place, root=root
+            )
+        )
     return path.relative_to(repository).as_posix()
 
 
@@ -63,16 +68,24 @@ def _read(path: Path, place: str) -> str | None:
             return path.read_bytes().decode("utf-8")
     except (OSError, UnicodeDecodeError):
         pass
-    raise CouncilError(f"{place}.path is not a readable UTF-8 file of at most {MAX_BYTES:,} bytes.")
+    raise CouncilError(
+        Message(
+            "{place}.path is not a readable UTF-8 file of at most {max_bytes:,} bytes.",
+            place=place,
+            max_bytes=MAX_BYTES,
+        )
+    )
 
 
 def _edited(text: str | None, old: str, new: str, place: str) -> str:
     if not old:
         if text:
-            raise CouncilError(f"{place}.old is empty, but the file exists; copy the lines to replace into it.")
+            raise CouncilError(
+                Message("{place}.old is empty, but the file exists; copy the lines to replace into it.", place=place)
+            )
         return new
     if text is None:
-        raise CouncilError(f"{place}.path does not exist; for a new file, leave old empty.")
+        raise CouncilError(Message("{place}.path does not exist; for a new file, leave old empty.", place=place))
     return write_back.changed(text, lambda shown: shown.replaced(old, new, f"{place}.old"))
 
 

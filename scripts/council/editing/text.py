@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.material.secrets import MASK
 
 Splice = tuple[int, int, str]  # A span, and the text to stand there.
@@ -30,15 +31,20 @@ class Text(NamedTuple):
             done = offset + (len(MASK) if offset in self.hidden else 1)
         return "".join(parts) + self.shown[done:]
 
-    def replaced(self, old: str, new: str, place: str = "The edit") -> Text:
+    def replaced(self, old: str, new: str, place: str = Message("The edit")) -> Text:
         """`old` must occur exactly once. `place` names it in an error."""
         old = plain(old).removeprefix(self.mark)
         start = self.shown.find(old)
         if start < 0:
-            raise CouncilError(f"{place} occurs 0 times in the text.", "Copy it exactly, with its indentation.")
+            raise CouncilError(
+                Message("{place} occurs 0 times in the text.", place=place), "Copy it exactly, with its indentation."
+            )
         if self.shown.find(old, start + 1) >= 0:
             count = max(2, self.shown.count(old))  # `count` passes over those that overlap.
-            raise CouncilError(f"{place} occurs {count} times in the text.", "Add the words or lines around it.")
+            raise CouncilError(
+                Message("{place} occurs {count} times in the text.", place=place, count=count),
+                "Add the words or lines around it.",
+            )
         return self.spliced(start, start + len(old), new.removeprefix(self.mark))
 
     def appended(self, paragraph: str) -> Text:

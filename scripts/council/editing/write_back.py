@@ -11,6 +11,7 @@ from pathlib import Path
 
 from council.base import files
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.editing import text
 from council.editing.text import Text
 from council.material import secrets
@@ -38,7 +39,8 @@ def changed(saved: str, change: Callable[[Text], Text]) -> str:
         after = "".join(piece + original for piece, original in zip(pieces, (*originals, "")))
     if after.count(secrets.MASK) > saved.count(secrets.MASK):
         raise CouncilError(
-            f"An edit would write {secrets.MASK} where a value belongs.", "Leave such values as they are."
+            Message("An edit would write {mask} where a value belongs.", mask=secrets.MASK),
+            "Leave such values as they are.",
         )
     return after
 
@@ -54,7 +56,9 @@ def edited(content: bytes, encoding: str, change: Callable[[Text], Text]) -> byt
             return changed(saved, change).encode(exact)
     except UnicodeError:
         pass
-    raise CouncilError(f"The edited text cannot be saved exactly as {exact.upper()}.", "Save the file as UTF-8.")
+    raise CouncilError(
+        Message("The edited text cannot be saved exactly as {exact}.", exact=exact.upper()), "Save the file as UTF-8."
+    )
 
 
 def replace(path: Path, content: bytes, original: Path | None = None) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from council.base.errors import FAILED, CouncilError, unknown
+from council.base.errors import FAILED, CouncilError, reason, unknown
+from council.base.messages import Message
 from council.base.resources import say
 from council.editing import documents, write_back
 from council.editing.documents import Choice, Revised
@@ -47,7 +48,7 @@ def select(session: Session, verdict: Verdict, only: Sequence[str], skip: Sequen
     named = {one.id.upper(): [one] for group in groups for one in group} | {g[0].id.upper(): g for g in groups}
     for name in (*only, *skip):
         if name.upper() not in named:
-            raise unknown("finding", name, [group[0].id for group in groups][:40])
+            raise unknown(Message("finding"), name, [group[0].id for group in groups][:40])
     kept, left = ({one.id for name in names for one in named[name.upper()]} for names in (only, skip))
     own = {event.finding: event.replacement for event in session.events.of(Reworded)}
     known, edits, remarks = [], [], []
@@ -68,8 +69,8 @@ def select(session: Session, verdict: Verdict, only: Sequence[str], skip: Sequen
     chosen = {one.id for one in (*edits, *remarks)} | left
     for name in only:
         if not any(one.id in chosen for one in named[name.upper()]):
-            why = "has no replacement" if undo else "is closed or waived"
-            raise CouncilError(f"{name} {why}.", "Leave it out of --only.")
+            why = Message("has no replacement") if undo else Message("is closed or waived")
+            raise CouncilError(Message("{name} {why}.", name=name, why=why), "Leave it out of --only.")
     return Selection(known, edits, remarks, undo)
 
 
@@ -106,7 +107,9 @@ def revise(session: Session, source: Source, selection: Selection) -> Revision:
     try:
         if source.rendered and not is_word(source):
             hint = "Make the corrections in the program that made it; `report` lists them."
-            raise CouncilError(f"{source.path} cannot be edited: `apply` writes text files and .docx.", hint)
+            raise CouncilError(
+                Message("{path} cannot be edited: `apply` writes text files and .docx.", path=source.path), hint
+            )
         if source.path == UNNAMED:
             return Revision(source, documents.plain(choice, source.text.encode(), "utf-8"))
         path = _path(session, source)
@@ -118,13 +121,16 @@ def revise(session: Session, source: Source, selection: Selection) -> Revision:
                 remarks = [one._replace(span=()) for one in remarks]
             revised = documents.word(choice, content, remarks, lambda item: _comment(session.plan.language, item))
         elif len(content) > readers.MAX_BYTES:
-            raise CouncilError(f"{source.path} is over {readers.MAX_BYTES // 2**20} MiB.", "Edit it by hand.")
+            raise CouncilError(
+                Message("{path} is over {max_bytes} MiB.", path=source.path, max_bytes=readers.MAX_BYTES // 2**20),
+                "Edit it by hand.",
+            )
         else:
             revised = documents.plain(choice, content, _codec(session, source, content))
         return Revision(source, revised, path, content)
     except CouncilError as error:
         if source.path not in error.cause:
-            error = CouncilError(f"{source.path}: {error.cause}", error.hint)
+            error = CouncilError(Message("{path}: {cause}", path=source.path, cause=error.cause), error.hint)
         return Revision(source, Revised("", [Placed(one, "file", detail=error.cause) for one in edits]), error=error)
 
 
@@ -151,11 +157,18 @@ def _path(session: Session, source: Source) -> Path:
     if source.kind == "diff" or request.confined:
         top = root if request.confined or path.is_relative_to(root) else Path(Originals(str(root)).repository() or root)
         if not path.is_relative_to(top) or ".git" in (part.lower() for part in path.relative_to(top).parts):
-            raise CouncilError(f"{source.path} is not one of the workspace's files.", "Edit it by hand.")
+            raise CouncilError(
+                Message("{path} is not one of the workspace's files.", path=source.path), "Edit it by hand."
+            )
     if not path.exists():
-        raise CouncilError(f"{source.path} is no longer at {named}.", "Put it back, or review it where it is now.")
+        raise CouncilError(
+            Message("{path} is no longer at {named}.", path=source.path, named=named),
+            "Put it back, or review it where it is now.",
+        )
     if path != named:  # Material is named by its real path.
-        raise CouncilError(f"{source.path} is now a link to {path}.", "Review that file.")
+        raise CouncilError(
+            Message("{path} is now a link to {other_path}.", path=source.path, other_path=path), "Review that file."
+        )
     return path
 
 
@@ -174,26 +187,34 @@ def check_writable(revisions: Iterable[Revision]) -> None:
         if one.path is None:
             raise CouncilError("That text came from no file.", "Give --output FILE in place of --write.")
         if not one.path.stat().st_mode & stat.S_IWUSR:
-            raise CouncilError(f"{one.source.path} is read-only.", "Make it writable, or write a copy with --output.")
+            raise CouncilError(
+                Message("{path} is read-only.", path=one.source.path),
+                "Make it writable, or write a copy with --output.",
+            )
         if not (os.access(one.path, os.W_OK) and os.access(one.path.parent, os.W_OK)):
-            raise CouncilError(f"You may not change {one.path}, or its folder.", _permission_hint())
+            raise CouncilError(Message("You may not change {path}, or its folder.", path=one.path), _permission_hint())
 
 
 def write(revision: Revision) -> None:
     path = revision.path
     assert path
     if path.read_bytes() != revision.original:
-        raise CouncilError(f"{path} changed a moment ago, so it was left alone.", "Run the command again.", FAILED)
+        raise CouncilError(
+            Message("{path} changed a moment ago, so it was left alone.", path=path), "Run the command again.", FAILED
+        )
     try:
         write_back.replace(path, revision.revised.content)
     except OSError as error:
-        raise CouncilError(f"Cannot write {path}: {error.strerror}. It is as it was.", _permission_hint()) from None
+        raise CouncilError(
+            Message("Cannot write {path}: {reason}. It is as it was.", path=path, reason=reason(error)),
+            _permission_hint(),
+        ) from None
 
 
 def _permission_hint() -> str:
     if os.environ.get("CODEX_THREAD_ID"):
-        return (
-            'If the sandbox stops this, run the same command with sandbox_permissions "require_escalated", and ask '
-            "the user to approve the edit of that file."
+        return Message(
+            "If the sandbox stops this, run the same command with sandbox_permissions "
+            '"require_escalated", and ask the user to approve the edit of that file.'
         )
-    return "Check the permissions and the free space, or write a copy with --output."
+    return Message("Check the permissions and the free space, or write a copy with --output.")

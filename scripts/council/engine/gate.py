@@ -10,6 +10,7 @@ import re
 from council.base import schema
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
 from council.judging import replies
@@ -41,7 +42,11 @@ def _without_secrets(session: Session, given: Json) -> Json:
     answer = session.masked(given)
     for number, (edit, masked) in enumerate(zip(given.get("edits", ()), answer.get("edits", ()))):
         if edit["new"] != masked["new"]:
-            raise CouncilError(f"edits[{number}].new holds a password or key; read it from the environment instead.")
+            raise CouncilError(
+                Message(
+                    "edits[{number}].new holds a password or key; read it from the environment instead.", number=number
+                )
+            )
     if given.get("verify") != answer.get("verify"):
         raise CouncilError("verify holds a password or key; read it from the environment instead.")
     for finding, masked in zip(given.get("findings", ()), answer.get("findings", ())):
@@ -107,7 +112,9 @@ def _read_form(session: Session, form: Form, text: str) -> Json | None:
             raise CouncilError("It holds a JSON answer.", "Store that with `record`, or write under the headings.")
         return form.read(text)
     except CouncilError as error:
-        raise CouncilError(f"{session.path / form.path}: {error.cause}", error.hint) from None
+        raise CouncilError(
+            Message("{path}: {cause}", path=session.path / form.path, cause=error.cause), error.hint
+        ) from None
 
 
 def _retake(session: Session, form: Form, changed: Answered) -> None:
@@ -119,8 +126,15 @@ def _retake(session: Session, form: Form, changed: Answered) -> None:
         ruled = event.observed.via != "form" or event.data.get("checks") or event.data.get("rulings")
         if event.job not in peers and ruled:
             raise CouncilError(
-                f"{session.path / form.path} was changed after {event.job} had answered on the strength of it.",
-                f"Undo the change (what it said is in events/{first + 1:05}.json), or start a new session.",
+                Message(
+                    "{path} was changed after {job} had answered on the strength of it.",
+                    path=session.path / form.path,
+                    job=event.job,
+                ),
+                Message(
+                    "Undo the change (what it said is in events/{first:05}.json), or start a new session.",
+                    first=first + 1,
+                ),
             )
     session.add(changed)
 
@@ -140,11 +154,13 @@ def take_manifest(session: Session, manifest: Json) -> None:
     """Marks routes as observed on an orchestrator's word: {"seats": [{"seat", "model", "reasoning_effort"}]}."""
     name = {**schema.TEXT, "minLength": 1, "maxLength": 100}
     entry = schema.closed({"seat": name, "model": name, "reasoning_effort": name}, optional=["reasoning_effort"])
-    entries = schema.check(manifest, schema.closed({"seats": schema.array(entry)}), "The execution manifest")["seats"]
+    entries = schema.check(manifest, schema.closed({"seats": schema.array(entry)}), Message("The execution manifest"))[
+        "seats"
+    ]
     answered = [event.job for event in session.events.of(Answered)]
     for item in entries:
         if item["seat"].lower() not in answered:
-            raise unknown("answered seat", item["seat"], answered)
+            raise unknown(Message("answered seat"), item["seat"], answered)
     for item in entries:
         seen = Observed("record", item["model"], item.get("reasoning_effort", ""))
         session.add(RouteReported(item["seat"].lower(), observed=seen))

@@ -9,6 +9,7 @@ from typing import get_args
 from council.base import resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model import answers, roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
 from council.model.terms import Grade, Severity
@@ -157,6 +158,10 @@ def check_rulings(answer: Json) -> None:
     rulings = answers.rulings(answer)
     for blocker, ruling in rulings.items():
         if not ruling.reason.strip():
-            raise CouncilError(f"rulings.{blocker}.reason is empty.", "Every ruling needs its reason.")
+            raise CouncilError(
+                Message("rulings.{blocker}.reason is empty.", blocker=blocker), "Every ruling needs its reason."
+            )
         if ruling.original and ruling.original not in rulings:
-            raise CouncilError(f"rulings.{blocker}.same_as names no blocker.", suggest("", [*rulings, "null"]))
+            raise CouncilError(
+                Message("rulings.{blocker}.same_as names no blocker.", blocker=blocker), suggest("", [*rulings, "null"])
+            )

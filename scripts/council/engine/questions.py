@@ -12,6 +12,7 @@ from council.backends import Attempt, Backend, Failure
 from council.base import resources, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine import costs, gate, prompting, runner, scheduler, views, waivers
 from council.engine.sessions import Session
 from council.judging import ledger
@@ -42,7 +43,10 @@ def prepare(session: Session, words: str, name: str | None) -> Question:
     if not words.strip():
         raise CouncilError("The question is empty.", "Say what you want to know.")
     if len(words) > MOST_CHARACTERS:
-        raise CouncilError(f"The question is over {MOST_CHARACTERS:,} characters.", "Ask a shorter one.")
+        raise CouncilError(
+            Message("The question is over {most_characters:,} characters.", most_characters=MOST_CHARACTERS),
+            "Ask a shorter one.",
+        )
     if runner.step(session).jobs:
         raise CouncilError("Some seats have yet to answer.", "Go on with `run --session`, and ask afterwards.")
     words, verdict = secrets.mask(words.strip())[0], runner.result(session)
@@ -140,7 +144,11 @@ def ask(
             failures.append(attempt.failure)
             wait = backend.pause_before_retry(job, attempt.failure, failures.count(attempt.failure))
             if wait is None or stop.wait(wait):
-                raise CouncilError(f"The question was not answered. {attempt.message}", "Ask it again.", FAILED)
+                raise CouncilError(
+                    Message("The question was not answered. {message}", message=attempt.message),
+                    "Ask it again.",
+                    FAILED,
+                )
 
 
 def _attempt(backend: Backend, job: Job, stop: threading.Event) -> Attempt:

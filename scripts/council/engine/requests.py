@@ -34,7 +34,9 @@ def checked(request: Request, protocol_types: tuple[str, ...]) -> Request:
             raise unknown(flags.named(field), fields[field], known)
     fields["root"] = os.path.realpath(os.path.expanduser(request.root))
     if not os.path.isdir(fields["root"]):
-        raise CouncilError(f"--root {request.root} is not a folder.", "Name the workspace that is being judged.")
+        raise CouncilError(
+            Message("--root {root} is not a folder.", root=request.root), "Name the workspace that is being judged."
+        )
     if request.url and not request.url.lower().startswith(("http://", "https://")):
         raise CouncilError(
             Message('{--url} "{url}" is not a web address.', url=request.url), "Start it with http:// or https://."
@@ -42,7 +44,10 @@ def checked(request: Request, protocol_types: tuple[str, ...]) -> Request:
     if request.read_repo and not request.allows_repo:
         raise CouncilError(Message("{--read-repo} cannot go with {--no-repo}."), "Leave one of them out.")
     if len(request.topic) + sum(map(len, request.constraints)) > MAX_REQUEST_CHARACTERS:
-        cause = f"The topic and constraints are longer than {MAX_REQUEST_CHARACTERS:,} characters."
+        cause = Message(
+            "The topic and constraints are longer than {max_request_characters:,} characters.",
+            max_request_characters=MAX_REQUEST_CHARACTERS,
+        )
         raise CouncilError(cause, "Pass long text as material.")
     return Request(**{**fields, "topic": request.topic.strip()})
 

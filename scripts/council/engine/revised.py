@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.editing import text, write_back
 from council.engine.sessions import Session
@@ -38,16 +39,20 @@ def write(session: Session, verdict: Verdict) -> Verdict:
             raise CouncilError("It would not be the plan that was agreed on.")
         return result
 
-    kept = f"The revised plan is {session.path / offer.name}."
+    kept = Message("The revised plan is {path}.", path=session.path / offer.name)
     written = session.events.last(Written)
     if Originals.digest(str(path)) != (written or plan.details_as(Editable)).sha256:
-        raise CouncilError(f"{path} has changed since it was read, so it was left alone.", kept, FAILED)
+        raise CouncilError(
+            Message("{path} has changed since it was read, so it was left alone.", path=path), kept, FAILED
+        )
     if not written:
         encoding = decoding.codec(Encodings(plan.request.encoding, plan.request.root).of(path.as_posix()))
         try:
             content = write_back.edited(path.read_bytes(), encoding, change)
         except CouncilError as error:
-            raise CouncilError(f"{path} was left alone. {error.cause}", kept, FAILED) from None
+            raise CouncilError(
+                Message("{path} was left alone. {cause}", path=path, cause=error.cause), kept, FAILED
+            ) from None
         write_back.replace(path, content)
         with session.changing():
             session.add(Written(Originals.digest(str(path))))

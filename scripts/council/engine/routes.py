@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from council import backends
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.base.resources import say
 from council.model import roles
 from council.model.plan import Plan, Route
@@ -21,8 +22,12 @@ def resolve(plan: Plan) -> dict[str, Route]:
         provider = routes[seat.role].provider
         if request.via == "native" and seat.kind != "chairman" and provider not in ("", usual.name):
             raise CouncilError(
-                f'{seat.role} is routed to the provider "{provider}", and a subagent can use only its thread\'s.',
-                f"Use the plugin's tools or `run`, or `models reset --role {seat.role}`.",
+                Message(
+                    '{role} is routed to the provider "{provider}", and a subagent can use only its thread\'s.',
+                    role=seat.role,
+                    provider=provider,
+                ),
+                Message("Use the plugin's tools or `run`, or `models reset --role {role}`.", role=seat.role),
             )
     return routes
 

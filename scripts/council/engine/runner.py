@@ -8,7 +8,7 @@ from contextlib import suppress
 from council.backends import Attempt
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
-from council.base.messages import Message
+from council.base.messages import Message, fixed
 from council.base.resources import quoted, say
 from council.engine import allowance, attendance, costs, gate, invocations, proving, rerouting, sessions, views
 from council.engine.protocol import Registry
@@ -148,10 +148,16 @@ def _waiting_job(session: Session, job_id: str) -> Job:
     if job_id in jobs:
         return jobs[job_id]
     if session.events.settled(job_id):
-        raise CouncilError(f"{job_id} is already {session.events.status(job_id)}.", "`next` lists the waiting seats.")
+        raise CouncilError(
+            Message("{job_id} is already {state}.", job_id=job_id, state=fixed(session.events.status(job_id))),
+            "`next` lists the waiting seats.",
+        )
     if any(job_id == planned.role for planned in session.plan.seats):
-        raise CouncilError(f"{job_id} is not being asked now.", f"Waiting: {', '.join(jobs) or 'nobody'}.")
-    raise unknown("waiting seat", job_id, jobs)
+        raise CouncilError(
+            Message("{job_id} is not being asked now.", job_id=job_id),
+            Message("Waiting: {names}.", names=", ".join(jobs) or Message("nobody")),
+        )
+    raise unknown(Message("waiting seat"), job_id, jobs)
 
 
 def _checked(session: Session, job_id: str, reply: str, observed: Observed) -> Answered:
@@ -169,7 +175,7 @@ def check_skips(plan: Plan, seats: Sequence[str], waiting: Sequence[Job] = ()) -
     known = [*(cost.seat for cost in plan.estimate.costs if cost.kind != "thread"), *(job.id for job in waiting)]
     for seat in _with_their_parts(plan, seats):
         if seat not in known:
-            raise unknown("seat", seat, known)
+            raise unknown(Message("seat"), seat, known)
 
 
 def skip(session: Session, seats: Sequence[str]) -> None:

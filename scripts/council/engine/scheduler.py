@@ -12,12 +12,13 @@ from typing import NamedTuple
 from council.backends import Attempt, Backend, Failure
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError, from_os
+from council.base.messages import Message
 from council.engine import caps, proving, runner, unsaved
 from council.engine.sessions import Session
 from council.material import secrets
 from council.model.events import Clocked, Observed, Started, Usage
 from council.model.plan import Job, Plan
-from council.reports.progress import Progress
+from council.reports.progress import Progress, seat_name
 
 FATAL = ("auth", "quota")
 REMINDERS = {"invalid": "repair", "unread": "unread"}  # What the next prompt gains after such a failure.
@@ -60,7 +61,7 @@ def drive(
                 stack.enter_context(files.lock(session.driver_lock, wait=0.5))
         except files.Busy:
             hint = "Wait for it, or end it with `cancel`."
-            raise CouncilError(f"Session {session.id} is already running.", hint, FAILED) from None
+            raise CouncilError(Message("Session {id} is already running.", id=session.id), hint, FAILED) from None
         stack.callback(_refresh, session)
         unsaved.take_in(session)
         backend: Backend | None = None
@@ -198,7 +199,7 @@ class _Stage:
             if self.session.events.settled(job.id):  # Someone recorded it meanwhile.
                 return
             self.session.add(Started(job.id, turn.reserved, job.seat.role))
-        self.progress.started(job.id, job.seat.route.model)
+        self.progress.started(seat_name(self.session.plan, job.id), job.seat.route.model)
         self.running[job.id] = turn
         threading.Thread(target=self._ask, args=(turn,), daemon=True).start()
 
@@ -222,7 +223,9 @@ class _Stage:
         if attempt.failure:
             self._retry(turn, attempt)
         else:
-            self.progress.ended(job.id, "answered", tokens=(attempt.observed.usage or Usage()).total)
+            self.progress.ended(
+                seat_name(self.session.plan, job.id), "answered", tokens=(attempt.observed.usage or Usage()).total
+            )
             self._count_parts(job)
 
     def _count_parts(self, job: Job) -> None:
@@ -238,7 +241,7 @@ class _Stage:
         why = secrets.mask(attempt.message)[0]
         wait = self.backend.pause_before_retry(job, attempt.failure, failures.count(attempt.failure))
         if wait is None or self.halted or self.stop.is_set() or self.session.events.settled(job.id):
-            self.progress.ended(job.id, "failed", why=why)
+            self.progress.ended(seat_name(self.session.plan, job.id), "failed", why=why)
             return
         if attempt.failure == "rate-limit":
             self.at_once = max(1, min(self.at_once - 1, len(self.running)))
@@ -246,4 +249,4 @@ class _Stage:
             reminder = resources.prompt(REMINDERS[attempt.failure], problem=attempt.message)
             turn = turn._replace(prompt=f"{job.prompt()}\n{reminder}\n")
         self.queued.append(turn._replace(failures=failures, not_before=time.monotonic() + wait))
-        self.progress.ended(job.id, "retrying", why=why, wait=wait)
+        self.progress.ended(seat_name(self.session.plan, job.id), "retrying", why=why, wait=wait)

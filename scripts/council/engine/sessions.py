@@ -13,6 +13,7 @@ from pathlib import Path
 from council.base import files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record
+from council.base.messages import Message
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
 from council.model.events import Answered, Event, Events, Stored, from_stored, to_stored
@@ -62,7 +63,7 @@ class Session:
         for number, name in enumerate(names, 1):
             if name != _event_name(number):
                 hint = "Restore it from a backup, or start a new session."
-                raise CouncilError(f"{folder / _event_name(number)} is missing.", hint)
+                raise CouncilError(Message("{path} is missing.", path=folder / _event_name(number)), hint)
         added = [from_stored(_read(Stored, folder / name)) for name in names[len(self.events.log) :]]
         self._take(added)
 
@@ -155,22 +156,49 @@ def find(name: str, root: str = "", workspace: str = ".") -> Path:
     matches = [path for path in known if path.name == name]
     matches = matches or [path for path in known if name and path.name.startswith(name)]
     if len(matches) > 1:
-        raise CouncilError(f'"{name}" fits {len(matches)} sessions.', "Give more of the id; `dashboard` lists them.")
+        raise CouncilError(
+            Message('"{name}" fits {count} sessions.', name=name, count=len(matches)),
+            "Give more of the id; `dashboard` lists them.",
+        )
     if not matches:
         hint = "`dashboard` lists the sessions, and `run` or `init` starts one."
-        raise CouncilError(f'There is no session "{name}" in {places.session_root(root)}.', hint)
+        raise CouncilError(
+            Message(
+                'There is no session "{name}" in {session_root}.', name=name, session_root=places.session_root(root)
+            ),
+            hint,
+        )
     return matches[0]
 
 
-def last(workspace: str, root: str = "", protocols: Sequence[str] = (), called: str = "session") -> Path:
+def language_of(name: str, root: str = "", workspace: str = ".") -> str:
+    """For wording an error, so it raises none: empty if the name is no session's."""
+    try:
+        return str(files.read_json(find(name, root, workspace) / "plan.json")["request"]["language"]) if name else ""
+    except (CouncilError, OSError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def last(workspace: str, root: str = "", protocols: Sequence[str] = (), called: str = Message("session")) -> Path:
     """Like `latest_in`, but with none the error names the latest elsewhere."""
     if path := latest_in(workspace, protocols, root):
         return path
-    hint = f"There is no {called} in {places.session_root(root)} yet; `run` or `init` starts one."
+    hint = Message(
+        "There is no {called} in {session_root} yet; `run` or `init` starts one.",
+        called=called,
+        session_root=places.session_root(root),
+    )
     for path, place in _latest_first(protocols, root):
-        hint = f"The latest is {path.name}, in {place or 'an unknown workspace'}. Go there, or name it by that id."
+        hint = Message(
+            "The latest is {name}, in {place}. Go there, or name it by that id.",
+            name=path.name,
+            place=place or Message("an unknown workspace"),
+        )
         break
-    raise CouncilError(f"No {called} has been started in {os.path.realpath(workspace)}.", hint)
+    raise CouncilError(
+        Message("No {called} has been started in {folder}.", called=called, folder=os.path.realpath(workspace)),
+        hint,
+    )
 
 
 def latest_in(workspace: str, protocols: Sequence[str], root: str = "") -> Path | None:
@@ -242,7 +270,7 @@ def _history(path: Path, plan: Plan) -> Iterator[Plan]:
 def read_plan(path: Path) -> Plan:
     if not (path / "plan.json").is_file():
         hint = "If another council made it, `stats`, `doctor`, `dashboard` and `cells` can still read it."
-        raise CouncilError(f"{path} has no plan.json.", hint)
+        raise CouncilError(Message("{path} has no plan.json.", path=path), hint)
     return _read(Plan, path / "plan.json")
 
 
@@ -264,7 +292,11 @@ def _write(path: Path, record: object) -> None:
 def _read(kind: type[Record], path: Path) -> Record:
     content = files.read_json(path)
     if isinstance(content, dict) and isinstance(content.get("format"), int) and content["format"] > FORMAT:
-        raise CouncilError(f"{path} was made by a newer Codex Council.", "Update this one to open it.")
+        raise CouncilError(
+            Message("{path} was made by a newer Codex Council.", path=path), "Update this one to open it."
+        )
     if not isinstance(content, dict) or content.pop("checksum", None) != _checksum(content):
-        raise CouncilError(f"{path} was damaged or edited.", "Restore it from a backup, or start a new session.")
+        raise CouncilError(
+            Message("{path} was damaged or edited.", path=path), "Restore it from a backup, or start a new session."
+        )
     return jsondata.decode(kind, content)

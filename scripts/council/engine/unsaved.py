@@ -11,6 +11,7 @@ from typing import NamedTuple
 from council.backends import Attempt
 from council.base import files, jsondata, places, resources
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message, joined
 from council.engine import runner
 from council.engine.sessions import Session
 from council.material import secrets
@@ -49,9 +50,22 @@ def keep(session: Session, answers: Sequence[Answer], cause: str) -> CouncilErro
             files.write_json(folder / f"{answer.seat}.json", answer)
     except OSError:
         record = resources.command("record", "--session", str(session.path), "--seat", "SEAT", "--file", "FILE")
-        steps = f"The answers of {seats} could not be saved anywhere. Make room, copy each to a file, and run: {record}"
-        return CouncilError(cause, "\n\n".join([steps, *(f"{one.seat}:\n{one.reply}" for one in answers)]), FAILED)
-    return CouncilError(cause, f"The answers of {seats} are kept in {folder}. Make room, then: {resume}", FAILED)
+        steps = Message(
+            "The answers of {seats} could not be saved anywhere. Make room, copy each to a file, and run: {record}",
+            seats=seats,
+            record=record,
+        )
+        return CouncilError(cause, joined("\n\n", [steps, *(f"{one.seat}:\n{one.reply}" for one in answers)]), FAILED)
+    return CouncilError(
+        cause,
+        Message(
+            "The answers of {seats} are kept in {folder}. Make room, then: {resume}",
+            seats=seats,
+            folder=folder,
+            resume=resume,
+        ),
+        FAILED,
+    )
 
 
 def take_in(session: Session) -> None:
@@ -81,6 +95,6 @@ def _prefix(session: Session) -> str:
 def _masked(reply: str) -> str:
     """String by string where it is JSON, so that it still parses."""
     try:
-        return jsondata.dumps(secrets.mask_json(jsondata.parse(reply, "The answer")), compact=True)
+        return jsondata.dumps(secrets.mask_json(jsondata.parse(reply, Message("The answer"))), compact=True)
     except CouncilError:
         return secrets.mask(reply)[0]

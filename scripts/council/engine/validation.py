@@ -8,12 +8,13 @@ from pathlib import Path
 from council.base import files, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message, fixed, joined
 from council.engine import runner, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
 from council.model.verdict import Verdict
 
-REBUILD = "`finalize` rebuilds it."
+REBUILD = Message("`finalize` rebuilds it.")
 
 
 def check(path: Path, protocols: Registry) -> Json:
@@ -28,7 +29,7 @@ def check(path: Path, protocols: Registry) -> Json:
     if not problems and closed:
         stated = files.read_json(path / "session.json")
         if not isinstance(stated, dict) or stated.get("final_state") != verdict.final_state:
-            problems.append(f"session.json does not give the final state on record. {REBUILD}")
+            problems.append(Message("session.json does not give the final state on record. {rebuild}", rebuild=REBUILD))
     return {
         "ok": not problems,
         "problems": problems,
@@ -39,11 +40,13 @@ def check(path: Path, protocols: Registry) -> Json:
 
 def unfinished(session: Session, verdict: Verdict) -> list[str]:
     """What a session still lacks."""
-    gaps = [
-        f"{seat.seat} is {seat.status}. {seat.problem}".strip() for seat in verdict.seats if seat.status != "answered"
+    gaps: list[str] = [
+        joined(" ", (Message("{seat} is {state}.", seat=seat.seat, state=fixed(seat.status)), seat.problem))
+        for seat in verdict.seats
+        if seat.status != "answered"
     ]
     gaps += [verdict.paused] if verdict.paused else []
-    return gaps if session.events.finalized else [*gaps, "It has not been finalized."]
+    return gaps if session.events.finalized else [*gaps, Message("It has not been finalized.")]
 
 
 def _missing(session: Session, closed: bool) -> Iterator[str]:
@@ -54,7 +57,7 @@ def _missing(session: Session, closed: bool) -> Iterator[str]:
         names.append("verdict.md")
     for name in (*views.PLAN_FILES, *views.STATE_FILES, *names):
         if not (session.path / name).is_file():
-            yield f"{name} is missing. {REBUILD}"
+            yield Message("{name} is missing. {rebuild}", name=name, rebuild=REBUILD)
 
 
 def _unreadable(session: Session) -> Iterator[str]:

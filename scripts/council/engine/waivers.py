@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
-from council.base.messages import Message
+from council.base.messages import Message, fixed
 from council.base.resources import say
 from council.engine import prompting, runner
 from council.engine.sessions import Session
@@ -28,7 +28,7 @@ def waive(session: Session, name: str, reason: str, owner: str | None) -> Waiver
     given = {"reason": reason.strip(), "owner": _login() if owner is None else owner.strip()}
     for key, value in given.items():
         if not value:
-            raise CouncilError(f"The waiver has no {key}.", Message(f"Give {{--{key}}}."))
+            raise CouncilError(Message("The waiver has no {key}.", key=key), Message(f"Give {{--{key}}}."))
     with session.changing():
         verdict = runner.result(session)
         if verdict.envelope and not verdict.envelope.verifier_status:
@@ -38,7 +38,9 @@ def waive(session: Session, name: str, reason: str, owner: str | None) -> Waiver
         item = find(verdict, name)
         if item.status not in ledger.WAIVABLE:
             state = "waived" if item.waived else item.status
-            raise CouncilError(f"{item.id} is already {state}.", "It needs no waiver.")
+            raise CouncilError(
+                Message("{id} is already {state}.", id=item.id, state=fixed(state)), "It needs no waiver."
+            )
         # A page shows like advice as one finding, and the user means all of it.
         shown = {one.id for one in ledger.claims(item)}
         for one in (one for one in verdict.findings if one.id in shown):
@@ -55,7 +57,9 @@ def find(verdict: Verdict, name: str) -> Finding:
     for item in shown:
         if name.strip().upper() in (one.id.upper() for one in ledger.claims(item)):
             return item
-    raise unknown("finding", name.strip().upper(), [item.id for item in shown if item.status in ledger.WAIVABLE][:40])
+    raise unknown(
+        Message("finding"), name.strip().upper(), [item.id for item in shown if item.status in ledger.WAIVABLE][:40]
+    )
 
 
 def outcome(session: Session, waiver: Waiver, verdict: Verdict) -> tuple[Json, str]:

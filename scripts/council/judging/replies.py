@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.schema import check
 
-_AGAIN = "Reply with one complete JSON object of the shape asked for."
+_AGAIN = Message("Reply with one complete JSON object of the shape asked for.")
 _OPENING = r"""\{\s*(?:["'“}]|\w+\s*:|\Z|(?=```))"""
 # A JSON string holds no line break, so a fence at the start of a line ends an object that was never closed.
 _TOKEN = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[{}]|\n```'
@@ -28,16 +29,24 @@ class _Attempt(NamedTuple):
 def read(text: str, schema: Json, source: str) -> Json:
     """The last JSON object in the text is the answer. An earlier one never stands in for it: it may be a draft."""
     if len(text) > jsondata.MAX_BYTES:
-        raise CouncilError(f"{source} is longer than {jsondata.MAX_BYTES:,} characters.", "Give a shorter answer.")
+        raise CouncilError(
+            Message("{source} is longer than {max_bytes:,} characters.", source=source, max_bytes=jsondata.MAX_BYTES),
+            "Give a shorter answer.",
+        )
     text = text.lstrip("\ufeff").strip()
     if not text:
-        raise CouncilError(f"{source} is empty.", _AGAIN)
+        raise CouncilError(Message("{source} is empty.", source=source), _AGAIN)
     answer: Json = check(jsondata.parse(_last_object(text, schema, source), source), schema, source)
     texts = list(_own_words(answer, schema, ""))
     unfilled = [(key, value) for key, value in texts if _is_placeholder(key, value)]
     if unfilled and 2 * len(unfilled) >= len(texts):
         key, value = unfilled[0]
-        cause = f'{source} holds the template\'s placeholders, such as "{value}" for {key}.'
+        cause = Message(
+            '{source} holds the template\'s placeholders, such as "{value}" for {key}.',
+            source=source,
+            value=value,
+            key=key,
+        )
         raise CouncilError(cause, "Replace them with your own judgement.")
     return answer
 
@@ -48,12 +57,15 @@ def _last_object(text: str, schema: Json, source: str) -> str:
         if last is None or not _is_example(text, attempt, schema):
             last = attempt
     if last is None:
-        raise CouncilError(f"{source} is prose, with no JSON object in it.", _AGAIN)
+        raise CouncilError(Message("{source} is prose, with no JSON object in it.", source=source), _AGAIN)
     ends_a_list = text[: last.start].rstrip().endswith(",") and text[last.end :].lstrip().startswith("]")
     if ends_a_list or re.match(r"\[\s*\{", text):
-        raise CouncilError(f"{source} is a list, not one JSON object.", _AGAIN)
+        raise CouncilError(Message("{source} is a list, not one JSON object.", source=source), _AGAIN)
     if not last.closed:
-        raise CouncilError(f"{source} is cut short: its JSON object never closes.", f"{_AGAIN} Be briefer if need be.")
+        raise CouncilError(
+            Message("{source} is cut short: its JSON object never closes.", source=source),
+            Message("{again} Be briefer if need be.", again=_AGAIN),
+        )
     return text[last.start : last.end]
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from council.base import resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.judging import scores
 from council.judging.scores import Review, Rubric
 from council.model import roles
@@ -49,7 +50,9 @@ def read(document: Any, source: str, domain: str = "") -> Reviews:
     top = reader.fields(document, "", _DOCUMENT, "candidates", "reviews")
     for key, limit in (("candidates", MAX_CANDIDATES), ("reviews", MAX_REVIEWS)):
         if not 0 < len(top[key]) <= limit:
-            raise reader.fault(key, f"has {len(top[key])} items", f"Give from 1 to {limit}.")
+            raise reader.fault(
+                key, Message("has {count} items", count=len(top[key])), Message("Give from 1 to {limit}.", limit=limit)
+            )
     for number, candidate in enumerate(top["candidates"]):
         reader.add_candidate(candidate, f"candidates[{number}]")
     entries = [reader.fields(entry, f"reviews[{n}]", _REVIEW, "scores") for n, entry in enumerate(top["reviews"])]
@@ -58,7 +61,9 @@ def read(document: Any, source: str, domain: str = "") -> Reviews:
     for number, label in enumerate(reader.labels.values()):
         if not any(label in review.scores for review in reviews):
             raise reader.fault(
-                f"candidates[{number}]", "is excluded by every reviewer", f"Score {label}, or remove it."
+                f"candidates[{number}]",
+                Message("is excluded by every reviewer"),
+                Message("Score {label}, or remove it.", label=label),
             )
     return Reviews(tuple(reader.labels.values()), reviews, rubric)
 
@@ -107,7 +112,15 @@ class Reader:
         self.reviewers: set[str] = set()
 
     def fault(self, place: str, problem: str, hint: str) -> CouncilError:
-        return CouncilError(f"{self.source}: {place or 'the top level'} {problem}.", hint)
+        return CouncilError(
+            Message(
+                "{source}: {place} {problem}.",
+                source=self.source,
+                place=place or Message("the top level"),
+                problem=problem,
+            ),
+            hint,
+        )
 
     def fields(self, value: Any, place: str, shapes: Json, *required: str) -> Json:
         """An object's checked fields, whatever the letter case of their keys, without its remarks."""
@@ -115,7 +128,7 @@ class Reader:
         schema.check(value if not isinstance(value, dict) else {}, {"type": "object"}, self.source, place)
         for key, item in value.items():
             if (name := _fold(key)) in folded:
-                raise self.fault(place, f'has "{name}" twice', "Keep one.")
+                raise self.fault(place, Message('has "{name}" twice', name=name), Message("Keep one."))
             if name not in _REMARKS:
                 folded[name] = item
         shape = schema.closed(shapes, optional=set(shapes) - set(required))
@@ -125,8 +138,8 @@ class Reader:
         name = candidate if isinstance(candidate, str) else self.fields(candidate, place, {"id": _ID}, "id")["id"]
         key = _label_key(name)
         if not key or key in self.labels:
-            problem = f'repeats the candidate "{name}"' if key else "has an empty id"
-            raise self.fault(place, problem, "Give each candidate an id of its own.")
+            problem = Message('repeats the candidate "{name}"', name=name) if key else Message("has an empty id")
+            raise self.fault(place, problem, Message("Give each candidate an id of its own."))
         self.labels[key] = str(name).strip()
 
     def resolve(self, names: Iterable[object] | str | None, place: str) -> list[str]:
@@ -138,10 +151,12 @@ class Reader:
             label = self.labels.get(_label_key(name))
             if label is None:
                 raise self.fault(
-                    place, f'names "{name!s:.60}", which is no candidate', suggest("", self.labels.values())
+                    place,
+                    Message('names "{name!s:.60}", which is no candidate', name=name),
+                    suggest("", self.labels.values()),
                 )
             if label in labels:
-                raise self.fault(place, f"names {label} twice", "Keep one.")
+                raise self.fault(place, Message("names {label} twice", label=label), Message("Keep one."))
             labels.append(label)
         return labels
 
@@ -150,24 +165,36 @@ class Reader:
         if stated:
             stated = schema.check(stated, schema.one_of(*known), self.source, "domain")
         if asked and stated and asked != stated:
-            raise self.fault("domain", f'is "{stated}", but "{asked}" was asked for', "Make them agree.")
+            raise self.fault(
+                "domain",
+                Message('is "{stated}", but "{asked}" was asked for', stated=stated, asked=asked),
+                Message("Make them agree."),
+            )
         used = {_fold(name) for entry in entries for given in entry["scores"].values() for name in given}
         nearest = max(known, key=lambda domain: len(used & set(known[domain].weights)))
         domain = asked or stated or nearest
         rubric = scores.rubric(domain)
         if domain != nearest and used == set(known[nearest].weights):
-            hint = f"The {domain} rubric scores {', '.join(rubric.weights)}."
-            raise self.fault("reviews", f"uses the dimensions of the {nearest} rubric", hint)
+            hint = Message("The {domain} rubric scores {names}.", domain=domain, names=", ".join(rubric.weights))
+            raise self.fault("reviews", Message("uses the dimensions of the {nearest} rubric", nearest=nearest), hint)
         return rubric
 
     def review(self, entry: Json, number: int, rubric: Rubric) -> Review:
         place = f"reviews[{number}]"
         reviewer = str(entry.get("reviewer") or "").strip() or place
         if _is_evidence_runner(reviewer):
-            hint = "Evidence runners do not vote: remove this review, or rename a reviewer who only shares the name."
-            raise self.fault(f"{place}.reviewer", f'is "{reviewer}", an evidence runner', hint)
+            hint = Message(
+                "Evidence runners do not vote: remove this review, or rename a reviewer who only shares the name."
+            )
+            raise self.fault(
+                f"{place}.reviewer", Message('is "{reviewer}", an evidence runner', reviewer=reviewer), hint
+            )
         if _fold(reviewer) in self.reviewers:
-            raise self.fault(f"{place}.reviewer", f'repeats "{reviewer}"', "Give each reviewer one review.")
+            raise self.fault(
+                f"{place}.reviewer",
+                Message('repeats "{reviewer}"', reviewer=reviewer),
+                Message("Give each reviewer one review."),
+            )
         self.reviewers.add(_fold(reviewer))
         excluded = self.resolve(entry.get("excluded_candidates"), f"{place}.excluded_candidates")
         shapes = dict.fromkeys(rubric.weights, schema.SCORE)
@@ -177,15 +204,19 @@ class Reader:
             if label not in excluded
         }
         if missing := [label for label in self.labels.values() if label not in scored and label not in excluded]:
-            hint = "Score each candidate, or list it under excluded_candidates."
-            raise self.fault(f"{place}.scores", f"lacks {', '.join(missing)}", hint)
+            hint = Message("Score each candidate, or list it under excluded_candidates.")
+            raise self.fault(f"{place}.scores", Message("lacks {names}", names=", ".join(missing)), hint)
         issues = self.issues(entry.get("blocking_issues") or {}, f"{place}.blocking_issues")
         return Review(reviewer, scored, issues, tuple(self.resolve(entry.get("ranking"), f"{place}.ranking")))
 
     def issues(self, given: Any, place: str) -> dict[str, tuple[str, ...]]:
         if not isinstance(given, dict):
             if self.real_entries(schema.check(given, _LIST, self.source, place)):
-                raise self.fault(place, "does not say which candidate it blocks", 'Write it as {"A": ["the issue"]}.')
+                raise self.fault(
+                    place,
+                    Message("does not say which candidate it blocks"),
+                    Message('Write it as {{"A": ["the issue"]}}.'),
+                )
             return {}
         listed = zip(self.resolve(given, place), map(self.real_entries, given.values()))
         return {label: texts for label, texts in listed if texts}

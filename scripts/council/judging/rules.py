@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message, joined
 from council.base.resources import say
 from council.judging import ledger
 from council.model.events import Decided, Events, Skipped, Waived
@@ -85,12 +86,20 @@ def check_decision(plan: Plan, events: Events, verdict: Verdict, state: FinalSta
         return
     objections = [key for key in _objections(plan, events, verdict) if state == "approved" or key != "blocker-open"]
     if objections:
-        why = " and ".join(say("en", f"verdict.{key}") for key in objections)
+        why = joined(" and ", (say("en", f"verdict.{key}") for key in objections))
         hint = "Accept the risk with --final-state approved-with-risk." if objections == ["blocker-open"] else ""
-        raise CouncilError(f"This session cannot be {state}: {why}.", hint or "Leave --final-state out.", FAILED)
+        raise CouncilError(
+            Message("This session cannot be {state}: {why}.", state=state, why=why),
+            hint or "Leave --final-state out.",
+            FAILED,
+        )
     if state == "approved" and verdict.final_state not in (None, "approved"):
         hint = "Overrule it with --final-state approved-with-risk, or leave the flag out."
-        raise CouncilError(f"This session cannot be approved: its verdict is {verdict.final_state}.", hint, FAILED)
+        raise CouncilError(
+            Message("This session cannot be approved: its verdict is {final_state}.", final_state=verdict.final_state),
+            hint,
+            FAILED,
+        )
 
 
 def _decision(events: Events) -> Decided | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 
 HIGH_MARGIN = 0.6
 HIGH_RAW_LEAD = 0.9
@@ -74,7 +75,7 @@ def rubrics() -> dict[str, Rubric]:
 def rubric(domain: str) -> Rubric:
     known = rubrics()
     if domain not in known:
-        raise unknown("domain", domain, known)
+        raise unknown(Message("domain"), domain, known)
     return known[domain]
 
 

@@ -19,7 +19,7 @@ from council.model.terms import LOSSES, Reason
 
 MAX_FILES = 20_000
 _FILES_WEIGHED = 3_000  # Past the limit, this many are enough to name the largest.
-_LIMIT = f"the limit of {MAX_CHARACTERS:,} characters"
+_LIMIT = Message("the limit of {max_characters:,} characters", max_characters=MAX_CHARACTERS)
 _NARROW = Message("Give fewer files, or leave some out with {--exclude}.")
 
 
@@ -102,9 +102,16 @@ class Bundle:
     def count_file(self) -> None:
         self._files_seen += 1
         if self._files_seen > _FILES_WEIGHED and self._total > MAX_CHARACTERS:
-            raise oversized(self._sizes, f"{_LIMIT} (counting stopped after {self._files_seen - 1:,} files)")
+            raise oversized(
+                self._sizes,
+                Message(
+                    "{limit} (counting stopped after {files_seen:,} files)",
+                    limit=_LIMIT,
+                    files_seen=self._files_seen - 1,
+                ),
+            )
         if self._files_seen > MAX_FILES:
-            raise CouncilError(f"The material has more than {MAX_FILES:,} files.", _NARROW)
+            raise CouncilError(Message("The material has more than {max_files:,} files.", max_files=MAX_FILES), _NARROW)
 
     def check_size(self) -> None:
         if self._total > MAX_CHARACTERS:
@@ -124,7 +131,11 @@ class Bundle:
             if is_plain:
                 decoding.refuse_binary(file.read(4096), name, self.encodings.of(name))
             elif size > readers.MAX_BYTES:
-                cause = f"{name} is too large: it has more than {readers.MAX_BYTES // 2**20} MiB."
+                cause = Message(
+                    "{name} is too large: it has more than {max_bytes} MiB.",
+                    name=name,
+                    max_bytes=readers.MAX_BYTES // 2**20,
+                )
                 raise Unusable("oversized", cause, "Split it, and review one part at a time.")
         self.weigh(name, size)
         return None
@@ -153,7 +164,12 @@ class Bundle:
 
 def oversized(sizes: Mapping[str, int], limit_description: str) -> CouncilError:
     largest = sorted(sizes, key=lambda name: -sizes[name])[:5]
-    cause = f"The material is too large: about {sum(sizes.values()):,} characters, more than {limit_description}."
+    cause = Message(
+        "The material is too large: about {count:,} characters, more than {limit}.",
+        count=sum(sizes.values()),
+        limit=limit_description,
+    )
     if largest:
-        cause += f" The largest parts: {', '.join(f'{name} ({sizes[name]:,})' for name in largest)}."
+        parts = ", ".join(f"{name} ({sizes[name]:,})" for name in largest)
+        cause = Message("{cause} The largest parts: {parts}.", cause=cause, parts=parts)
     return CouncilError(cause, _NARROW if len(sizes) > 1 else "Split it, and review one part at a time.")

@@ -72,7 +72,8 @@ def _folder(bundle: Bundle) -> Path:
     found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")
     if "not a git repository" in found.error or (found.code == 0 and not found.text):
         raise CouncilError(
-            f"{bundle.root} is not in a git repository.", Message("Run {--diff} in one, or name the files.")
+            Message("{root} is not in a git repository.", root=bundle.root),
+            Message("Run {--diff} in one, or name the files."),
         )
     if found.code:
         raise git.failure("rev-parse", found)
@@ -123,7 +124,10 @@ def _compare(folder: Path, ref: str) -> _Comparison:
         old = git.attempt(folder, "merge-base", old, new).text
         if not old:
             hint = "In a shallow clone, run `git fetch --unshallow`. To compare two commits directly, give A..B."
-            raise CouncilError(f'"{left or "HEAD"}" and "{right or "HEAD"}" have no commit in common.', hint)
+            raise CouncilError(
+                Message('"{left}" and "{right}" have no commit in common.', left=left or "HEAD", right=right or "HEAD"),
+                hint,
+            )
     return _Comparison(folder, old, new if dots else "")
 
 
@@ -136,7 +140,7 @@ def _commit(folder: Path, ref: str) -> str:
     if not ref.startswith(("-", "^")) and ref.isprintable() and (commit := _resolve(folder, f"{ref}^{{commit}}")):
         return commit
     hint = Message("Give {--diff} a branch, a tag, a commit or a range, fetched already. Files go before {--diff}.")
-    raise CouncilError(f'There is no commit "{diffs.printable(ref)}" in this repository.', hint)
+    raise CouncilError(Message('There is no commit "{ref}" in this repository.', ref=diffs.printable(ref)), hint)
 
 
 def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:

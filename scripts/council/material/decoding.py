@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from council.base import resources
-from council.base.errors import CouncilError
+from council.base.errors import CouncilError, reason
 from council.base.messages import Message
 from council.model.terms import Reason
 
 MAX_CHARACTERS = 5_000_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-STANDARD_INPUT = "Standard input"
+STANDARD_INPUT = Message("Standard input")
 
 
 class Unusable(CouncilError):
@@ -35,7 +35,7 @@ def codec(encoding: str) -> str:
         name = codecs.lookup(encoding).name
     except (LookupError, ValueError):
         hint = Message("Give {--encoding} a name such as utf-8, gbk, big5 or utf-16.")
-        raise CouncilError(f'There is no text encoding "{encoding}".', hint) from None
+        raise CouncilError(Message('There is no text encoding "{encoding}".', encoding=encoding), hint) from None
     return "gb18030" if name in ("gbk", "gb2312") else name  # It contains both, and files mix the names up.
 
 
@@ -55,7 +55,9 @@ def decode(data: bytes, name: str, encoding: str) -> str:
         as_utf8 = data.decode("utf-8", "ignore")
         if as_utf8 != text and as_utf8.encode() == data:
             hint = Message("Name only the files that are not UTF-8, as in {--encoding} FILE={name}.", name=encoding)
-            raise Unusable("encoding", f"{name} is UTF-8 text, not {encoding.upper()}.", hint)
+            raise Unusable(
+                "encoding", Message("{name} is UTF-8 text, not {encoding}.", name=name, encoding=encoding.upper()), hint
+            )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -63,7 +65,11 @@ def not_in(encoding: str, name: str) -> Unusable:
     hint = Message(
         "Add {--encoding} {value}, with a name such as gbk or cp1252, or save it as UTF-8.", value=_for(name, "NAME")
     )
-    return Unusable("encoding", f"{name} is not {encoding.upper().removesuffix('-SIG')} text.", hint)
+    return Unusable(
+        "encoding",
+        Message("{name} is not {encoding} text.", name=name, encoding=encoding.upper().removesuffix("-SIG")),
+        hint,
+    )
 
 
 def _for(name: str, encoding: str) -> str:
@@ -79,14 +85,20 @@ def is_wide(encoding: str) -> bool:
 
 def refuse_binary(start: bytes, name: str, encoding: str) -> None:
     if start.startswith(b"%PDF-"):
-        raise Unusable("convert", f"{name} is a PDF.", "Save it under a name that ends in .pdf.")
+        raise Unusable("convert", Message("{name} is a PDF.", name=name), "Save it under a name that ends in .pdf.")
     if b"\0" in start and not is_wide(encoding) and not start.startswith(WIDE_MARKS):
         raise _binary(name)
 
 
 def refuse_by_name(name: str) -> None:
     if hint := conversion(name):
-        raise Unusable("convert", f"{name} is a {Path(name).suffix[1:].upper()} file, which cannot be read.", hint)
+        raise Unusable(
+            "convert",
+            Message(
+                "{name} is a {suffix} file, which cannot be read.", name=name, suffix=Path(name).suffix[1:].upper()
+            ),
+            hint,
+        )
 
 
 def conversion(name: str) -> str:
@@ -99,7 +111,7 @@ def _binary(name: str) -> Unusable:
         "Give text, a document or an image. If it is text in UTF-16, add {--encoding} {value}.",
         value=_for(name, "utf-16"),
     )
-    return Unusable("binary", f"{name} is binary, not text.", hint)
+    return Unusable("binary", Message("{name} is binary, not text.", name=name), hint)
 
 
 def open_file(path: Path, name: str) -> BinaryIO:
@@ -107,8 +119,14 @@ def open_file(path: Path, name: str) -> BinaryIO:
     flags = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
     try:
         if not stat.S_ISREG(os.lstat(path).st_mode):
-            raise Unusable("special", f"{name} is not a regular file.", "Save it to a file, or pipe it in with -.")
+            raise Unusable(
+                "special",
+                Message("{name} is not a regular file.", name=name),
+                "Save it to a file, or pipe it in with -.",
+            )
         return open(path, "rb", opener=lambda target, usual: os.open(target, usual | flags))
     except OSError as error:
         hint = "Check the path and its permissions."
-        raise Unusable("unreadable", f"Cannot read {name}: {error.strerror}.", hint) from None
+        raise Unusable(
+            "unreadable", Message("Cannot read {name}: {reason}.", name=name, reason=reason(error)), hint
+        ) from None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from council.base import resources
 from council.base.errors import CouncilError
-from council.base.messages import Message
+from council.base.messages import Message, joined
 from council.material import changed_file, changes, content, decoding, diffs, folders, images, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
@@ -74,7 +74,12 @@ def gather(request: Request, sees_images: bool = False) -> Material:
 def decode(data: bytes, name: str, encoding: str) -> str:
     """Standard input as text."""
     if len(data) > MAX_BYTES:
-        raise CouncilError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters.", "Give a part of it.")
+        raise CouncilError(
+            Message(
+                "{name} is over the limit of {max_characters:,} characters.", name=name, max_characters=MAX_CHARACTERS
+            ),
+            "Give a part of it.",
+        )
     encoding = Encodings(encoding, "").of(name)
     return changed_file.decode(data, encoding) if _is_from_git(data) else decoding.decode(data, name, encoding)
 
@@ -112,7 +117,7 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
         name = bundle.name(path)
         is_folder = os.path.isdir(path)
         if not os.path.lexists(path):
-            raise CouncilError(f"There is no file {diffs.printable(given)}.", _near_miss(path))
+            raise CouncilError(Message("There is no file {given}.", given=diffs.printable(given)), _near_miss(path))
         if not is_folder and bundle.is_excluded(name):
             bundle.omit(name, "excluded")
         elif any(kinds.is_secret(known, is_folder) for known in (name, Path(given).name)):
@@ -147,7 +152,7 @@ def _locate(bundle: Bundle, given: str) -> Path:
         raise CouncilError("A file's name is empty or is not a path.", "Check the list of files.")
     if bundle.confined and not path.is_relative_to(bundle.root):
         hint = "Copy it into the workspace, or pass its content as text."
-        raise CouncilError(f"{diffs.printable(given)} is outside the workspace.", hint)
+        raise CouncilError(Message("{given} is outside the workspace.", given=diffs.printable(given)), hint)
     return path
 
 
@@ -156,7 +161,7 @@ def _near_miss(path: Path) -> str:
 
     names = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
     if near := difflib.get_close_matches(path.name[:100], names[:2000], n=1, cutoff=0.75):
-        return f'Did you mean "{diffs.printable(near[0])}"?'
+        return Message('Did you mean "{near}"?', near=diffs.printable(near[0]))
     return Message("Check the path. To ask a question, use {--topic}.")
 
 
@@ -166,7 +171,7 @@ def _add_text(bundle: Bundle, name: str, reading: Reading) -> None:
         hint: str = "Give something to review."
         if bundle.reads_pages and content.is_page(name):
             hint = Message("If scripts draw the page, save it as a PDF. To review its source, add {--domain} coding.")
-        raise CouncilError(f"{'The text' if name == UNNAMED else name} is empty.", hint)
+        raise CouncilError(Message("{value} is empty.", value=Message("The text") if name == UNNAMED else name), hint)
     if "\x1b[1mdiff --git " in text:  # From `git diff --color`.
         text = re.sub(r"\x1b\[[0-9;]{0,20}m", "", text)
     may_be_patch = len(text) <= MAX_BYTES and ("@@ -" in text or "diff --git " in text)
@@ -200,6 +205,8 @@ def _is_patch(name: str, text: str, prose: str) -> bool:
 def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
     lines = [resources.say("en", f"material.{o.reason}", path=o.path, times=o.times) for o in bundle.omissions[:5]]
     if len(bundle.omissions) > len(lines):
-        lines.append(f"And {len(bundle.omissions) - len(lines):,} more.")
-    detail = " ".join(lines) or f"{', '.join(request.files)} is empty."
-    return CouncilError(f"There is nothing to review. {detail}", "Name a text file, a document or an image.")
+        lines.append(Message("And {count:,} more.", count=len(bundle.omissions) - len(lines)))
+    detail = joined(" ", lines) or Message("{names} is empty.", names=", ".join(request.files))
+    return CouncilError(
+        Message("There is nothing to review. {detail}", detail=detail), "Name a text file, a document or an image."
+    )

@@ -86,7 +86,7 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
     path = path.resolve()
     if not path.is_relative_to(bundle.root) or kinds.is_secret(name := bundle.name(path)) or bundle.is_excluded(name):
         hint = Message("Put a copy in its place, or add {--exclude} {name}.", name=BRIEF)
-        raise CouncilError(f"{BRIEF} is a link to a file that seats may not read.", hint)
+        raise CouncilError(Message("{brief} is a link to a file that seats may not read.", brief=BRIEF), hint)
     with decoding.open_file(path, BRIEF) as file:
         yield _source(BRIEF, file.read(MAX_BYTES + 1), "brief")
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from council.base import git
-from council.base.errors import CouncilError
+from council.base.errors import CouncilError, reason
+from council.base.messages import Message
 from council.material import globs
 
 HISTORY = (".git", ".hg", ".svn")
@@ -79,5 +80,7 @@ def _read(folder: Path, path: Path) -> list[IgnoreFile]:
         with path.open("rb") as file:
             lines = file.read(_MAX_BYTES).decode("utf-8-sig", "replace").splitlines()
     except OSError as error:  # Going on would send what it hides.
-        raise CouncilError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from None
+        raise CouncilError(
+            Message("Cannot read {path}: {reason}.", path=path, reason=reason(error)), "Check its permissions."
+        ) from None
     return [IgnoreFile(folder, globs.parse(lines))]

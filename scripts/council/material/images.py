@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from council.base.messages import Message
 from council.material import decoding
 from council.material.bundle import Bundle
 
@@ -16,10 +17,14 @@ def add(bundle: Bundle, path: Path, name: str) -> None:
     with decoding.open_file(path, name) as file:
         start = file.read(12)
     if not start.startswith(_STARTS) and start[8:] != b"WEBP":
-        cause = f"{name} is not a PNG, JPEG, GIF or WebP image."
+        cause = Message("{name} is not a PNG, JPEG, GIF or WebP image.", name=name)
         raise decoding.Unusable("damaged", cause, "Save it again in one of those formats.")
     if path.stat().st_size > MAX_BYTES:
-        raise decoding.Unusable("oversized", f"{name} is larger than {MAX_BYTES // 2**20} MiB.", "Scale it down.")
+        raise decoding.Unusable(
+            "oversized",
+            Message("{name} is larger than {max_bytes} MiB.", name=name, max_bytes=MAX_BYTES // 2**20),
+            "Scale it down.",
+        )
     bundle.images[name] = str(path)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from council.base import files, git, jsondata
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.material import readers
 from council.model.revised import Editable
 
@@ -39,7 +40,9 @@ class Originals(NamedTuple):
         given = Path(self.root, name) if self.confined else os.path.expanduser(name)
         path = Path(os.path.realpath(given) if "\0" not in name else "")
         if self.confined and not path.is_relative_to(self.root):
-            raise CouncilError(f"The template {name} is outside the workspace.", "Copy it into the workspace.")
+            raise CouncilError(
+                Message("The template {name} is outside the workspace.", name=name), "Copy it into the workspace."
+            )
         if not os.path.isfile(path):
             raise missing
         return jsondata.parse(files.read_text(path, MAX_TEMPLATE_BYTES), name)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
+from council.base.messages import Message
 
 BATCH_BYTES = 16 * 2**20
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
@@ -59,5 +60,5 @@ def _fetched(folder: Path | str, batch: list[Entry]) -> Iterator[tuple[Entry, by
 def check_present(folder: Path | str, commit: str) -> None:
     """A shallow or partial clone can list files whose contents it has not fetched."""
     if git.attempt(folder, "rev-list", "--quiet", "--objects", "--no-walk", commit, "--").code:
-        cause = f"This clone is shallow or partial, and lacks files of {commit[:7]}."
+        cause = Message("This clone is shallow or partial, and lacks files of {commit}.", commit=commit[:7])
         raise CouncilError(cause, "Clone it again without --filter.")

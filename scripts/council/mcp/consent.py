@@ -19,6 +19,7 @@ from council.base import codex, files, jsondata, places, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine import affording, allowance, flags, gauging, planner, requests, runner, steering
 from council.engine.sessions import Session
@@ -143,7 +144,7 @@ def read_request(call: Call, arguments: Json) -> Request:
     root = call.workspace()
     request = requests.read(arguments)
     if not root and (needy := flags.stated(request, *NEED_WORKSPACE)):
-        cause = f"This client names no workspace, so `{next(iter(needy))}` cannot be used."
+        cause = Message("This client names no workspace, so `{name}` cannot be used.", name=next(iter(needy)))
         raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
         request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))

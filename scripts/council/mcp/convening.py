@@ -16,7 +16,7 @@ from council.base import codex, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
-from council.base.messages import Message
+from council.base.messages import Message, fixed, joined
 from council.engine import affording, gauging, runner, scheduler, sessions, steering
 from council.engine.sessions import Session
 from council.mcp import asking, consent, reporting, results
@@ -36,7 +36,7 @@ def convene(call: Call) -> Json:
     with Probe(call.thread_id) as gauge:
         if "session" in given:
             if fixed := [key for key in given if key not in RESUMING]:
-                cause = f"A session's plan is fixed, so `{fixed[0]}` cannot go with `session`."
+                cause = Message("A session's plan is fixed, so `{fixed}` cannot go with `session`.", fixed=fixed[0])
                 raise CouncilError(cause, "Leave one of them out.")
             return _resumed(_consented(call), call, gauge)
         if given.get("skip") or given.get("continue"):
@@ -80,7 +80,9 @@ def _unfinished(plan: Plan) -> Session | None:
 def _resumed(session: Session, call: Call, gauge: gauging.Gauge) -> Json:
     with _turn(session, call):
         if session.running:
-            raise CouncilError(f"Session {session.id} is already running.", "`status` shows how far it is.", FAILED)
+            raise CouncilError(
+                Message("Session {id} is already running.", id=session.id), "`status` shows how far it is.", FAILED
+            )
         providers.check_resume(session.plan.request.thread_id, call.thread_id)
         if any(not scheduler.left_to_thread(session, job) for job in session.waiting()):
             readiness.check(session.plan)
@@ -129,7 +131,7 @@ def _consented(call: Call) -> Session:
     session = reporting.open_session(call, given["session"])
     if not session.events.last(Consented):
         hint = "Call estimate, and pass its accept to run once the user agrees."
-        raise CouncilError(f"Nobody has accepted the cost of session {session.id}.", hint, FAILED)
+        raise CouncilError(Message("Nobody has accepted the cost of session {id}.", id=session.id), hint, FAILED)
     return session
 
 
@@ -153,10 +155,15 @@ def record(call: Call) -> Json:
 def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
-        raise CouncilError(f"{seat} is already {session.events.status(seat)}.", "convene({session}) goes on.")
+        raise CouncilError(
+            Message("{seat} is already {status}.", seat=seat, status=fixed(session.events.status(seat))),
+            "convene({session}) goes on.",
+        )
     if any(job.id == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "convene({session}) asks it; add skip to go on without it."
-        raise CouncilError(f"{seat} is an independent seat, so this thread cannot answer for it.", hint)
+        raise CouncilError(
+            Message("{seat} is an independent seat, so this thread cannot answer for it.", seat=seat), hint
+        )
     seen = Observed("thread", call.told(TURN, "model"), call.told(TURN, "reasoning_effort"), thread_id=call.thread_id)
     runner.record(session, seat, answer if isinstance(answer, str) else jsondata.dumps(answer), seen)
 
@@ -167,9 +174,11 @@ def _record_subagents(session: Session, call: Call) -> None:
     recorded, pending, _ = collecting.collect(session, call.thread_id, partial(runner.take, session))
     if recorded:
         return
-    cause = " ".join(["No subagent of this thread has a new, usable answer.", *(one.problem for one in pending)])
+    cause = joined(
+        " ", [Message("No subagent of this thread has a new, usable answer."), *(one.problem for one in pending)]
+    )
     steps = [advice(f"subagent.{one.action}").format(**one._asdict()) for one in pending] or [advice("subagent.none")]
-    raise CouncilError(cause.strip(), " ".join(steps), FAILED)
+    raise CouncilError(cause, " ".join(steps), FAILED)
 
 
 @contextmanager
@@ -205,7 +214,7 @@ def _heed_stop(session: Session, call: Call) -> None:
 
 
 def _resume(session: Session) -> str:
-    return f'Finished answers are kept, and convene({{session: "{session.id}"}}) resumes.'
+    return Message('Finished answers are kept, and convene({{session: "{id}"}}) resumes.', id=session.id)
 
 
 def _outcome(session: Session, call: Call) -> Json:

@@ -13,6 +13,7 @@ from typing import Any
 
 from council.base.errors import CouncilError
 from council.base.mcp_calls import SANDBOX_STATE, Call
+from council.base.messages import Message
 from council.material import globs
 from council.model.plan import Plan
 from council.model.request import Request
@@ -41,7 +42,9 @@ def check_request(request: Request) -> None:
     for name in (*request.files, *template) if denied else ():
         path = Path(os.path.realpath(os.path.join(root, name.replace("\0", ""))))
         if path.is_relative_to(root) and globs.covers(denied, path.relative_to(root).as_posix(), path.is_dir()):
-            raise CouncilError(f"This thread's permission profile does not let it read {name}.", REMEDY)
+            raise CouncilError(
+                Message("This thread's permission profile does not let it read {name}.", name=name), REMEDY
+            )
 
 
 def check_session(call: Call, plan: Plan) -> None:

@@ -10,6 +10,7 @@ from council.base import jsondata, places
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.mcp_calls import Call
+from council.base.messages import Message
 from council.engine import runner, scheduler, sessions, views
 from council.engine.sessions import Session
 from council.engine.status import advice as chairing_advice
@@ -29,7 +30,9 @@ def locate(call: Call, name: str) -> Path:
     except ValueError:
         raise CouncilError("That is not a session's name.", "Give the `session` that run returned.") from None
     if not path.is_relative_to(root):
-        raise CouncilError(f"The tools open only the sessions in {root}.", "Use the command line for any other.")
+        raise CouncilError(
+            Message("The tools open only the sessions in {root}.", root=root), "Use the command line for any other."
+        )
     return path
 
 
@@ -76,12 +79,14 @@ def report(call: Call) -> Json:
         text = pages.markdown(verdicts.page(session.plan, runner.result(session, "tools")))
     parts, number = paged(text), given.get("page", 1)
     if number > len(parts):
-        raise CouncilError(f"There is no page {number}.", f"The last is {len(parts)}.")
+        raise CouncilError(
+            Message("There is no page {number}.", number=number), Message("The last is {count}.", count=len(parts))
+        )
     return {"session": str(session.path), "page": number, "pages": len(parts), "text": parts[number - 1]}
 
 
 def _prompt(session: Session, seat: str) -> str:
     own = {job.id: job for job in runner.step(session).jobs if scheduler.left_to_thread(session, job)}
     if seat not in own:
-        raise unknown("job of this thread's called", seat, own)
+        raise unknown(Message("job of this thread's called"), seat, own)
     return own[seat].prompt(caller=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import Call
+from council.base.messages import Message, joined
 from council.settings import alters as tuning
 from council.settings import routing
 
@@ -47,8 +48,13 @@ def _action(given: Json, takes: dict[str, tuple[str, ...]]) -> str:
     action: str = given.get("action", "list")
     for key in given:
         if key not in ("action", *takes[action]):
-            fitting = " or ".join(name for name, keys in takes.items() if key in keys)
-            raise CouncilError(f"The action {action} does not take `{key}`.", f"Leave it out, or use {fitting}.")
+            fitting = joined(" or ", (name for name, keys in takes.items() if key in keys))
+            raise CouncilError(
+                Message("The action {action} does not take `{key}`.", action=action, key=key),
+                Message("Leave it out, or use {fitting}.", fitting=fitting),
+            )
     if "role" in takes[action] and "all" not in takes[action] and "role" not in given:
-        raise CouncilError(f"The action {action} needs `role`.", "The action list names the roles.")
+        raise CouncilError(
+            Message("The action {action} needs `role`.", action=action), "The action list names the roles."
+        )
     return action

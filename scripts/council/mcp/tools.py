@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
-from council.base import errors, jsondata, schema
+from council.base import errors, jsondata, language, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import LAUNCHER, Call
 from council.base.mcp_server import text_result
+from council.base.messages import Message
+from council.engine import sessions
 from council.material import secrets
 from council.mcp import consent, convening, definitions, following_up, reporting, settings
 from council.mcp.wording import for_thread
@@ -35,8 +37,18 @@ def answer(call: Call) -> Json:
         return _text(tool(call), failed=False)
     except (CouncilError, OSError) as raised:
         error = errors.from_os(raised) if isinstance(raised, OSError) else raised
-        cause, hint = (secrets.mask(for_thread(text))[0][:4000] for text in (error.cause, error.hint))
+        speech = _language(call)
+        cause, hint = (secrets.mask(for_thread(text, speech))[0][:4000] for text in (error.cause, error.hint))
         return _text({"ok": False, "error": cause, "hint": hint}, failed=True)
+
+
+def _language(call: Call) -> str:
+    """Of an error, so the arguments may be of any shape."""
+    session = call.arguments.get("session") or call.arguments.get("delta_from")
+    workspace = call.workspace() if session == "last" else ""
+    # By its name alone, since the tools open no session outside the state folder.
+    stored = sessions.language_of(os.path.basename(session), workspace=workspace) if isinstance(session, str) else ""
+    return language.chosen(call.arguments.get("language"), stored)
 
 
 def _checked(call: Call) -> Json:
@@ -45,7 +57,9 @@ def _checked(call: Call) -> Json:
     if call.tool == "run" and "accept" not in given and "cost" in given:
         accept = {key: given.pop(key) for key in consent.ACCEPT_KEYS if key in given}
         given["accept"] = accept
-    checked: Json = schema.check(given, definitions.every()[call.tool]["inputSchema"], f"The call of {call.tool}")
+    checked: Json = schema.check(
+        given, definitions.every()[call.tool]["inputSchema"], Message("The call of {tool}", tool=call.tool)
+    )
     return checked
 
 

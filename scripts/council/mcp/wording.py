@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from council.base import jsondata, messages, resources
+from council.base import jsondata, resources
 from council.base.jsondata import Json
+from council.base.language import translated
 from council.engine import flags
 
 # In bytes, after both rounds of escaping. Codex drops the middle of a result of about 36,000.
@@ -17,10 +18,10 @@ def advice(*names: str) -> str:
     return " ".join(resources.table("tools")["next"][name] for name in names if name)
 
 
-def for_thread(message: str) -> str:
+def for_thread(message: str, language: str = "en") -> str:
     """A message with the tools' arguments where a terminal would show flags."""
     names = {flag.option: flag.name for flag in flags.every().values()}
-    return messages.worded(message, lambda option: f"`{names.get(option, option[2:].replace('-', '_'))}`")
+    return translated(language, message, lambda option: f"`{names.get(option, option[2:].replace('-', '_'))}`")
 
 
 def weight(value: object) -> int:

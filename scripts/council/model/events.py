@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model.terms import Channel, FinalState, JobStatus
 
 
@@ -250,7 +251,9 @@ def to_stored(event: Event) -> Stored:
 
 def from_stored(stored: Stored) -> Event:
     if stored.kind not in _CLASSES:
-        raise CouncilError(f'A newer Codex Council stored a "{stored.kind}" event.', "Update this one to open it.")
+        raise CouncilError(
+            Message('A newer Codex Council stored a "{kind}" event.', kind=stored.kind), "Update this one to open it."
+        )
     kind, values = _CLASSES[stored.kind], {**stored.data, **stored._asdict(), "job": stored.seat, "pause": stored.seat}
     return cast(Event, kind(**{key: values[key] for key in kind._fields if key in values}))
 

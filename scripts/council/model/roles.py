@@ -8,6 +8,7 @@ from typing import NamedTuple
 from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model.terms import SeatKind
 
 
@@ -47,7 +48,7 @@ def find(name: str) -> Role:
     for role in every().values():
         if wanted and wanted in map(_fold, (role.id, role.name, *role.aliases)):
             return role
-    raise unknown("role", name, every())
+    raise unknown(Message("role"), name, every())
 
 
 def _fold(name: str) -> str:

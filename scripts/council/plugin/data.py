@@ -7,6 +7,7 @@ from string import Formatter
 
 from council.base import files, resources, schema
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.engine import flags
 from council.plugin.tree import Tree
 
@@ -68,11 +69,17 @@ def _placeholders(template: str, source: str) -> set[str]:
     try:
         fields = {field for _, field, _, _ in Formatter().parse(template) if field is not None}
     except ValueError as error:
-        raise CouncilError(f"{source}: {error}. Double a brace that is meant as text.") from None
+        raise CouncilError(
+            Message("{source}: {error}. Double a brace that is meant as text.", source=source, error=error)
+        ) from None
     for field in sorted(fields):
         is_flag = any(field == flag.option for flag in flags.every().values())
         if not (is_flag or field.split(".")[0].split("[")[0].isidentifier()):
             raise CouncilError(
-                f"{source}: {{{field}}} is not a named placeholder. Double a brace that is meant as text."
+                Message(
+                    "{source}: {{{field}}} is not a named placeholder. Double a brace that is meant as text.",
+                    source=source,
+                    field=field,
+                )
             )
     return {f"{{{field}}}" for field in fields}

@@ -9,15 +9,16 @@ from collections.abc import Iterator
 from council.base import files, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.plugin import MANIFEST, MARKETPLACE
 from council.plugin.releases import SEMVER
 from council.plugin.skills import SLUG
 from council.plugin.tree import Tree
 
 _WORDS = schema.WORDS
-_PATH = schema.matching(r"^\./", "a path that starts with ./")
-_HTTPS = schema.matching(r"^https://\S+$", "an https address")
-_VARIABLE = schema.matching(r"^[A-Za-z_]\w*$", "a variable's name")
+_PATH = schema.matching(r"^\./", Message("a path that starts with ./"))
+_HTTPS = schema.matching(r"^https://\S+$", Message("an https address"))
+_VARIABLE = schema.matching(r"^[A-Za-z_]\w*$", Message("a variable's name"))
 _SECONDS = {"type": "number", "minimum": 1}
 
 
@@ -44,7 +45,7 @@ _INTERFACE = _object(
     },
     {
         **dict.fromkeys(("websiteURL", "privacyPolicyURL", "termsOfServiceURL"), _HTTPS),
-        "brandColor": schema.matching("^#[0-9A-Fa-f]{6}$", "a colour such as #336699"),
+        "brandColor": schema.matching("^#[0-9A-Fa-f]{6}$", Message("a colour such as #336699")),
         "composerIcon": _PATH,
         "logo": _PATH,
         "screenshots": schema.array(_PATH),
@@ -53,7 +54,7 @@ _INTERFACE = _object(
 _MANIFEST = _object(
     {
         "name": SLUG,
-        "version": schema.matching(f"^{SEMVER}$", "a version such as 1.2.3"),
+        "version": schema.matching(f"^{SEMVER}$", Message("a version such as 1.2.3")),
         "description": _WORDS,
         "author": _object({"name": _WORDS}, {"email": _WORDS, "url": _HTTPS}),
         "interface": _INTERFACE,
@@ -71,8 +72,8 @@ _MANIFEST = _object(
 )
 # Patterns, not enums: the schema check forgives an enum's letter case, and Codex does not.
 _POLICY = {
-    "installation": schema.matching("^(AVAILABLE|INSTALLED_BY_DEFAULT)$", "AVAILABLE or INSTALLED_BY_DEFAULT"),
-    "authentication": schema.matching("^(ON_INSTALL|ON_USE)$", "ON_INSTALL or ON_USE"),
+    "installation": schema.matching("^(AVAILABLE|INSTALLED_BY_DEFAULT)$", Message("AVAILABLE or INSTALLED_BY_DEFAULT")),
+    "authentication": schema.matching("^(ON_INSTALL|ON_USE)$", Message("ON_INSTALL or ON_USE")),
 }
 _ENTRY = {
     "name": SLUG,
@@ -119,4 +120,4 @@ def _package_version(tree: Tree) -> str:
     name = "scripts/council/__init__.py"
     if found := re.search(r'^__version__ = "(.+)"', tree.text(name), re.MULTILINE):
         return found[1]
-    raise CouncilError(f"{name}: sets no __version__.")
+    raise CouncilError(Message("{name}: sets no __version__.", name=name))

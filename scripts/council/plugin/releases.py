@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from council import __version__
 from council.base import files, jsondata, schema
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.plugin import MANIFEST, NAME
 from council.plugin.tree import git
 
@@ -46,7 +47,9 @@ def precedence(version: str) -> tuple[object, ...]:
     """Orders versions as Semantic Versioning does: a pre-release comes before its release."""
     found = re.fullmatch(f"[vV]?{SEMVER}", version.strip(), re.ASCII)
     if not found:
-        raise CouncilError(f'"{version[:60]}" is not a version.', "Write it as 1.2.3 or v1.2.3.")
+        raise CouncilError(
+            Message('"{version}" is not a version.', version=version[:60]), "Write it as 1.2.3 or v1.2.3."
+        )
     stages = found[4].split(".") if found[4] else []
     ranks = [(0, int(stage), "") if stage.isdecimal() else (1, 0, stage) for stage in stages]
     return (int(found[1]), int(found[2]), int(found[3]), not stages, ranks)
@@ -92,9 +95,13 @@ def _latest_tag(repository: str, timeout: float) -> str | None:
         error.close()
         if error.code == 404:
             return None
-        advice = " Its rate limit may be used up: try later." if error.code in (403, 429) else ""
-        raise CouncilError(f"GitHub answered with status {error.code}.{advice}") from None
+        advice = Message(" Its rate limit may be used up: try later.") if error.code in (403, 429) else ""
+        raise CouncilError(
+            Message("GitHub answered with status {code}.{advice}", code=error.code, advice=advice)
+        ) from None
     except (OSError, HTTPException, ValueError) as error:
-        raise CouncilError(f"GitHub cannot be reached: {getattr(error, 'reason', error)}.") from None
+        raise CouncilError(
+            Message("GitHub cannot be reached: {reason}.", reason=getattr(error, "reason", error))
+        ) from None
     source = "GitHub's answer"
     return str(schema.check(jsondata.parse(files.to_text(body, source), source), _RELEASE, source)["tag_name"])

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from council.base import files, jsondata, schema
 from council.base.errors import CouncilError, unknown
+from council.base.messages import Message
 from council.plugin import PACKAGE, ROOT
 from council.plugin.tree import Tree
 
 LINE_LIMIT = 90
-SLUG = {**schema.matching("^[a-z0-9]+(-[a-z0-9]+)*$", "lower-case words joined by hyphens"), "maxLength": 64}
+SLUG = {**schema.matching("^[a-z0-9]+(-[a-z0-9]+)*$", Message("lower-case words joined by hyphens")), "maxLength": 64}
 
 _EXTRAS = dict.fromkeys(("license", "allowed-tools", "metadata"), schema.TEXT)
-_DESCRIPTION = {**schema.matching("^[^<>]*$", "free of angle brackets"), "minLength": 1, "maxLength": 1024}
+_DESCRIPTION = {**schema.matching("^[^<>]*$", Message("free of angle brackets")), "minLength": 1, "maxLength": 1024}
 _FRONT_MATTER = schema.closed({"name": SLUG, "description": _DESCRIPTION, **_EXTRAS}, _EXTRAS)
 
 
@@ -47,7 +48,7 @@ def every() -> dict[str, Skill]:
 def find(name: str) -> Skill:
     skills = every()
     if name not in skills:
-        raise unknown("skill", name, skills)
+        raise unknown(Message("skill"), name, skills)
     return skills[name]
 
 
@@ -57,7 +58,7 @@ def read(name: str) -> tuple[str, str]:
     pages = find(skill).pages
     page = f"{skill}/{rest or 'SKILL.md'}"
     if page not in pages:
-        raise unknown("page", name, pages)
+        raise unknown(Message("page"), name, pages)
     return page, files.read_text(folder() / page)
 
 
@@ -65,7 +66,7 @@ def front_matter(text: str, source: str) -> dict[str, str]:
     """Reads the part of YAML that a skill's header uses: keys with plain, quoted or folded text."""
     header, closed, _ = text.removeprefix("---\n").partition("\n---")
     if not text.startswith("---\n") or not closed:
-        raise CouncilError(f"{source}: must open with front matter between two lines of ---.")
+        raise CouncilError(Message("{source}: must open with front matter between two lines of ---.", source=source))
     written: dict[str, str] = {}
     key = ""
     for line in header.split("\n"):
@@ -77,7 +78,9 @@ def front_matter(text: str, source: str) -> dict[str, str]:
             key = found[1]
             written[key] = found[2] or ""
         else:
-            raise CouncilError(f'{source}: "{line[:60]}" is not a new `key: value` line.')
+            raise CouncilError(
+                Message('{source}: "{line}" is not a new `key: value` line.', source=source, line=line[:60])
+            )
     fields = {
         key: "" if key == "metadata" else _scalar(raw.strip(), f"{source}: {key}") for key, raw in written.items()
     }
@@ -92,7 +95,9 @@ def _scalar(raw: str, source: str) -> str:
     if block := re.match(r"[>|][+-]?(?: |$)", raw):
         return raw[block.end() :]
     if re.search(r"^[\[{'&*!@`%>|#]|:(?: |$)| #", raw):
-        raise CouncilError(f"{source} has characters that mean something in YAML. Put it in double quotes.")
+        raise CouncilError(
+            Message("{source} has characters that mean something in YAML. Put it in double quotes.", source=source)
+        )
     return raw
 
 

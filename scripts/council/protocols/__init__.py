@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from council.base.errors import unknown
+from council.base.messages import Message
 
 if TYPE_CHECKING:
     from council.engine.protocol import Protocol
@@ -38,6 +39,6 @@ def chosen(request: Request) -> str:
 
 def named(name: str) -> Protocol:
     if name not in REGISTRY:
-        raise unknown("protocol", name, REGISTRY)
+        raise unknown(Message("protocol"), name, REGISTRY)
     protocol: Protocol = import_module(f"{__name__}.{REGISTRY[name].folder}").PROTOCOL
     return protocol

@@ -8,6 +8,17 @@ from typing import TextIO
 
 from council.base.resources import say
 from council.base.terminal import harmless, width
+from council.model import roles
+from council.model.plan import Plan
+
+
+def seat_name(plan: Plan, job: str) -> str:
+    """An id is English, so Chinese puts the role's title first. The id stays, since --skip takes it."""
+    seated = [seat.role for seat in plan.seats if job.startswith(seat.role) and seat.role in roles.every()]
+    if plan.language == "en" or not seated:
+        return job
+    title = roles.every()[max(seated, key=len)].title(plan.request.domain, plan.language)
+    return f"{title}（{job}）"
 
 
 class Progress:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from council.base import schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.base.messages import Message
+from council.base.messages import Message, fixed
 from council.model import roles
 from council.settings import alter_guard, storage
 from council.settings.routing import choose_roles
@@ -38,8 +38,16 @@ def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, st
             continue
         alter = _describe(roles.find(role_id), entries[role_id])
         if alter["problem"]:
-            cause = f"{ALTERS.path(config_root)}, role {role_id}: {alter['problem']}"
-            raise CouncilError(cause, f"Use `alters configure --role {role_id}` or `alters reset --role {role_id}`.")
+            cause = Message(
+                "{path}, role {role_id}: {problem}",
+                path=ALTERS.path(config_root),
+                role_id=role_id,
+                problem=alter["problem"],
+            )
+            raise CouncilError(
+                cause,
+                Message("Use `alters configure --role {role_id}` or `alters reset --role {role_id}`.", role_id=role_id),
+            )
         if alter["enabled"]:
             lines[role_id] = alter["compiled_instruction"]
     return lines
@@ -96,9 +104,9 @@ def _find_tunable(name: str) -> roles.Role:
 
 def _not_tunable(role: roles.Role) -> str:
     if not role.takes_alter:
-        return f"{role.id} looks for what the other seats missed, and takes no alter."
-    what = "a team agent" if role.kind == "team" else "an evidence runner"
-    return f"{role.name or role.id} is {what}, and takes no alter."
+        return Message("{id} looks for what the other seats missed, and takes no alter.", id=role.id)
+    what = Message("a team agent") if role.kind == "team" else Message("an evidence runner")
+    return Message("{name} is {what}, and takes no alter.", name=role.name or role.id, what=what)
 
 
 def _checked(fields: Json) -> Json:
@@ -107,12 +115,20 @@ def _checked(fields: Json) -> Json:
         raise CouncilError(
             "There is nothing to change.", Message("Give a field, such as {--tone} or {--domain-focus}.")
         )
-    change = _cleaned(schema.check(fields, _FIELDS, "The alter"))
+    change = _cleaned(schema.check(fields, _FIELDS, Message("The alter")))
     if len(change.get("extra_checks", ())) > MAX_CHECKS:
-        raise CouncilError(f"An alter holds at most {MAX_CHECKS} extra checks.", "Keep the ones that matter most.")
+        raise CouncilError(
+            Message("An alter holds at most {max_checks} extra checks.", max_checks=MAX_CHECKS),
+            "Keep the ones that matter most.",
+        )
     for field, text in texts(change):
         if len(text) > LIMITS[field]:
-            cause = f"{flag(field)} has {len(text)} characters; the limit is {LIMITS[field]}."
+            cause = Message(
+                "{flag} has {count} characters; the limit is {limits}.",
+                flag=flag(field),
+                count=len(text),
+                limits=LIMITS[field],
+            )
             raise CouncilError(cause, "Shorten it.")
     _guard(change)
     return change
@@ -195,11 +211,18 @@ def texts(dimensions: Json) -> list[tuple[str, str]]:
 
 def _guard(dimensions: Json) -> None:
     if sum(len(text) for _, text in texts(dimensions)) > MAX_STORED:
-        raise CouncilError(f"The alter is longer than {MAX_STORED:,} characters.", "Shorten it.")
+        raise CouncilError(
+            Message("The alter is longer than {max_stored:,} characters.", max_stored=MAX_STORED), "Shorten it."
+        )
     for field, text in texts(dimensions):
         if objection := alter_guard.objection(text):
             raise CouncilError(
-                f'{flag(field)} is refused: "{objection.phrase}" would weaken {objection.protects}.',
+                Message(
+                    '{flag} is refused: "{phrase}" would weaken {protects}.',
+                    flag=flag(field),
+                    phrase=objection.phrase,
+                    protects=fixed(objection.protects),
+                ),
                 "An alter changes focus and tone only. Say what the role should look at, or how it should write.",
             )
 

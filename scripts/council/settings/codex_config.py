@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from council.base import codex, files, places, toml
 from council.base.errors import CouncilError, suggest
+from council.base.messages import Message
 
 OPENAI = "openai"
 LOCAL = ("ollama", "lmstudio")
@@ -65,8 +66,13 @@ def check_provider(name: str, config: Config) -> None:
     path = codex.find()
     if path and re.fullmatch(r"[\w-]+", name) and codex.query(path, "features", "list", f"-cmodel_provider={name}").ok:
         return
-    define = f"Providers are defined under [model_providers] in {places.codex_home() / 'config.toml'}."
-    raise CouncilError(f'Codex has no provider "{name[:100]}".', f"{suggest(name, known)} {define}")
+    define = Message(
+        "Providers are defined under [model_providers] in {path}.", path=places.codex_home() / "config.toml"
+    )
+    raise CouncilError(
+        Message('Codex has no provider "{name}".', name=name[:100]),
+        Message("{near} {define}", near=suggest(name, known), define=define),
+    )
 
 
 def is_openai_model(name: str) -> bool:

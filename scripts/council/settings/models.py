@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from council.base import resources
 from council.base.errors import CouncilError, suggest
+from council.base.messages import Message
 from council.model.plan import INHERIT
 from council.settings import catalogue, codex_config, rates
 
@@ -31,10 +32,13 @@ class Models(NamedTuple):
         unchecked = self.own_models or not (self.whole_list or codex_config.is_openai_model(name))
         if unchecked and re.fullmatch(r"\w[\w.:/@+-]{0,199}", name, re.ASCII):
             return name
-        hint = f"{suggest(name, spelt)} See `models list`; another provider's model needs `models set --provider`."
+        hint = Message(
+            "{near} See `models list`; another provider's model needs `models set --provider`.",
+            near=suggest(name, spelt),
+        )
         if self.offered is None:
-            hint += " Codex's own models could not be listed; `doctor` says why."
-        raise CouncilError(f'The model "{name[:100]}" is not supported.', hint)
+            hint = Message("{hint} Codex's own models could not be listed; `doctor` says why.", hint=hint)
+        raise CouncilError(Message('The model "{name}" is not supported.', name=name[:100]), hint)
 
     def efforts(self, model: str) -> tuple[str, ...]:
         """From lowest to highest. A model of which nothing is known is given them all."""
@@ -49,8 +53,11 @@ class Models(NamedTuple):
         if effort in efforts:
             return effort
         if effort in self.efforts(INHERIT):
-            raise CouncilError(f'{model} has no reasoning effort "{effort}".', f"Choose from: {', '.join(efforts)}.")
-        raise CouncilError(f'There is no reasoning effort "{name[:100]}".', suggest(effort, efforts))
+            raise CouncilError(
+                Message('{model} has no reasoning effort "{effort}".', model=model, effort=effort),
+                Message("Choose from: {names}.", names=", ".join(efforts)),
+            )
+        raise CouncilError(Message('There is no reasoning effort "{name}".', name=name[:100]), suggest(effort, efforts))
 
     def fit_effort(self, effort: str, model: str) -> str:
         """A default effort, lowered to the highest below it that the model has."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from council.base import files, resources, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model.events import Usage
 from council.model.plan import INHERIT
 from council.settings import models, rates, storage
@@ -104,7 +105,7 @@ def show(config_root: str = "", language: str = "en") -> Json:
 
 def store(values: Json, config_root: str = "", language: str = "en") -> Json:
     """Keeps the given FIELDS beside those already stored. Giving a value is the consent to store it."""
-    change = schema.check({**values, "storage_consent": True}, _VALUES, "The profile")
+    change = schema.check({**values, "storage_consent": True}, _VALUES, Message("The profile"))
     if "plan" in change:
         change["plan"] = " ".join(change["plan"].split())
     if model := change.get("typical_model"):

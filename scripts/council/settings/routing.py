@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
-from council.base.messages import Message
+from council.base.messages import Message, joined
 from council.model import roles
 from council.model.plan import INHERIT, Route
 from council.settings import codex_config, models, rates, storage
@@ -29,9 +29,9 @@ def resolve(
         try:
             routes[role_id] = _route(role, override, available, flags.get(role_id, ""))
         except CouncilError as error:
-            cause = f"{ROUTING.path(config_root)}, role {role.id}: {error.cause}"
-            mend = f"Use `models set --role {role.id}` or `models reset --role {role.id}`."
-            raise CouncilError(cause, f"{error.hint} {mend}") from None
+            cause = Message("{path}, role {id}: {cause}", path=ROUTING.path(config_root), id=role.id, cause=error.cause)
+            mend = Message("Use `models set --role {id}` or `models reset --role {id}`.", id=role.id)
+            raise CouncilError(cause, Message("{hint} {mend}", hint=error.hint, mend=mend)) from None
     return routes
 
 
@@ -102,8 +102,10 @@ def set_route(
             try:
                 _route(each, entry, available)
             except CouncilError as error:
-                mend = "" if model and reasoning else " A field is kept unless you give it too."
-                raise CouncilError(f"{each.id}: {error.cause}", error.hint + mend) from None
+                mend = "" if model and reasoning else Message("A field is kept unless you give it too.")
+                raise CouncilError(
+                    Message("{id}: {cause}", id=each.id, cause=error.cause), joined(" ", (error.hint, mend))
+                ) from None
     routes = [_describe(each, entries[each.id], available) for each in chosen]
     return {"routes": routes, "path": str(ROUTING.path(config_root))}
 
@@ -148,7 +150,10 @@ def _route(role: roles.Role, override: Json, usual: models.Models, flag: str = "
     if provider and role.kind == "team":
         raise CouncilError("A team's agent uses its thread's provider.", "Name a provider for a council's roles only.")
     if (provider and not (flag or override.get("model"))) or (available is not usual and route.model == INHERIT):
-        raise CouncilError(f'A route to the provider "{provider}" needs one of its models.', "Name the model too.")
+        raise CouncilError(
+            Message('A route to the provider "{provider}" needs one of its models.', provider=provider),
+            "Name the model too.",
+        )
     if stored_effort:
         effort = available.find_effort(stored_effort, route.model)
     else:
@@ -163,7 +168,9 @@ def _refuse_misspelt_fields(override: Json) -> None:
         import difflib
 
         if near := difflib.get_close_matches(key[:100].lower(), fields, n=1, cutoff=0.7):
-            raise CouncilError(f'A route has no field "{key[:100]}".', f'Rename it to "{near[0]}".')
+            raise CouncilError(
+                Message('A route has no field "{key}".', key=key[:100]), Message('Rename it to "{near}".', near=near[0])
+            )
 
 
 def _describe(role: roles.Role, override: Json, available: models.Models) -> Json:

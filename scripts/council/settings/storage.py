@@ -15,6 +15,7 @@ from typing import NamedTuple
 from council.base import files, places, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.model import roles
 
 VERSION = 1
@@ -65,12 +66,19 @@ def read(kind: Settings, config_root: str = "") -> Json:
     if not path.exists():
         return {"version": VERSION, kind.section: {}}
     shape = {**_open_object(**{kind.section: kind.shape}), "required": [kind.section]}
-    hint = f"Repair it, or run `{kind.reset}`, which sets it aside."
+    hint = Message("Repair it, or run `{reset}`, which sets it aside.", reset=kind.reset)
     try:
         document = files.read_json(path)
         if isinstance(document, dict) and document.get("version", VERSION) not in (VERSION, str(VERSION)):
-            hint = f"Update Codex Council, or run `{kind.reset}`, which sets it aside."
-            raise CouncilError(f"{path} has version {document['version']!r:.20}; this release reads version {VERSION}.")
+            hint = Message("Update Codex Council, or run `{reset}`, which sets it aside.", reset=kind.reset)
+            raise CouncilError(
+                Message(
+                    "{path} has version {version!r:.20}; this release reads version {other_version}.",
+                    path=path,
+                    version=document["version"],
+                    other_version=VERSION,
+                )
+            )
         return {"version": VERSION, **schema.check(document, shape, str(path))}
     except CouncilError as error:
         raise CouncilError(error.cause, hint) from None

@@ -9,6 +9,7 @@ from typing import Literal
 
 from council.base import files, places
 from council.base.errors import CouncilError
+from council.base.messages import Message
 
 State = Literal["absent", "current", "outdated", "edited", "yours"]  # The last two are not ours to change.
 MARK = "# Written by `codex-council team install`, which leaves an edited file alone. v1 sha256:"
@@ -19,7 +20,10 @@ def folder(project: str | None = None) -> Path:
         return places.codex_home() / "agents"
     path = Path(project).expanduser().resolve()
     if not project or not path.is_dir():
-        raise CouncilError(f'The project "{project}" is not a folder.', "Give --project an existing folder, such as .")
+        raise CouncilError(
+            Message('The project "{project}" is not a folder.', project=project),
+            "Give --project an existing folder, such as .",
+        )
     return path / ".codex" / "agents"
 
 

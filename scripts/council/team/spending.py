@@ -11,6 +11,7 @@ from council import protocols
 from council.backends.codex import logs
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine import sessions
 from council.model.events import Ending, Usage, add_up
 from council.model.plan import INHERIT, Plan
@@ -74,7 +75,11 @@ def _family(known: Mapping[str, logs.Log], task_id: str) -> set[str]:
     threads = {*known, *filter(None, children)}
     waiting = [task_id] if task_id in threads else [one for one in threads if one.startswith(task_id.lower())]
     if len(waiting) != 1:
-        cause = f'"{task_id}" fits {len(waiting)} threads.' if waiting else f'Codex has no log of a thread "{task_id}".'
+        cause = (
+            Message('"{task_id}" fits {count} threads.', task_id=task_id, count=len(waiting))
+            if waiting
+            else Message('Codex has no log of a thread "{task_id}".', task_id=task_id)
+        )
         raise CouncilError(cause, "`usage --all --by-session` lists the ids. Check CODEX_HOME too.")
     family = set()
     while waiting:

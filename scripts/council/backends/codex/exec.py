@@ -19,6 +19,7 @@ from council.backends.seat_tools import scope
 from council.base import codex, files, jsondata, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
+from council.base.messages import Message, joined
 from council.model.events import Observed, Usage
 from council.model.plan import INHERIT, Job, Plan, Route
 from council.settings import catalogue, rates
@@ -123,8 +124,8 @@ class Host:
         reader.join()
         if self._browser_server and self._browser_server not in self._servers:
             raise CouncilError(
-                f'Codex has no MCP server "{self._browser_server}".',
-                f"{suggest(self._browser_server, self._servers)} Add one with `codex mcp add`.".strip(),
+                Message('Codex has no MCP server "{browser_server}".', browser_server=self._browser_server),
+                joined(" ", (suggest(self._browser_server, self._servers), Message("Add one with `codex mcp add`."))),
             )
         files.write(self._scratch / "instructions.md", resources.prompt("seat"), durable=False)
         if self._models:
@@ -138,12 +139,18 @@ class Host:
             args = [*self._profile, "mcp", "list", "--json", *settings.flags(chosen)]
             listing = codex.query(self._binary, *args, folder=self._scratch)
             if listing.ok:
-                return [server["name"] for server in jsondata.parse(listing.stdout, "Codex's list of MCP servers")]
+                return [
+                    server["name"] for server in jsondata.parse(listing.stdout, Message("Codex's list of MCP servers"))
+                ]
             complaint = outcome.fatal_error(listing.stderr)
             if not self._learn(complaint, chosen, started=False):
                 raise CouncilError(
-                    f"Codex cannot list its MCP servers. {outcome.quoted(complaint or 'nothing')}",
-                    f"Mend its installation or its config.toml until `codex mcp list` works. {codex.DEMO}",
+                    Message(
+                        "Codex cannot list its MCP servers. {quoted}", quoted=outcome.quoted(complaint or "nothing")
+                    ),
+                    Message(
+                        "Mend its installation or its config.toml until `codex mcp list` works. {demo}", demo=codex.DEMO
+                    ),
                 )
 
     def _provider_setting(self, named: str = "") -> Json:

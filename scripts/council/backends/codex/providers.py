@@ -7,12 +7,13 @@ from contextlib import suppress
 from council.backends.codex import logs
 from council.base import places
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.model.request import Request
 from council.settings import codex_config
 from council.settings.codex_config import BUILT_IN, OPENAI, Config, Provider
 
 PROFILE = ".config.toml"
-REMEDY = "Ask for native subagents, which use the thread's provider, or run the council from a terminal."
+REMEDY = Message("Ask for native subagents, which use the thread's provider, or run the council from a terminal.")
 
 
 def of_request(request: Request) -> Provider:
@@ -52,8 +53,16 @@ def of_thread(thread_id: str, model: str = "") -> Provider:
         return Provider(name, model)
     if len(defining) == 1 and name not in (*BUILT_IN, *config.defined):
         return Provider(name, model, defining[0])
-    cause = f'This thread\'s provider, "{name}", is defined in more than one place, such as {defining[0]}{PROFILE}.'
-    raise CouncilError(f"{cause} Nothing was sent.", f"Give each definition a name of its own. {REMEDY}")
+    cause = Message(
+        'This thread\'s provider, "{name}", is defined in more than one place, such as {defining}{profile}.',
+        name=name,
+        defining=defining[0],
+        profile=PROFILE,
+    )
+    raise CouncilError(
+        Message("{cause} Nothing was sent.", cause=cause),
+        Message("Give each definition a name of its own. {remedy}", remedy=REMEDY),
+    )
 
 
 def check_resume(planned_in: str, thread_id: str) -> None:
@@ -62,5 +71,9 @@ def check_resume(planned_in: str, thread_id: str) -> None:
         return
     planned, own = of_thread(planned_in).name, of_thread(thread_id).name
     if planned != own:
-        cause = f'This session\'s seats use the provider "{planned}", and this thread uses "{own}". Nothing was sent.'
+        cause = Message(
+            'This session\'s seats use the provider "{planned}", and this thread uses "{own}". Nothing was sent.',
+            planned=planned,
+            own=own,
+        )
         raise CouncilError(cause, "Start a new council here, or resume that one from a terminal.")

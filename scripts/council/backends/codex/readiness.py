@@ -8,12 +8,13 @@ import tempfile
 
 from council.backends.codex import providers
 from council.base import codex, files, places
-from council.base.errors import CouncilError
+from council.base.errors import CouncilError, reason
+from council.base.messages import Message
 from council.model.plan import Plan
 from council.settings import codex_config
 from council.settings.codex_config import Config
 
-NOTHING_SENT = "Nothing was sent."
+NOTHING_SENT = Message("Nothing was sent.")
 
 
 def check(plan: Plan) -> None:
@@ -32,13 +33,25 @@ def check(plan: Plan) -> None:
 def check_provider(name: str, config: Config, in_thread: bool = False) -> None:
     codex_config.check_provider(name, config)
     if (variable := config.of_provider(name, "env_key")) and not _is_set(variable):
-        where = f"Add the line {variable}=YOUR_KEY to {places.codex_home() / '.env'}"
+        where = Message(
+            "Add the line {variable}=YOUR_KEY to {path}", variable=variable, path=places.codex_home() / ".env"
+        )
         raise CouncilError(
-            f'The provider "{name}" takes its key from {variable}, which is not set here. {NOTHING_SENT}',
-            f"{where}, since Codex does not pass that variable to plugins." if in_thread else f"{where}, or export it.",
+            Message(
+                'The provider "{name}" takes its key from {variable}, which is not set here. {nothing_sent}',
+                name=name,
+                variable=variable,
+                nothing_sent=NOTHING_SENT,
+            ),
+            Message("{where}, since Codex does not pass that variable to plugins.", where=where)
+            if in_thread
+            else Message("{where}, or export it.", where=where),
         )
     if config.needs_login(name) and codex.signed_in() is False:
-        raise CouncilError(f"Codex is signed out. {NOTHING_SENT}", f"Run `codex login`. {codex.DEMO}")
+        raise CouncilError(
+            Message("Codex is signed out. {nothing_sent}", nothing_sent=NOTHING_SENT),
+            Message("Run `codex login`. {demo}", demo=codex.DEMO),
+        )
 
 
 def check_home() -> None:
@@ -51,11 +64,15 @@ def check_home() -> None:
         if os.environ.get("CODEX_THREAD_ID"):
             raise CouncilError(
                 "This thread's sandbox does not let the seats start.",
-                'Run the same command again with sandbox_permissions "require_escalated", and ask the user to '
-                f"approve starting `codex exec`, which writes to {home} and calls the model.",
+                Message(
+                    'Run the same command again with sandbox_permissions "require_escalated", and ask the user '
+                    "to approve starting `codex exec`, which writes to {home} and calls the model.",
+                    home=home,
+                ),
             ) from None
         raise CouncilError(
-            f"Codex cannot write to {home}: {error.strerror}.", "Check its permissions, or set CODEX_HOME."
+            Message("Codex cannot write to {home}: {reason}.", home=home, reason=reason(error)),
+            "Check its permissions, or set CODEX_HOME.",
         ) from None
 
 

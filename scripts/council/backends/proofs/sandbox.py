@@ -17,6 +17,7 @@ from council.backends.proofs import sitecustomize, warden
 from council.backends.proofs.toolchain import Toolchain
 from council.base import codex, guardian, resources
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.material import secrets
 from council.model.proofs import Run, RunEnding
 
@@ -72,8 +73,8 @@ class Cell:
         with open(output, "rb") as file:
             text = file.read(resources.table("sandbox")["limits"]["output"]).decode("utf-8", "replace")
         if not (ending and text.startswith(STARTED)):
-            cause = secrets.mask(complaint)[0][:200].rstrip(".") or "it gave no reason"
-            raise CouncilError(f"Codex's sandbox does not work here ({cause}).")
+            cause = secrets.mask(complaint)[0][:200].rstrip(".") or Message("it gave no reason")
+            raise CouncilError(Message("Codex's sandbox does not work here ({cause}).", cause=cause))
         return self._ended(ending, code, text.removeprefix(STARTED))
 
     def _ended(self, ending: str, code: str, text: str) -> Run:

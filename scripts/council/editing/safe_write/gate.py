@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from council.base import files, jsondata, places
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.editing.safe_write import patches, verification
 from council.editing.safe_write.patches import Patch, Refusal, Tree
 from council.editing.safe_write.policy import Policy
@@ -88,7 +89,9 @@ def write(order: Order, evidence: Path, stop: threading.Event) -> Result:
                 return result
             return _try(order, result.paths, evidence, stop)
     except files.Busy:
-        raise CouncilError(f"Another safe-write is at work in {order.tree.top}.", "Wait for it.", FAILED) from None
+        raise CouncilError(
+            Message("Another safe-write is at work in {top}.", top=order.tree.top), "Wait for it.", FAILED
+        ) from None
 
 
 def _lock_file(tree: Tree) -> Path:

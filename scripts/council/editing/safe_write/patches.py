@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from council.base import git, jsondata
 from council.base.errors import FAILED, CouncilError
+from council.base.messages import Message
 from council.editing import text
 from council.material import decoding, diffs
 
@@ -41,11 +42,15 @@ class Patch(NamedTuple):
 def find_tree(root: str) -> Tree:
     folder = Path(os.path.realpath(os.path.expanduser(root)))
     if not folder.is_dir():
-        raise CouncilError(f"{folder} is not a folder.", "Check --root.")
+        raise CouncilError(Message("{folder} is not a folder.", folder=folder), "Check --root.")
     found = git.attempt(folder, "rev-parse", "--show-toplevel")
     top = Path(os.path.realpath(found.text))
     if found.code or not folder.is_relative_to(top):
-        cause = f"{folder} is not in a git working tree ({found.error.rstrip('.') or 'git works elsewhere'})."
+        cause = Message(
+            "{folder} is not in a git working tree ({detail}).",
+            folder=folder,
+            detail=found.error.rstrip(".") or Message("git works elsewhere"),
+        )
         raise CouncilError(cause, "Name one with --root, or run `git init`.")
     return Tree(top, "".join(f"{name}/" for name in folder.relative_to(top).parts))
 
@@ -54,9 +59,14 @@ def read(path: Path) -> Patch:
     with open(path, "rb") as file:
         saved = file.read(jsondata.MAX_BYTES + 1)
     if len(saved) > jsondata.MAX_BYTES:
-        raise CouncilError(f"{path} is larger than {jsondata.MAX_BYTES:,} bytes.", "Split the patch.")
+        raise CouncilError(
+            Message("{path} is larger than {max_bytes:,} bytes.", path=path, max_bytes=jsondata.MAX_BYTES),
+            "Split the patch.",
+        )
     if saved.startswith(decoding.WIDE_MARKS):
-        raise CouncilError(f"{path} is saved as UTF-16, which git cannot read.", "Use `git diff --output=FILE`.")
+        raise CouncilError(
+            Message("{path} is saved as UTF-16, which git cannot read.", path=path), "Use `git diff --output=FILE`."
+        )
     content = saved.removeprefix(codecs.BOM_UTF8)
     if content.count(b"\n") == content.count(b"\r\n"):  # Git ends its own lines with LF, so an editor did this.
         content = content.replace(b"\r\n", b"\n")
@@ -71,7 +81,13 @@ def paths(tree: Tree, patch: Patch) -> list[str]:
     if not names:
         raise Refusal("The patch changes no file.")
     if len(names) > MAX_PATHS:
-        raise Refusal(f"The patch names {len(names):,} paths, and the limit is {MAX_PATHS:,}.")
+        raise Refusal(
+            Message(
+                "The patch names {count:,} paths, and the limit is {max_paths:,}.",
+                count=len(names),
+                max_paths=MAX_PATHS,
+            )
+        )
     return names
 
 
@@ -100,7 +116,11 @@ def refuse_special_files(tree: Tree, patch: Patch) -> None:
     modes = re.findall(rb"(?m)^ (?:create mode|delete mode|mode change \d+ =>) (\d+)", summary)
     modes += re.findall(rb"(?m)^index \S+ (\d+)", patch.content)
     if odd := [mode.decode() for mode in modes if not re.fullmatch(rb"0*100[0-7]{3}", mode)]:
-        raise Refusal(f"The patch holds a symbolic link or a submodule (mode {odd[0]}); only plain files are written.")
+        raise Refusal(
+            Message(
+                "The patch holds a symbolic link or a submodule (mode {odd}); only plain files are written.", odd=odd[0]
+            )
+        )
 
 
 def apply(tree: Tree, patch: Patch, *flags: str) -> bytes:
@@ -112,7 +132,9 @@ def apply(tree: Tree, patch: Patch, *flags: str) -> bytes:
     if outcome.code and "No valid patches" in outcome.error:  # Git would go on to advise a flag that we lack.
         raise Refusal("The file holds no unified diff with LF or CRLF line ends; write one with `git diff`.")
     if outcome.code:
-        raise Refusal(f"Git cannot apply the patch: {outcome.error.replace('error: ', '').rstrip('.')}.")
+        raise Refusal(
+            Message("Git cannot apply the patch: {detail}.", detail=outcome.error.replace("error: ", "").rstrip("."))
+        )
     return outcome.output
 
 

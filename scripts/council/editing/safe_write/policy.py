@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from council.base.errors import CouncilError
+from council.base.messages import Message, joined
 from council.editing.safe_write import patches
 from council.editing.safe_write.patches import Refusal, Tree
 from council.material import globs
@@ -34,7 +35,10 @@ class Policy:
 
     def _allowing(self, entry: str) -> str:
         if not (name := self._from_top(self.tree.root / entry)):
-            raise CouncilError(f"--allowed {entry} is outside {self.tree.top}.", "Name paths in that tree.")
+            raise CouncilError(
+                Message("--allowed {entry} is outside {top}.", entry=entry, top=self.tree.top),
+                "Name paths in that tree.",
+            )
         return _anchored(_plain_brackets(_composed(name)))
 
     def _forbidding(self, entry: str) -> Iterator[str]:
@@ -49,32 +53,38 @@ class Policy:
 
     def enforce(self, names: Sequence[str]) -> None:
         submodules = {_folded(name) for name in patches.submodules(self.tree)}
-        faults = [
-            f"{name} {fault}."
+        faults: list[str] = [
+            Message("{name} {fault}.", name=name, fault=fault)
             for name in names
             if (fault := _spelling_fault(name) or self._scope_fault(name) or self._place_fault(name, submodules))
         ]
         faults = faults or list(self._twins(names))
         if faults:
-            more = [f"{len(faults) - SHOWN} more paths are refused."] if len(faults) > SHOWN else []
-            raise Refusal(" ".join([*faults[:SHOWN], *more]))
+            more = (
+                [Message("{count} more paths are refused.", count=len(faults) - SHOWN)] if len(faults) > SHOWN else []
+            )
+            raise Refusal(joined(" ", [*faults[:SHOWN], *more]))
 
     def _scope_fault(self, name: str) -> str:
         for entry, patterns in self.forbidden.items():
             if globs.covers(patterns, _folded(name)):
-                return f"is forbidden by --forbidden {entry}"
-        return "" if globs.covers(self.allowed, _composed(name)) else "is outside --allowed"
+                return Message("is forbidden by --forbidden {entry}", entry=entry)
+        return "" if globs.covers(self.allowed, _composed(name)) else Message("is outside --allowed")
 
     def _place_fault(self, name: str, submodules: set[str]) -> str:
         for step in steps(name):
             path = self.tree.top / step
             # Resolving also uncovers Windows' junctions and short names.
             if os.path.islink(path) or _folded(os.path.realpath(path)) != _folded(str(path)):
-                return "is a symbolic link" if step == name else f"is behind the symbolic link {step}"
+                return (
+                    Message("is a symbolic link")
+                    if step == name
+                    else Message("is behind the symbolic link {step}", step=step)
+                )
             if _folded(step) in submodules or os.path.lexists(path / ".git"):
-                return f"belongs to the submodule or nested repository {step}"
+                return Message("belongs to the submodule or nested repository {step}", step=step)
         path = self.tree.top / name
-        return "is not a plain file" if os.path.exists(path) and not os.path.isfile(path) else ""
+        return Message("is not a plain file") if os.path.exists(path) and not os.path.isfile(path) else ""
 
     def _twins(self, names: Sequence[str]) -> Iterator[str]:
         """A rollback could not tell which of two spellings a file had."""
@@ -83,7 +93,7 @@ class Policy:
             other = first.setdefault(_folded(name), name)
             both = [self.tree.top / name, self.tree.top / other]
             if other != name and all(map(os.path.exists, both)) and os.path.samefile(*both):
-                yield f"{name} and {other} are one file on this disk; use `git mv`."
+                yield Message("{name} and {other} are one file on this disk; use `git mv`.", name=name, other=other)
 
 
 def steps(name: str) -> list[str]:
@@ -95,10 +105,10 @@ def steps(name: str) -> list[str]:
 def _spelling_fault(name: str) -> str:
     parts = name.split("/")
     if {"", ".", ".."} & set(parts) or "\\" in name or (os.name == "nt" and ":" in name):
-        return "is not a plain path inside the tree"
+        return Message("is not a plain path inside the tree")
     if any(unicodedata.category(character) == "Cc" for character in name):
-        return "has a control character in its name"
-    return "is in git's own folder" if {".git", "git~1"} & set(_folded(name).split("/")) else ""
+        return Message("has a control character in its name")
+    return Message("is in git's own folder") if {".git", "git~1"} & set(_folded(name).split("/")) else ""
 
 
 def _anchored(name: str) -> str:

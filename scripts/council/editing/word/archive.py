@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from council.base.messages import Message
 from council.material.readers import MAX_BYTES, MAX_CHARACTERS
 from council.material.readers.package import Package, part_key
 from council.material.readers.result import Refusal
@@ -23,7 +24,7 @@ class Archive:
         self.main = self.package.main("word/document.xml")
         self._entries = dict(self.package.entries)
         if sum(entry.file_size for entry in self._entries.values()) > _MAX_UNPACKED:
-            raise Refusal("oversized", f"{_MAX_UNPACKED // 2**20} MiB when unpacked")
+            raise Refusal("oversized", Message("{max_unpacked} MiB when unpacked", max_unpacked=_MAX_UNPACKED // 2**20))
         self._contents = {key: b"".join(self.package.unpacking(key)) for key in self._entries}
 
     def __contains__(self, name: str) -> bool:

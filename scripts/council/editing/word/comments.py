@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
+from council.base.messages import Message
 from council.editing.word.archive import Archive
 from council.editing.word.markup import Tags, Tree, escaped, typed
 from council.material.readers.result import Refusal
@@ -37,7 +38,7 @@ class Comments:
             if not archive.package.related(source, "comments"):
                 self._relate(source, name, namespace)
         if "[Content_Types].xml" not in archive:
-            raise Refusal("damaged", "one of its parts is missing")
+            raise Refusal("damaged", Message("one of its parts is missing"))
         types = self._tree("[Content_Types].xml")
         if all(entry.get("PartName").lower() != f"/{name.lower()}" for entry in types.root.children):
             tag = types.root.name.removesuffix("Types") + "Override"

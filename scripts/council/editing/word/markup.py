@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from html import escape
 from xml.parsers import expat
 
+from council.base.messages import Message
 from council.material.readers.result import Refusal
 
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -64,7 +65,7 @@ class Tree:
         try:
             parser.Parse(markup, True)
         except expat.ExpatError:
-            raise Refusal("damaged", "the XML of one of its parts is broken") from None
+            raise Refusal("damaged", Message("the XML of one of its parts is broken")) from None
         self.root = next(iter(self.nodes.values()))
         prefix = self.root.name.rpartition(":")[0]
         self.namespace = self.root.attributes.get(f"xmlns:{prefix}" if prefix else "xmlns", "")

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from typing import Literal, NamedTuple
 
+from council.base.messages import Message
 from council.editing.word.archive import Archive
 from council.editing.word.differences import Difference, differences
 from council.editing.word.markup import Node, Tags
@@ -101,7 +102,7 @@ class Passages:
             body = self.story(self._archive.main)
             paragraph = next((node for node in body.tree.nodes.values() if node.tag == "p"), None)
             if paragraph is None:
-                raise Refusal("damaged", "it has no paragraph")
+                raise Refusal("damaged", Message("it has no paragraph"))
             body.comment_at_start(paragraph, key)
             return False
         self.commented.add(stretches[0].story.part)

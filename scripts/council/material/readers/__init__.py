@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import PurePath
 
+from council.base.messages import Message
 from council.material.readers.result import Reading, Refusal, Unreadable
 
 MAX_CHARACTERS = 1_200_000  # Below the limit on all text, so that a package past it is refused within a second.
@@ -37,7 +38,7 @@ def read(name: str, data: bytes, limit: int = MAX_CHARACTERS) -> Reading:
     reader = import_module(f"{__name__}.{READERS[PurePath(name).suffix.lower()]}")
     with opening(name):
         if len(data) > MAX_BYTES:
-            raise Refusal("oversized", f"{MAX_BYTES // 2**20} MiB")
+            raise Refusal("oversized", Message("{max_bytes} MiB", max_bytes=MAX_BYTES // 2**20))
         reading: Reading = reader.read(data, limit)
     return reading
 
@@ -53,9 +54,9 @@ def opening(name: str) -> Iterator[None]:
     except Refusal as refusal:
         raise Unreadable(name, refusal.reason, refusal.detail) from None
     except RecursionError:
-        raise Unreadable(name, "damaged", "its content is nested too deeply") from None
+        raise Unreadable(name, "damaged", Message("its content is nested too deeply")) from None
     except (ValueError, LookupError, ArithmeticError):
-        raise Unreadable(name, "damaged", "it holds a value or a reference that makes no sense") from None
+        raise Unreadable(name, "damaged", Message("it holds a value or a reference that makes no sense")) from None
     finally:
         if collecting:
             gc.enable()

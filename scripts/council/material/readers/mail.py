@@ -6,8 +6,9 @@ import re
 from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
-from email.message import Message
+from email.message import Message as Mail
 
+from council.base.messages import Message
 from council.material.readers import web
 from council.material.readers.result import Reading, Refusal
 from council.material.readers.writer import Writer, one_line
@@ -22,9 +23,9 @@ def read(data: bytes, limit: int) -> Reading:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     if data.count(b"\n") > limit:
-        raise Refusal("oversized", f"{limit:,} lines")
+        raise Refusal("oversized", Message("{limit:,} lines", limit=limit))
     if data.lower().count(b"\ncontent-type:") > _MAX_PARTS:
-        raise Refusal("oversized", f"{_MAX_PARTS:,} parts")
+        raise Refusal("oversized", Message("{max_parts:,} parts", max_parts=_MAX_PARTS))
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
     if message.get_content_type() in _ENCRYPTED:
         raise Refusal("encrypted")
@@ -33,7 +34,7 @@ def read(data: bytes, limit: int) -> Reading:
     return out.finish()
 
 
-def _message(message: Message, out: Writer) -> None:
+def _message(message: Mail, out: Writer) -> None:
     for name in _HEADERS:
         for key, raw in message.raw_items():
             if key.lower() == name.lower():
@@ -60,9 +61,9 @@ def _decoded(data: bytes, label: str | None) -> str:
     return data.decode(web.codec(label or "utf-8"), "replace")
 
 
-def _body(part: Message, out: Writer) -> None:
+def _body(part: Mail, out: Writer) -> None:
     kind, payload = part.get_content_type(), part.get_payload()
-    parts = [each for each in payload if isinstance(each, Message)] if isinstance(payload, list) else []
+    parts = [each for each in payload if isinstance(each, Mail)] if isinstance(payload, list) else []
     if transfer := part.get("Content-Transfer-Encoding"):  # With a space after its name, nothing would be decoded.
         part.replace_header("Content-Transfer-Encoding", str(transfer).strip())
         if isinstance(payload, str) and str(transfer).strip().lower() == "quoted-printable" and payload.isascii():
@@ -95,9 +96,9 @@ def _body(part: Message, out: Writer) -> None:
     out.end_line()
 
 
-def _is_text(part: Message) -> bool:
+def _is_text(part: Mail) -> bool:
     return part.get_content_type() in ("text/plain", "text/html") and part.get_content_disposition() != "attachment"
 
 
-def _has_text(part: Message) -> bool:
+def _has_text(part: Mail) -> bool:
     return any(_is_text(each) and str(each.get_payload()).strip() for each in part.walk())

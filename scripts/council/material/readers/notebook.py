@@ -6,6 +6,7 @@ import json
 import re
 from typing import Any
 
+from council.base.messages import Message
 from council.material.readers import web
 from council.material.readers.result import Reading, Refusal
 from council.material.readers.writer import Writer
@@ -15,7 +16,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 def read(data: bytes, limit: int) -> Reading:
     if data.count(b",") > limit:  # Each value becomes an object in memory.
-        raise Refusal("oversized", f"{limit:,} values")
+        raise Refusal("oversized", Message("{limit:,} values", limit=limit))
     out = Writer(limit)
     try:
         notebook = json.loads(data)
@@ -32,7 +33,7 @@ def read(data: bytes, limit: int) -> Reading:
                 _output(output, out)
                 out.end_line()
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise Refusal("damaged", "it is not the JSON of a notebook") from None
+        raise Refusal("damaged", Message("it is not the JSON of a notebook")) from None
     return out.finish()
 
 

@@ -7,6 +7,7 @@ import re
 from contextlib import nullcontext
 from xml.etree.ElementTree import Element
 
+from council.base.messages import Message
 from council.material.readers import equations
 from council.material.readers.package import Package
 from council.material.readers.result import Reading, Refusal
@@ -47,7 +48,7 @@ class _Document:
     def read(self) -> Reading:
         out, body = self._out, self._content.find("body/text")
         if body is None:
-            raise Refusal("damaged", "it holds no text document")
+            raise Refusal("damaged", Message("it holds no text document"))
         self._children(body, {})
         self._write_boxes()
         for number, note in enumerate(self._notes, 1):

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from council.base.messages import Message
 from council.material.readers.result import Refusal
 
 # Markup that is allowed for each character of the limit on text.
@@ -46,17 +47,20 @@ class Package:
         if data.startswith(b"\xd0\xcf\x11\xe0"):  # Office keeps an encrypted package inside its old container.
             if "EncryptedPackage".encode("utf-16-le") in data:
                 raise Refusal("encrypted")
-            raise Refusal("damaged", "it is in the format of Office 97-2003")
+            raise Refusal("damaged", Message("it is in the format of Office 97-2003"))
         # zipfile parses the whole table of contents as soon as it opens a file.
         end_record = data[-(2**17) :].rpartition(b"PK\x05\x06")
         zip64_record = end_record[0][-76:]
         size = zip64_record[40:48] if zip64_record.startswith(b"PK\x06\x06") else end_record[2][8:12]
         if end_record[1] and int.from_bytes(size, "little") > _MAX_DIRECTORY_BYTES:
-            raise Refusal("oversized", f"{_MAX_DIRECTORY_BYTES // 2**20} MiB of part names")
+            raise Refusal(
+                "oversized",
+                Message("{max_directory_bytes} MiB of part names", max_directory_bytes=_MAX_DIRECTORY_BYTES // 2**20),
+            )
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except (zipfile.BadZipFile, NotImplementedError):
-            raise Refusal("damaged", "it is not a whole zip archive") from None
+            raise Refusal("damaged", Message("it is not a whole zip archive")) from None
         self.entries = {part_key(part.filename): part for part in self._archive.infolist()}
         self._relations: dict[str, dict[str, Relation]] = {}
         self._limit = limit
@@ -69,7 +73,7 @@ class Package:
         """The part that holds the document, if it is of the kind whose part is usually called so."""
         name = next(iter(self.related("", "officeDocument")), usual)
         if name not in self or name.lower().split("/")[0] in {"word", "xl", "ppt"} - {usual.split("/")[0]}:
-            raise Refusal("damaged", f"it has no {usual}")
+            raise Refusal("damaged", Message("it has no {usual}", usual=usual))
         return name
 
     def relations(self, name: str) -> dict[str, Relation]:
@@ -121,7 +125,7 @@ class Package:
             nonlocal depth
             depth += 1
             if depth > _MAX_DEPTH:
-                raise Refusal("oversized", f"{_MAX_DEPTH} levels of markup")
+                raise Refusal("oversized", Message("{max_depth} levels of markup", max_depth=_MAX_DEPTH))
             tag = names[qualified]
             if attributes and " " in "".join(attributes):
                 attributes = {names[key]: value for key, value in attributes.items()}
@@ -137,7 +141,7 @@ class Package:
         def text(characters: str) -> None:
             self._characters += len(characters)
             if self._characters > _CHARACTERS * self._limit:
-                raise Refusal("oversized", f"{self._limit:,} characters")
+                raise Refusal("oversized", Message("{limit:,} characters", limit=self._limit))
             builder.data(characters)
 
         parser.buffer_text = True
@@ -152,7 +156,7 @@ class Package:
                 if len(top):
                     yield top[0]
         except expat.ExpatError:
-            raise Refusal("damaged", "the XML of one of its parts is broken") from None
+            raise Refusal("damaged", Message("the XML of one of its parts is broken")) from None
         finally:
             parser.StartElementHandler = None  # It refers to the parser, and the cycle would keep the tree alive.
 
@@ -162,20 +166,20 @@ class Package:
         if part.flag_bits & 1:
             raise Refusal("encrypted")
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Others unpack without a bound.
-            raise Refusal("damaged", "it is packed in a way that no office program uses")
+            raise Refusal("damaged", Message("it is packed in a way that no office program uses"))
         try:
             with self._archive.open(part) as file:
                 while chunk := file.read(_CHUNK):
                     yield chunk
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-            raise Refusal("damaged", "one of its parts cannot be unpacked") from None
+            raise Refusal("damaged", Message("one of its parts cannot be unpacked")) from None
 
     def _unpack(self, name: str) -> bytearray:
         if name not in self:
-            raise Refusal("damaged", "one of its parts is missing")
+            raise Refusal("damaged", Message("one of its parts is missing"))
         self._bytes += self.entries[name.lower()].file_size
         if self._bytes > _BYTES * self._limit:
-            raise Refusal("oversized", f"{_BYTES * self._limit:,} bytes of markup")
+            raise Refusal("oversized", Message("{bytes:,} bytes of markup", bytes=_BYTES * self._limit))
         markup = bytearray()
         for chunk in self.unpacking(name):
             markup += chunk
@@ -183,7 +187,12 @@ class Package:
         self._elements += _PART_COST + max(tags - markup.count(b"</"), tags // 2)
         self._attributes += markup.count(b"=")
         if self._elements > _ELEMENTS * self._limit + 10_000 or self._attributes > _ATTRIBUTES * self._limit + 10_000:
-            raise Refusal("oversized", f"{_ELEMENTS * self._limit:,} elements of markup, or twice as many attributes")
+            raise Refusal(
+                "oversized",
+                Message(
+                    "{elements:,} elements of markup, or twice as many attributes", elements=_ELEMENTS * self._limit
+                ),
+            )
         return markup
 
 
@@ -198,7 +207,10 @@ def _chunks(markup: bytearray) -> Iterator[tuple[bytearray, bool]]:
         start, end = end, markup.find(b"<", end + _CHUNK)
         end = len(markup) if end < 0 else end
         if end - start > _MAX_TAG_BYTES:
-            raise Refusal("oversized", f"{_MAX_TAG_BYTES // 2**20} MiB in one piece of markup")
+            raise Refusal(
+                "oversized",
+                Message("{max_tag_bytes} MiB in one piece of markup", max_tag_bytes=_MAX_TAG_BYTES // 2**20),
+            )
         yield markup[start:end], end == len(markup)
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from pathlib import Path
 
+from council.base.messages import Message
 from council.material.readers import ink
 from council.material.readers.ink import Ink, Word
 from council.material.readers.result import Reading, Refusal
@@ -39,7 +40,7 @@ def read(data: bytes, limit: int) -> Reading:
         if not any(page.strip() for page in pages):
             raise Refusal("scan")
         if sum(len(page) - page.count(" ") for page in pages) > limit:
-            raise Refusal("oversized", f"{limit:,} characters")
+            raise Refusal("oversized", Message("{limit:,} characters", limit=limit))
         try:
             boxes = _run([program, "-bbox-layout", *options], path, limit, 60).split("<page ")[1:]
         except Refusal as refusal:  # Xpdf has a program of the same name, without this option.
@@ -169,7 +170,7 @@ def _output(command: list[str], path: Path, limit: int, padding: int) -> bytes:
             try:
                 output = process.stdout.read(padding * limit + 1) if process.stdout else b""
                 if len(output) > padding * limit:
-                    raise Refusal("oversized", f"{limit:,} characters")
+                    raise Refusal("oversized", Message("{limit:,} characters", limit=limit))
                 failed = process.wait()
             finally:
                 timer.cancel()
@@ -178,5 +179,7 @@ def _output(command: list[str], path: Path, limit: int, padding: int) -> bytes:
         if failed and re.search(rb"password|Permission", log.read(2**16)):
             raise Refusal("encrypted")
     if failed:
-        raise Refusal("damaged", f"pdftotext failed on it, or took more than {_SECONDS} seconds")
+        raise Refusal(
+            "damaged", Message("pdftotext failed on it, or took more than {seconds} seconds", seconds=_SECONDS)
+        )
     return output

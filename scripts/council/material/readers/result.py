@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from council.base.errors import CouncilError
+from council.base.messages import Message
 from council.model.terms import LandmarkKind, Loss
 
 Reason = Literal["encrypted", "damaged", "oversized", "entities", "encoding", "scan", "no-program"]
@@ -52,17 +53,17 @@ class Refusal(Exception):
 
 
 _WORDING: dict[Reason, tuple[str, str]] = {
-    "encrypted": ("is encrypted{}", "Open it, and save a copy without a password."),
-    "damaged": ("is damaged, or is not what its name says: {}", "Open it, and save it again."),
-    "oversized": ("is too large: it has more than {}", "Split it, and review one part at a time."),
-    "entities": ("declares XML entities, which can expand without a bound", "Open it, and save it again."),
-    "encoding": ("is not {} text", "Save it as UTF-8."),
+    "encrypted": ("{name} is encrypted.", "Open it, and save a copy without a password."),
+    "damaged": ("{name} is damaged, or is not what its name says: {detail}.", "Open it, and save it again."),
+    "oversized": ("{name} is too large: it has more than {detail}.", "Split it, and review one part at a time."),
+    "entities": ("{name} declares XML entities, which can expand without a bound.", "Open it, and save it again."),
+    "encoding": ("{name} is not {detail} text.", "Save it as UTF-8."),
     "scan": (
-        "has no text, so it is probably a scan",
+        "{name} has no text, so it is probably a scan.",
         "Give its pages as images: `pdftoppm -png FILE page` makes them.",
     ),
     "no-program": (
-        "is a PDF, and reading one needs the program pdftotext",
+        "{name} is a PDF, and reading one needs the program pdftotext.",
         "Install Poppler: `brew install poppler`, `sudo apt install poppler-utils` or `scoop install poppler`.",
     ),
 }
@@ -73,6 +74,6 @@ class Unreadable(CouncilError):
 
     def __init__(self, name: str, reason: Reason, detail: str = "") -> None:
         cause, hint = _WORDING[reason]
-        super().__init__(f"{name} {cause.format(detail)}.", hint)
+        super().__init__(Message(cause, name=name, detail=detail), hint)
         self.reason = reason
         self.detail = detail

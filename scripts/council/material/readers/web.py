@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, TreeBuilder
 
+from council.base.messages import Message
 from council.material.readers import equations
 from council.material.readers.result import Reading, Refusal
 from council.material.readers.symbols import numeral
@@ -69,7 +70,7 @@ def read(data: bytes, limit: int) -> Reading:
 
 def write(markup: str, out: Writer) -> None:
     if markup.count("<") > out.limit // 4:
-        raise Refusal("oversized", f"{out.limit // 4:,} tags")
+        raise Refusal("oversized", Message("{limit:,} tags", limit=out.limit // 4))
     parser = _Parser()
     # Closing the parser can take quadratic time on an unfinished tag, so a last tag pushes the text out instead.
     parser.feed(markup + "<wbr>")

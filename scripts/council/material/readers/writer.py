@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from council.base.messages import Message
 from council.material.readers.embedded import without_base64
 from council.material.readers.result import Landmark, Reading, Refusal, Source, Span
 from council.model.terms import LandmarkKind, Loss
@@ -83,7 +84,7 @@ class Writer:
         """Counts what is not yet text, so that a small file cannot ask for endless work by repeating it."""
         self._charged += amount
         if self._charged > 2 * self.limit:
-            raise Refusal("oversized", f"{self.limit:,} characters")
+            raise Refusal("oversized", Message("{limit:,} characters", limit=self.limit))
 
     def lose(self, kind: Loss, detail: str = "") -> None:
         label = _LABELS.get(kind, kind)
@@ -225,7 +226,7 @@ class Writer:
         start = self.length
         self.length += len(text)
         if self.length > self.limit:
-            raise Refusal("oversized", f"{self.limit:,} characters")
+            raise Refusal("oversized", Message("{limit:,} characters", limit=self.limit))
         self._pieces.append(text)
         if source:
             self._spans.append(Span(start, self.length, source))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
 from council.engine import prompting
@@ -92,9 +93,13 @@ def _author_job(plan: Plan, state: Debate) -> Job:
     def check(answer: Json) -> None:
         for key, response in debate.responses(answer).items():
             if not response.reason.strip():
-                raise CouncilError(f"responses.{key} has no reason.", "Say why you accept or reject it.")
+                raise CouncilError(
+                    Message("responses.{key} has no reason.", key=key), "Say why you accept or reject it."
+                )
             if response.decision == "accept" and not answer["edits"]:
-                raise CouncilError(f"{key} is accepted, but there are no edits.", "Revise the plan, or reject it.")
+                raise CouncilError(
+                    Message("{key} is accepted, but there are no edits.", key=key), "Revise the plan, or reject it."
+                )
         _applies(state.versions[-1], answer["edits"])
 
     response = closed({"reason": TEXT, "decision": one_of("accept", "reject")})

@@ -41,7 +41,8 @@ def _continued(request: Request, earlier: Earlier, planning: Planning) -> Reques
     state, asked = debate.replay(earlier.plan, earlier.events), earlier.plan.request
     if not earlier.done:
         raise CouncilError(
-            f"The latest challenge, {earlier.path.name}, is not finished.", "Resume that session with `run`."
+            Message("The latest challenge, {name}, is not finished.", name=earlier.path.name),
+            "Resume that session with `run`.",
         )
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
     request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)

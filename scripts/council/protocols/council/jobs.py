@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.schema import TEXT, array, closed, nullable, one_of
 from council.engine import prompting
 from council.model import answers
@@ -31,7 +32,7 @@ def findings(plan: Plan) -> Json:
 
 
 def lean(plan: Plan, seat: Seat, answer: Json) -> Json:
-    """The answer's schema. In one short text a quote says where it is, and the few that later seats add need no more."""
+    """The answer's schema. In a short text a quote says where it is, and the few that later seats add need no more."""
     sources = plan.material.sources
     short = len(sources) == 1 and sources[0].kind != "diff" and 0 < plan.division.tokens <= SHORT
     if not short or seat.reads or not plan.of_kind("member"):
@@ -51,7 +52,12 @@ def same_as_check(key: str, ids: Sequence[str]) -> Callable[[Json], None]:
     def check(answer: Json) -> None:
         for blocker, ruling in answers.rulings(answer, key).items():
             if (other := ruling.original) and other not in ids:
-                cause = f'{key}.{blocker}.same_as is "{other[:40]}", which is no blocker.'
-                raise CouncilError(cause, f"Give null, or one of {', '.join(ids)}.")
+                cause = Message(
+                    '{key}.{blocker}.same_as is "{other}", which is no blocker.',
+                    key=key,
+                    blocker=blocker,
+                    other=other[:40],
+                )
+                raise CouncilError(cause, Message("Give null, or one of {names}.", names=", ".join(ids)))
 
     return check

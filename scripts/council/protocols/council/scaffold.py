@@ -11,6 +11,7 @@ from functools import partial
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.engine.prompting import one_line
 from council.judging import markdown_forms as md
 from council.model import answers, roles
@@ -106,7 +107,7 @@ def _reviewer(parts: Parts) -> Json:
     checks, others = _rulings(parts.get("rulings", ""))
     if unread := next((entry for entry in others if re.match(r"\W*[A-F]\d+\b", entry, re.ASCII)), ""):
         hint = "After the id, write blocking, minor, refuted or unsure."
-        raise CouncilError(f'The ruling "{unread[:60]}" cannot be read.', hint)
+        raise CouncilError(Message('The ruling "{unread}" cannot be read.', unread=unread[:60]), hint)
     notes = "\n".join([_prose(parts, "rulings"), *others])
     return {"checks": checks, "findings": md.findings(parts), "scores": {}, "notes": notes.strip()}
 

@@ -38,7 +38,7 @@ def prepare(request: Request, planning: Planning) -> Request:
         refuse_flags(request, flags.named("skill_review"), "panel", "router", "max_agents", "frontend_review")
         request = request._replace(type="skill")
     if request.mode == "fast":
-        refuse_flags(request, "fast mode, which has no members", "panel", "router", "max_agents")
+        refuse_flags(request, Message("fast mode, which has no members"), "panel", "router", "max_agents")
     request = request._replace(type=request.type or "general")
     request = imply_switches(
         request, frontend_review=request.type == "frontend", source_evidence=request.type == "fact-check"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from council.base import schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.judging import reviews
 from council.judging.scores import PLACES, Rubric
 from council.model import roles
@@ -104,12 +105,20 @@ def read(given: Any, source: str) -> tuple[dict[str, Ballot], tuple[str, ...]]:
     texts = {"type": ["array", "string", "null"], "items": schema.TEXT}
     top = reader.fields(given, "", {"agents": {"type": "object"}, "persistent_dissent": texts}, "agents")
     if not 0 < len(top["agents"]) <= MAX_CREATORS:
-        raise reader.fault("agents", f"has {len(top['agents'])} creators", f"Give from 1 to {MAX_CREATORS}.")
+        raise reader.fault(
+            "agents",
+            Message("has {count} creators", count=len(top["agents"])),
+            Message("Give from 1 to {limit}.", limit=MAX_CREATORS),
+        )
     shapes = {**dict.fromkeys(DIMENSIONS, schema.SCORE), "blockers": texts}
     ballots, seen = {}, set()
     for name, entry in top["agents"].items():
         if (creator := _creator(name)) in seen:
-            raise reader.fault(f"agents.{name}", f'repeats the creator "{creator}"', "Give each creator one entry.")
+            raise reader.fault(
+                f"agents.{name}",
+                Message('repeats the creator "{creator}"', creator=creator),
+                "Give each creator one entry.",
+            )
         seen.add(creator)
         fields = reader.fields(entry, f"agents.{name}", shapes, *DIMENSIONS)
         ballots[name] = Ballot({key: fields[key] for key in DIMENSIONS}, reader.real_entries(fields.get("blockers")))

@@ -8,6 +8,7 @@ from functools import partial
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.base.schema import SCORE, TEXT, array, closed, one_of
 from council.engine.prompting import bar, brief, budget, fence, finding_schema, job, one_line, role_brief
 from council.judging import anonymiser
@@ -130,9 +131,12 @@ def _shape(plan: Plan) -> str:
 def _check_text(plan: Plan, key: str, answer: Json) -> None:
     length, most = len(answer[key].strip()), CHARACTERS_PER_WORD * PROPOSAL_LENGTH * budget(plan)["words"]
     if not length:
-        raise CouncilError(f"{key} is empty.", "Write the proposal there.")
+        raise CouncilError(Message("{key} is empty.", key=key), "Write the proposal there.")
     if length > most:
-        raise CouncilError(f"{key} has {length:,} characters, and the limit is {most:,}.", "Narrow the proposal.")
+        raise CouncilError(
+            Message("{key} has {length:,} characters, and the limit is {most:,}.", key=key, length=length, most=most),
+            "Narrow the proposal.",
+        )
 
 
 def _idea(number: int, idea: Idea, clean: Callable[[str], str]) -> str:

@@ -42,9 +42,13 @@ def prepare(request: Request, planning: Planning) -> Request:
     session = planning.earlier
     assert session
     if session.plan.protocol not in COUNCILS:
-        raise CouncilError(f"Session {session.path.name} is not a council's.", "Run a council on the new version.")
+        raise CouncilError(
+            Message("Session {name} is not a council's.", name=session.path.name), "Run a council on the new version."
+        )
     if not session.done:
-        raise CouncilError(f"Session {session.path.name} is not finished.", "Finish it first, with `run --session`.")
+        raise CouncilError(
+            Message("Session {name} is not finished.", name=session.path.name), "Finish it first, with `run --session`."
+        )
     request, earlier = request._replace(delta_from=str(session.path)), session.plan.request
     unset = [field for field in INHERITED if getattr(request, field) == Request._field_defaults[field]]
     request = request._replace(**{field: getattr(earlier, field) for field in unset})
@@ -80,7 +84,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         hint = "Its verdict stands; `report` prints it."
-        raise CouncilError(f"Nothing has changed since session {name}.", hint, code="unchanged")
+        raise CouncilError(Message("Nothing has changed since session {name}.", name=name), hint, code="unchanged")
     raised = answers.raised(session.events.answer("fresh-reader"))
     carried = carried._replace(numbered=record.numbered + len(raised))
     plan = plan._replace(seats=(*_verifier(carried), Seat("fresh-reader", "reader"))).with_details(carried)
@@ -111,7 +115,7 @@ def _refuse_leaving_out(absences: Absences, carried: Carried) -> None:
     """A blocked file that was merely not named is a slip, and is better said before anything is spent."""
     for item in (one for blocker in carried.unsettled for one in ledger.claims(blocker)):
         if item.holds and item.path in carried.unread and absences.is_only_unnamed(item.path):
-            cause = f"{item.path} has the open blocker {item.id}, and is not in the material."
+            cause = Message("{path} has the open blocker {id}, and is not in the material.", path=item.path, id=item.id)
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, decode
+from council.base.messages import Message
 from council.base.resources import say
 from council.base.schema import TEXT, array, closed, one_of
 from council.editing import proposals
@@ -92,9 +93,14 @@ def _responses(answer: Json) -> dict[str, Response]:
 def _check_responses(answer: Json) -> None:
     for finding, response in _responses(answer).items():
         if not response.reason.strip():
-            raise CouncilError(f"responses.{finding}.reason is empty.", "Say what you changed, or why not.")
+            raise CouncilError(
+                Message("responses.{finding}.reason is empty.", finding=finding), "Say what you changed, or why not."
+            )
         if response.action == "applied" and not answer["deliverable"].strip():
-            raise CouncilError(f"{finding} is called applied, but deliverable is empty.", "Give the revised text.")
+            raise CouncilError(
+                Message("{finding} is called applied, but deliverable is empty.", finding=finding),
+                "Give the revised text.",
+            )
 
 
 def _classify(stage: Stage, run: Run) -> Outcome:

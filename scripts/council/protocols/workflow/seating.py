@@ -25,7 +25,7 @@ TAKES = ("workflow", "diff", "read_repo", "max_agents", "max_items", "max_rounds
 
 def prepare(request: Request, planning: Planning) -> Request:
     template = _template(request, planning)
-    return imply_domain(request, template.domain, f"The workflow {template.name}")
+    return imply_domain(request, template.domain, Message("The workflow {name}", name=template.name))
 
 
 def cast(plan: Plan, planning: Planning) -> Plan:
@@ -34,7 +34,9 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     budget = template.budget
     details = Details(template, planning.originals.repository() if template.shaped("patch") else "")
     if template.shaped("patch") and not details.repository:
-        cause = f"This workflow proposes patches, and {plan.request.root} is not in a git repository."
+        cause = Message(
+            "This workflow proposes patches, and {root} is not in a git repository.", root=plan.request.root
+        )
         raise CouncilError(cause, "Run it from one, or name one with --root.")
     limits = caps.Caps(budget.workers, budget.at_once, budget.seconds)
     plan = plan.with_details(details).with_details(caps.Details(limits))
@@ -61,7 +63,7 @@ def _template(request: Request, planning: Planning) -> Template:
     template = templates.read(templates.load(request.workflow, planning.originals), request.language)
     for field, most in templates.LIMITS.items():
         if not getattr(template, field):
-            refuse_flags(request, f"the workflow {template.name}", field)
+            refuse_flags(request, Message("the workflow {name}", name=template.name), field)
         if getattr(request, field) > most:
             raise CouncilError(
                 Message("{flag} is at most {most}.", flag=flags.named(field), most=most),
@@ -86,16 +88,20 @@ def _template(request: Request, planning: Planning) -> Template:
 
 def _check_input(plan: Plan, template: Template) -> None:
     if plan.material.images and not template.images:
-        raise CouncilError(f"The workflow {template.name} does not look at images.", "Leave them out.")
+        raise CouncilError(
+            Message("The workflow {name} does not look at images.", name=template.name), "Leave them out."
+        )
     if plan.material.sources or plan.material.images:
         return
     if template.needs == "material":
         raise CouncilError(
-            f"The workflow {template.name} needs material.", Message("Name a file, or give {--diff} or -.")
+            Message("The workflow {name} needs material.", name=template.name),
+            Message("Name a file, or give {--diff} or -."),
         )
     if template.needs == "input" and not plan.request.topic:
         raise CouncilError(
-            f"The workflow {template.name} has nothing to work on.", Message("Give {--topic}, or name a file.")
+            Message("The workflow {name} has nothing to work on.", name=template.name),
+            Message("Give {--topic}, or name a file."),
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Optional
 from council.base import jsondata, resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
+from council.base.messages import Message
 from council.material.originals import Originals
 from council.model.plan import DOMAINS, Plan
 from council.model.terms import Domain
@@ -104,15 +105,17 @@ def load(name: str, originals: Originals) -> Json:
     if name.strip().lower() in known:
         return checked(resources.table(f"workflows/{name.strip().lower()}"), name)
     if name.lower().endswith((".js", ".mjs")):
-        raise CouncilError(f"{name} is a script, and a template is JSON.", "`workflow show NAME --json` prints one.")
-    missing = CouncilError(f'There is no workflow or template file "{name}".', suggest(name, known))
+        raise CouncilError(
+            Message("{name} is a script, and a template is JSON.", name=name), "`workflow show NAME --json` prints one."
+        )
+    missing = CouncilError(Message('There is no workflow or template file "{name}".', name=name), suggest(name, known))
     return checked(originals.template(name, missing), name)
 
 
 def checked(document: object, source: str) -> Json:
     result: Json = schema.check(document, _schema(), source)
     if fault := next(_faults(read(result, "en")), ""):
-        raise CouncilError(f"{source}: {fault}.", "Correct it and try again.")
+        raise CouncilError(Message("{source}: {fault}.", source=source, fault=fault), "Correct it and try again.")
     return result
 
 
@@ -136,7 +139,7 @@ def _schema() -> Json:
 
     text = {**schema.WORDS, "maxLength": 4000}
     # No part starts with a digit, so a name with an item's or a round's number cannot be another name.
-    form = 'lower-case words joined by hyphens, each starting with a letter, such as "link-check"'
+    form = Message('lower-case words joined by hyphens, each starting with a letter, such as "link-check"')
     name = {**schema.matching(r"^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*\Z", form), "maxLength": 30}
     words = {**schema.closed(dict.fromkeys(resources.LANGUAGES, text), ["zh"]), **text, "type": ["string", "object"]}
     duty = {"task": text, "shell": schema.FLAG}
@@ -170,43 +173,55 @@ def _faults(template: Template) -> Iterator[str]:
     shapes = [phase.shape for phase in template.phases]
     for shape, field in (*_BOUNDED_BY.items(), ("classify", "classes")):
         if (shape in shapes) != bool(getattr(template, field)):
-            yield f"{field} is needed with a {shape} phase, and only with one"
+            yield Message("{field} is needed with a {shape} phase, and only with one", field=field, shape=shape)
     for number, item_class in enumerate(template.classes):
         if item_class.name in (earlier.name for earlier in template.classes[:number]):
-            yield f'classes[{number}].name repeats "{item_class.name}"'
+            yield Message('classes[{number}].name repeats "{name}"', number=number, name=item_class.name)
     taken = {VERIFIER, "thread"}
     for number, phase in enumerate(template.phases):
-        yield from (f"phases[{number}].{fault}" for fault in _phase_faults(template, number))
+        yield from (
+            Message("phases[{number}].{fault}", number=number, fault=fault) for fault in _phase_faults(template, number)
+        )
         if phase.name in (earlier.name for earlier in template.phases[:number]):
-            yield f'phases[{number}].name repeats "{phase.name}"'
+            yield Message('phases[{number}].name repeats "{name}"', number=number, name=phase.name)
         names = {f"workers[{place}].name": worker.name for place, worker in enumerate(phase.workers)}
         for field, name in ({"name": phase.name} if phase.shape == "each" else names).items():
             if name in taken:
-                yield f'phases[{number}].{field} is "{name}", which is taken'
+                yield Message(
+                    'phases[{number}].{field} is "{name}", which is taken', number=number, field=field, name=name
+                )
             taken.add(name)
     if len(template.reviewers) > len(FINDING_LETTERS):
-        yield f"phases has more than {len(FINDING_LETTERS)} workers that review"
+        yield Message("phases has more than {count} workers that review", count=len(FINDING_LETTERS))
     if sum(shape in ("synthesis", "revise", "pairwise") for shape in shapes) > 1:
-        yield "phases has more than one synthesis, revise or pairwise phase, and a run has one deliverable"
+        yield Message("phases has more than one synthesis, revise or pairwise phase, and a run has one deliverable")
 
 
 def _phase_faults(template: Template, number: int) -> Iterator[str]:
     phase, shapes = template.phases[number], [phase.shape for phase in template.phases]
     fewest, most = SHAPES[phase.shape]
     if not fewest <= len(phase.workers) <= most:
-        yield f"workers must have {fewest if fewest == most else f'{fewest} to {most}'} in a {phase.shape} phase"
+        yield Message(
+            "workers must have {fewest} in a {shape} phase",
+            fewest=fewest if fewest == most else Message("{fewest} to {most}", fewest=fewest, most=most),
+            shape=phase.shape,
+        )
     if phase.shape in shapes[:number] and phase.shape not in _REPEATABLE:
-        yield f"shape is a second {phase.shape} phase"
+        yield Message("shape is a second {shape} phase", shape=phase.shape)
     for later, earlier in _FOLLOWS.items():
         if phase.shape == later and earlier not in shapes[:number]:
-            yield f'shape is "{later}", with no "{earlier}" phase before it'
+            yield Message('shape is "{later}", with no "{earlier}" phase before it', later=later, earlier=earlier)
         if phase.shape == earlier != "review" and later not in shapes[number:]:
-            yield f'shape is "{earlier}", with no "{later}" phase after it'
+            yield Message('shape is "{earlier}", with no "{later}" phase after it', earlier=earlier, later=later)
     worked = [item_class.name for item_class in template.classes if phase.shape == "each" and not item_class.end]
     for place, worker in enumerate(phase.workers):
         for name in worker.classes:
             if name not in worked:
-                yield f'workers[{place}].classes has "{name}", which is no class that this phase works on'
+                yield Message(
+                    'workers[{place}].classes has "{name}", which is no class that this phase works on',
+                    place=place,
+                    name=name,
+                )
     for name in worked:
         if len(phase.takers(name)) != 1:
-            yield f'workers must have exactly one that takes the class "{name}"'
+            yield Message('workers must have exactly one that takes the class "{name}"', name=name)
