@@ -9,6 +9,7 @@ import unittest
 from string import Formatter
 from unittest import mock
 
+from council.backends.codex import outcome
 from council.base import language, resources
 from council.base.errors import CouncilError
 from council.base.messages import Message
@@ -45,6 +46,12 @@ class CatalogueTest(unittest.TestCase):
         inner = CouncilError(Message("{name} is a PDF.", name="Check the path."), "Check the path.")
         text = language.translated("zh", Message("{path}: {cause}", path="{x}", cause=inner))
         self.assertEqual(text, "{x}：Check the path. 是 PDF。请检查路径。")
+
+    def test_a_seats_failure_has_a_chinese_remedy_after_codexs_own_words(self):
+        _, message = outcome.diagnose("You've hit your usage limit {x}.")
+        self.assertEqual(
+            language.translated("zh", message), "Codex 的原话：You've hit your usage limit {x}.额度恢复后即可继续。"
+        )
 
 
 class SystemTest(unittest.TestCase):

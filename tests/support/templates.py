@@ -6,6 +6,7 @@ from functools import cache
 from unittest import mock
 
 import codex_council
+from council.backends.codex import outcome
 from council.base import resources
 from council.base.messages import Message, fixed
 from council.cli.parsing import Parser
@@ -106,6 +107,7 @@ def every():
     """In the order of the source."""
     tabled = [text for pair in result._WORDING.values() for text in pair]
     tabled += resources.table("files")["convert"].values()
+    tabled += [fixed(remedy).template for _, _, remedy in outcome.FAILURES]
     guard = resources.table("alter-guard")
     tabled += [row["protects"] for row in (*guard["rules"], *guard["phrases"]) if "protects" in row]
     in_code = [template for templates, _ in scanned().values() for template in sorted(templates)]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from council.base import codex, files, guardian, places, resources
 from council.base.errors import FAILED, CouncilError
+from council.base.language import translated
 from council.base.messages import Message
 from council.cli import Reply, closing, options, running
 from council.cli.background import PATIENCE_SECONDS, TICK, status_reply
@@ -85,7 +86,7 @@ def _work(session: Session, args: argparse.Namespace, gauge: Gauge) -> Reply:
             thread_id = ""  # Whoever stopped it knows, and a notice would cost the thread a turn.
             raise
         except Exception as error:
-            background.note_error(session, str(error))
+            background.note_error(session, translated(session.plan.language, str(error)))
             raise
         finally:
             if thread_id:

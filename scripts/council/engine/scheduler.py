@@ -12,6 +12,7 @@ from typing import NamedTuple
 from council.backends import Attempt, Backend, Failure
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError, from_os
+from council.base.language import translated
 from council.base.messages import Message
 from council.engine import caps, proving, runner, unsaved
 from council.engine.sessions import Session
@@ -109,6 +110,7 @@ class _Stage:
         self, session: Session, backend: Backend, options: Options, progress: Progress, stop: threading.Event
     ) -> None:
         self.session = session
+        self.language = session.plan.language
         self.backend = backend
         self.timeout = options.timeout
         self.at_once = options.jobs
@@ -207,7 +209,10 @@ class _Stage:
         try:
             attempt = self.backend.ask(turn.job, turn.prompt, self.timeout)
         except Exception as error:  # The stage would otherwise wait for this seat for ever.
-            attempt = Attempt("", Observed("exec", usage=Usage()), "rejected", f"The seat could not be run: {error}")
+            cause = Message("The seat could not be run: {error}", error=error)
+            attempt = Attempt("", Observed("exec", usage=Usage()), "rejected", cause)
+        if attempt.failure and attempt.failure not in REMINDERS:  # Those go back to the model, in English.
+            attempt = attempt._replace(message=translated(self.language, attempt.message))
         self.results.put((turn, attempt))
 
     def _settle(self, turn: Turn, attempt: Attempt) -> None:
@@ -238,7 +243,7 @@ class _Stage:
     def _retry(self, turn: Turn, attempt: Attempt) -> None:
         job, failures = turn.job, (*turn.failures, attempt.failure)
         self.halted |= attempt.failure in FATAL
-        why = secrets.mask(attempt.message)[0]
+        why = secrets.mask(translated(self.language, attempt.message))[0]
         wait = self.backend.pause_before_retry(job, attempt.failure, failures.count(attempt.failure))
         if wait is None or self.halted or self.stop.is_set() or self.session.events.settled(job.id):
             self.progress.ended(seat_name(self.session.plan, job.id), "failed", why=why)

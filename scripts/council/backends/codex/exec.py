@@ -30,7 +30,7 @@ FREE_MODEL_WAIT = (30, 60)
 FREE_MODELS_AT_ONCE = 3
 # The service turned these away before any model ran, so they count for nothing against the cap.
 UNBILLED = ("rate-limit", "auth", "quota", "rejected", "context", "model")
-STOPPED = "The run was stopped before this seat answered. Resume to ask it again."
+STOPPED = Message("The run was stopped before this seat answered. Resume to ask it again.")
 
 
 class Host:
@@ -113,7 +113,10 @@ class Host:
             if self._children.stopped:
                 return Attempt("", Observed("exec"), "stopped", STOPPED)
             return Attempt(
-                "", Observed("exec", usage=Usage()), "rejected", f"Codex could not be started: {from_os(error)}"
+                "",
+                Observed("exec", usage=Usage()),
+                "rejected",
+                Message("Codex could not be started: {error}", error=from_os(error)),
             )
 
     def _probe(self) -> None:
@@ -219,10 +222,10 @@ class Host:
         if ended.cut_by == "stopped":
             return Attempt(seen.reply, observed, "stopped", STOPPED)
         if ended.cut_by == "timeout":
-            cause = f"No answer came in {timeout:g} seconds. {outcome.quoted(seen.complaint) if seen.complaint else ''}"
-            return Attempt(
-                seen.reply, observed, "timeout", f"{cause.strip()} Resume, with a longer --timeout if need be."
-            )
+            cause = Message("No answer came in {timeout:g} seconds.", timeout=timeout)
+            said = outcome.quoted(seen.complaint) if seen.complaint else ""
+            remedy = Message("Resume, with a longer --timeout if need be.")
+            return Attempt(seen.reply, observed, "timeout", joined(" ", (cause, said, remedy)))
         return Attempt(seen.reply, observed, *outcome.diagnose(seen.complaint))
 
 

@@ -10,12 +10,13 @@ from council.backends import Failure
 from council.base import codex, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import Message, fixed, joined
 from council.model.events import Observed, Usage
 
 # The events name no model and show a failed search as done, but Codex's log has both.
 LOG_FILTER = "error,codex_exec=info,codex_otel.trace_safe=info"
 LONGEST_COMPLAINT = 600
-LOG_IN = f"Run `codex login`, or check the provider's key, then resume. {codex.DEMO}"
+LOG_IN = Message("Run `codex login`, or check the provider's key, then resume. {demo}", demo=codex.DEMO)
 KEY = "Put that key in .env in Codex's home folder, which every seat reads, then resume."
 QUOTA = "Resume when there is quota again."
 SPEND = "Raise that limit, or ask your administrator to, then resume."
@@ -43,7 +44,11 @@ FAILURES: tuple[tuple[str, Failure, str], ...] = (
     (r"Incomplete response.*content_filter", "policy", FILTERED),
     (r"Incomplete response", "incomplete", CUT_SHORT),
     (r"workspace routing discovery failed", "transient", OFFLINE),
-    (r"^Error: Not logged in", "auth", f"Then resume. {codex.DEMO}"),  # Codex has said how to log in.
+    (
+        r"^Error: Not logged in",
+        "auth",
+        Message("Then resume. {demo}", demo=codex.DEMO),
+    ),  # Codex has said how to log in.
     (r"status:? 401|Not logged in|(?:log|sign) in again", "auth", LOG_IN),
     (r"status:? 429|^rate limit", "rate-limit", WAIT),
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),
@@ -103,16 +108,18 @@ def fatal_error(stderr: str) -> str:
 def diagnose(complaint: str) -> tuple[Failure, str]:
     """The kind of failure, and a message with its cause and remedy."""
     if not complaint:
-        return "transient", "Codex ended without an answer or a reason. Resume to try again."
+        return "transient", Message("Codex ended without an answer or a reason. Resume to try again.")
     for pattern, failure, remedy in FAILURES:
         if re.search(pattern, complaint, re.IGNORECASE):
-            return failure, f"{quoted(complaint)} {remedy}"
-    return "rejected", f"{quoted(complaint)} {CHECK}"
+            return failure, joined(" ", (quoted(complaint), fixed(remedy)))
+    return "rejected", joined(" ", (quoted(complaint), fixed(CHECK)))
 
 
 def quoted(complaint: str) -> str:
     words = " ".join(complaint.split()).rstrip(".")
-    return f"Codex said: {words[:LONGEST_COMPLAINT]}{'…' if len(words) > LONGEST_COMPLAINT else '.'}"
+    return Message(
+        "Codex said: {words}", words=words[:LONGEST_COMPLAINT] + ("…" if len(words) > LONGEST_COMPLAINT else ".")
+    )
 
 
 def _events(stdout: str) -> Iterator[Json]:
