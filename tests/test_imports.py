@@ -21,7 +21,7 @@ TIERS = (
 )
 TIER_OF = {name: number for number, names in enumerate(TIERS) for name in names}
 BACK_ENDS = ("council.backends.codex", "council.backends.subagents", "council.backends.scripted")
-REGISTRIES = {"council.protocols", "council.backends", "council.material.readers"}
+REGISTRIES = {"council.protocols", "council.backends", "council.material.readers", "council.protocols.council"}
 # Slow to import, or absent on some systems.
 LATE_STANDARD = set(
     "ctypes datetime difflib fcntl getpass hashlib http msvcrt multiprocessing pathlib resource shlex shutil "
@@ -30,6 +30,8 @@ LATE_STANDARD = set(
 # Modules of ours that are so slow to import that a short command must not pay for them.
 LATE_OWN = {
     "codex_council": ("council.cli.options", "council.material.secrets"),
+    "council.backends.codex.providers": ("council.backends.codex.logs",),
+    "council.cli.closing": ("council.engine.revised",),
     "council.cli.outputs": ("council.editing.write_back", "council.material.secrets"),
     "council.cli.results": (
         "council.engine.validation",
@@ -40,12 +42,18 @@ LATE_OWN = {
     ),
     "council.cli.serve": ("council.mcp",),
     "council.cli.statistics": ("council.reports.html",),
-    "council.cli.steps": ("council.engine.revised",),
     "council.cli.usage": ("council.team.spending",),
     "council.editing.documents": ("council.editing.word",),
-    "council.engine.gate": ("council.backends.seat_tools",),
-    "council.engine.views": ("council.reports.html",),
-    "council.engine.proving": ("council.backends.proofs",),
+    "council.engine.gate": ("council.backends.seat_tools", "council.judging.replies"),
+    "council.engine.views": ("council.material.context", "council.reports"),
+    "council.engine.proving": ("council.engine.requests", "council.engine.trials"),
+    "council.engine.rerouting": ("council.settings.routing",),
+    "council.engine.runner": ("council.settings.profile",),
+    "council.engine.trials": ("council.backends.proofs",),
+    "council.material.gathering": ("council.material.changes", "council.material.folders"),
+    "council.material.guidance": ("council.material.comparisons", "council.material.trees"),
+    "council.protocols.council.checking": ("council.protocols.council.batches", "council.protocols.council.entries"),
+    "council.protocols.council.division": ("council.material.mentions",),
     "council.material.secrets": ("council.material.masking",),
 }
 

@@ -13,7 +13,7 @@ from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
 from council.base.terminal import harmless
 from council.cli import Reply, options, outputs, stepping
-from council.cli.results import open_session
+from council.cli.options import open_session
 from council.editing import patch
 from council.engine import applying, runner
 from council.engine.applying import Revision, Selection

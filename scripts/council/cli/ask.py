@@ -13,7 +13,7 @@ from council.base.errors import FAILED, CouncilError
 from council.base.resources import say
 from council.base.terminal import harmless
 from council.cli import Reply, options, signals
-from council.cli.results import open_session
+from council.cli.options import open_session
 from council.cli.start import agrees, at_keyboard
 from council.engine import questions
 

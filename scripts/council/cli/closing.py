@@ -6,7 +6,7 @@ import argparse
 
 from council.base.errors import FAILED, CouncilError
 from council.cli import Reply, add_gate, browser, options, read_json_input, results
-from council.engine import revised, steering
+from council.engine import steering
 from council.engine.sessions import Session
 from council.model.events import Written
 from council.model.terms import Door
@@ -28,13 +28,17 @@ def finalize_flags(parser: argparse.ArgumentParser) -> None:
 def finalize(args: argparse.Namespace) -> Reply:
     if args.reason and not args.final_state:
         raise CouncilError("--reason explains your own decision.", "Give that with --final-state.")
-    return close(results.open_session(args), args)
+    return close(options.open_session(args), args)
 
 
 def close(session: Session, args: argparse.Namespace, via: Door | None = None) -> Reply:
     given = vars(args)
     manifest = read_json_input(args.execution_manifest) if given.get("execution_manifest") else None
-    write = revised.write if args.write else None
+    write = None
+    if args.write:
+        from council.engine import revised
+
+        write = revised.write
     reason = given.get("reason", "").strip()
     verdict = steering.close(session, args.shadow, via, given.get("final_state"), manifest, write, reason)
     reply = results.reply(session, verdict, args)

@@ -70,3 +70,7 @@ def given(args: argparse.Namespace, *groups: flags.Group) -> Json:
         for flag, value in values
         if value or (value is not None and flag.kind in ("switch", "optional"))
     }
+
+
+def open_session(args: argparse.Namespace) -> sessions.Session:
+    return sessions.load(sessions.find(args.session, args.session_root), protocols)

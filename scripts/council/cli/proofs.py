@@ -8,8 +8,8 @@ from council.base.errors import GATE, CouncilError, unknown
 from council.base.jsondata import encode
 from council.base.messages import Message
 from council.cli import Reply, options
-from council.cli.results import open_session
-from council.engine import proving, runner
+from council.cli.options import open_session
+from council.engine import runner, trials
 from council.judging import ledger
 from council.reports import pages, proofs
 from council.reports.pages import Block
@@ -34,11 +34,11 @@ def prove(args: argparse.Namespace) -> Reply:
         if (wanted := args.finding.strip().upper()) not in scripts:
             raise unknown(Message("blocker with a script"), args.finding, scripts)
         scripts = {wanted: scripts[wanted]}
-    trials = {script: proving.run(plan, plan.proving.versions, script) for script in dict.fromkeys(scripts.values())}
+    tried = {script: trials.run(plan, plan.proving.versions, script) for script in dict.fromkeys(scripts.values())}
     results, blocks = [], []
     for name, script in scripts.items():
-        trial = trials[script]
+        trial = tried[script]
         results.append({"finding": name, "proof": trial.proof, "script": script, **encode(trial)})
         blocks += [Block("item", proofs.outcome(plan.language, trial), name), *proofs.outputs(plan.language, trial)]
-    passed = all(trial.proof == "not-reproduced" for trial in trials.values())
+    passed = all(trial.proof == "not-reproduced" for trial in tried.values())
     return Reply({"session": str(session.path), "proofs": results}, pages.plain(blocks).rstrip(), 0 if passed else GATE)

@@ -8,7 +8,7 @@ from functools import partial
 
 from council.backends.subagents import collecting
 from council.base.errors import CouncilError
-from council.cli import Reply, options, read_input, results, steps
+from council.cli import Reply, options, read_input, steps
 from council.engine import runner
 from council.engine.sessions import Session
 
@@ -31,7 +31,7 @@ def record(args: argparse.Namespace) -> Reply:
         raise CouncilError("--from-codex finds the seats and their answers itself.", "Leave --seat and --file out.")
     if not (args.from_codex or (args.seat and args.file)):
         raise CouncilError("There is no answer to record.", "Give --seat and --file, or --from-codex.")
-    session = results.open_session(args)
+    session = options.open_session(args)
     if args.from_codex:
         return _record_subagents(session)
     seen = collecting.observe_caller(session, args.seat, os.environ.get("CODEX_THREAD_ID", ""))

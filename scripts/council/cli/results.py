@@ -20,10 +20,6 @@ FORMATS = ("md", "json", "html", "sarif", "github")
 ENDINGS = {".html": "html", ".htm": "html", ".sarif": "sarif", ".sarif.json": "sarif", ".json": "json"}
 
 
-def open_session(args: argparse.Namespace) -> Session:
-    return sessions.load(sessions.find(args.session, args.session_root), protocols)
-
-
 def exit_code(verdict: Verdict, args: argparse.Namespace) -> int:
     held = any(item.holds for item in verdict.findings)
     if verdict.status != "completed":
@@ -66,7 +62,7 @@ def report_flags(parser: argparse.ArgumentParser) -> None:
 def report(args: argparse.Namespace) -> Reply:
     if args.no_inline and args.format != "github":
         raise CouncilError("--no-inline is for a pull request's review.", "Add --format github.")
-    session = open_session(args)
+    session = options.open_session(args)
     verdict = runner.result(session)
     if args.open and not (args.format or args.output):
         return reply(session, verdict, args)

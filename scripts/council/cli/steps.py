@@ -6,7 +6,7 @@ import argparse
 
 from council.backends import subagents
 from council.base.resources import say
-from council.cli import Reply, options, results
+from council.cli import Reply, options
 from council.engine import runner, steering
 from council.engine.sessions import Session
 
@@ -17,7 +17,7 @@ def next_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def next_(args: argparse.Namespace) -> Reply:
-    session = results.open_session(args)
+    session = options.open_session(args)
     steering.steer(session, vars(args))
     return waiting(session)
 

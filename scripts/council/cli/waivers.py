@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from council.cli import Reply, options
-from council.cli.results import open_session
+from council.cli.options import open_session
 from council.engine import steering, waivers
 
 

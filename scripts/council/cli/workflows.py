@@ -11,7 +11,7 @@ from council.base.messages import Message
 from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, for_terminal, options, read_json_input
-from council.cli.results import open_session
+from council.cli.options import open_session
 from council.engine import runner
 from council.material.originals import Originals
 from council.model.events import ReceiptAdded

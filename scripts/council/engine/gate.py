@@ -13,7 +13,6 @@ from council.base.jsondata import Json
 from council.base.messages import Message
 from council.engine.prompting import LOCATORS
 from council.engine.sessions import Session
-from council.judging import replies
 from council.material.quotes import Finder
 from council.model.events import Answered, Events, Observed, ReviewsFilled, RouteReported
 from council.model.plan import Form, Job, Material, Source
@@ -22,6 +21,8 @@ BY_HAND = Observed("form")
 
 
 def read_reply(session: Session, job: Job, reply: str) -> Json:
+    from council.judging import replies
+
     answer = replies.read(reply, _nulls_optional(job.accepted or job.schema), f"{job.id}'s answer")
     answer = _without_secrets(session, answer)
     if job.check:

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from pathlib import Path
 
-from council.backends.seat_tools.scope import scope_of
 from council.base import files, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import encode
 from council.base.resources import say
-from council.engine import requests
 from council.engine.protocol import Protocol
 from council.engine.sessions import Session
 from council.judging import proofs
-from council.material import changes, decoding, trees
-from council.material.bundle import Bundle
 from council.model.events import Consented, Events, Tried
 from council.model.plan import Plan
-from council.model.proofs import Proving, Trial, Versions
+from council.model.proofs import Proving
 
 LOCK_SECONDS = 3600
 
@@ -31,8 +24,10 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
     writes = any(seat.inspects for seat in plan.seats)
     if not (writes or protocol.scripts(plan, Events())):
         return plan
+    from council.engine import requests, trials
+
     try:
-        versions = _runnable(plan)
+        versions = trials.runnable(plan)
     except CouncilError as error:
         note = say(language, "proof.none", why=error.cause)
         if request.diff is None:  # The workspace may be at any version, or be another project.
@@ -47,29 +42,7 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
         after=versions.after[:7] or say(language, "proof.working-tree"),
         seconds=resources.table("sandbox")["limits"]["seconds"],
     )
-    return requests.with_notes(plan._replace(proving=Proving(versions, _checksum(plan, versions))), [note])
-
-
-def _runnable(plan: Plan) -> Versions:
-    from council.backends import proofs as sandbox
-
-    request = plan.request
-    if request.diff is None or not request.allows_repo:
-        raise CouncilError(say(plan.language, "proof.patch" if request.allows_repo else "proof.switched-off"))
-    versions = changes.compared(Bundle(request), request.diff)
-    for commit in filter(None, versions[1:]):
-        trees.check_present(versions.folder, commit)
-    sandbox.check_sandbox()
-    return versions
-
-
-def _checksum(plan: Plan, versions: Versions) -> int:
-    """Short, so that it cannot confirm a guess at a masked value."""
-    total = 0
-    for source in () if versions.after else plan.material.sources:
-        with suppress(CouncilError), decoding.open_file(Path(plan.request.root, source.path), source.path) as file:
-            total = zlib.crc32(file.read(decoding.MAX_BYTES), total)
-    return total % 2**16
+    return requests.with_notes(plan._replace(proving=Proving(versions, trials.checksum(plan, versions))), [note])
 
 
 def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> None:
@@ -77,13 +50,15 @@ def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> N
     versions = session.plan.proving.versions
     if not (versions and session.events.last(Consented) and _waiting(session)):
         return
+    from council.engine import trials
+
     with places.writing(session.path), files.lock(session.path / ".proof.lock", LOCK_SECONDS):
         session.reload()
         for script in _waiting(session):
             try:
-                if _checksum(session.plan, versions) != session.plan.proving.checksum:
+                if trials.checksum(session.plan, versions) != session.plan.proving.checksum:
                     raise CouncilError(say(session.plan.language, "proof.edited"))
-                event = Tried(proofs.digest(script), encode(run(session.plan, versions, script, stopped)))
+                event = Tried(proofs.digest(script), encode(trials.run(session.plan, versions, script, stopped)))
             except CouncilError as error:
                 event = Tried(proofs.digest(script), None, error.cause)
             if stopped():
@@ -94,12 +69,6 @@ def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> N
 
 def _waiting(session: Session) -> list[str]:
     return proofs.untried(session.protocol.scripts(session.plan, session.events), session.events)
-
-
-def run(plan: Plan, versions: Versions, script: str, stopped: Callable[[], bool] = lambda: False) -> Trial:
-    from council.backends import proofs as sandbox
-
-    return sandbox.prove(versions, scope_of(plan), script, stopped)
 
 
 def notes(plan: Plan, events: Events) -> Iterator[str]:

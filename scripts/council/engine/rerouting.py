@@ -10,7 +10,6 @@ from council.engine import costs
 from council.engine.sessions import Session, read_plan
 from council.model.events import Answered, Events, Rerouted
 from council.model.plan import Cost, Plan, Route, Seat
-from council.settings import routing
 
 
 def choose(session: Session, model: str) -> None:
@@ -21,6 +20,8 @@ def choose(session: Session, model: str) -> None:
 
 
 def _with_model(session: Session, model: str) -> tuple[Plan, dict[str, Route]]:
+    from council.settings import routing
+
     plan = read_plan(session.path).widened()  # With the members who sit only if a risk is reported.
     planned = {seat.role: seat.route for seat in plan.seats}
     return plan, routing.with_model(planned, model, backends.usual_provider(plan.request))

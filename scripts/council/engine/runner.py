@@ -32,7 +32,6 @@ from council.model.events import (
 from council.model.plan import SESSION, Cost, Job, Plan, Step
 from council.model.terms import Door, FinalState
 from council.model.verdict import Section, Verdict
-from council.settings import profile
 
 MAX_KEPT_REPLY = 100_000
 
@@ -237,6 +236,7 @@ def remember(session: Session) -> bool:
     measured = [cost for cost in estimate.costs if cost.seat in used]
     if not measured:
         return False
+    from council.settings import profile
 
     guessed = round(sum(cost.output_tokens for cost in measured) / estimate.calibration)
     usage = add_up(used[cost.seat] for cost in measured)

@@ -14,11 +14,10 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.engine import prompting
 from council.engine.sessions import Session
-from council.material.context import compile_context
 from council.model.events import Answered, Consented, to_stored
 from council.model.plan import FORMAT, Job
 from council.model.verdict import Verdict
-from council.reports import estimates, pages, verdicts
+from council.reports import pages
 
 FINAL = "final.md"
 PAGE = "report.html"
@@ -42,6 +41,9 @@ STATE_FILES = (
 
 def write_plan(session: Session) -> None:
     """What depends on the plan alone."""
+    from council.material.context import compile_context
+    from council.reports import estimates
+
     plan, request = session.plan, session.plan.request
     estimate = estimates.as_json(plan)
     session.show("brief.md", prompting.brief(plan) + "\n")
@@ -65,6 +67,8 @@ def write_prompts(session: Session, jobs: Iterable[Job], caller: bool) -> None:
 
 def write_state(session: Session, verdict: Verdict) -> None:
     """What depends on the events."""
+    from council.reports import estimates, verdicts
+
     plan, events = session.plan, session.events
     closed = verdict.status == "completed" and events.finalized
     decisions = [to_stored(event) for event in events.log if event.kind in ("decision", "skip", "proceed", "waiver")]

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.material import changed_file, decoding, diffs, ignores, kinds, readers, versions
 from council.material.bundle import Bundle
-from council.model.proofs import Versions
+from council.material.comparisons import Comparison, compare, fixed_start, folder_of
 from council.model.terms import Reason
 
 # Lines of context, and the size in characters up to which a diff gets that many.
@@ -24,126 +22,18 @@ _PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
 _PATHS_AT_ONCE = 12_000  # Characters; Windows allows 32,767 in a command line.
 
 
-class _Comparison(NamedTuple):
-    folder: Path  # Only changes under it count, and paths are relative to it.
-    old: str
-    new: str = ""  # Empty for the working tree.
-
-    def command(self, *options: str) -> list[str]:
-        # Unlike `git diff`, these two never write the index, and ignore most of the user's settings.
-        program, ends = ("diff-tree", [self.old, self.new]) if self.new else ("diff-index", [self.old])
-        return [program, "-r", "-M", "-l1000", "--relative", *options, *ends, "--"]
-
-
 def add_changes(bundle: Bundle, ref: str) -> str:
-    """Returns the commit that the changes start from, if the next commit would make `ref` mean another."""
-    comparison = _compare(_folder(bundle), ref)
+    """Returns what `fixed_start` says of them."""
+    comparison = compare(folder_of(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
         changed_file.add(bundle, bundle.name(comparison.folder / change.path), change)
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
         _list_staged(bundle, comparison.folder)
-    moves = _moves_with_head(comparison.folder, ref)
-    return _resolve(comparison.folder, f"{comparison.old}^{{commit}}") if moves else ""
+    return fixed_start(comparison, ref)
 
 
-def _moves_with_head(folder: Path, ref: str) -> bool:
-    """As HEAD~1 does, and main while that is the current branch."""
-    start = re.split(r"\.\.|[~^]", ref)[0]
-    if start in ("", "HEAD", "@"):
-        return True
-    named, current = (git.attempt(folder, "rev-parse", "--symbolic-full-name", one).text for one in (start, "HEAD"))
-    return named == current
-
-
-def base(bundle: Bundle, ref: str) -> tuple[Path, str]:
-    """The folder whose changes count, and the commit or tree that they start from."""
-    comparison = _compare(_folder(bundle), ref)
-    return comparison.folder, comparison.old
-
-
-def compared(bundle: Bundle, ref: str) -> Versions:
-    folder, old, new = _compare(_folder(bundle), ref)
-    return Versions(str(folder), old, new)
-
-
-def _folder(bundle: Bundle) -> Path:
-    """The top of the repository or, when confined, the part of it that is the workspace."""
-    found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")
-    if "not a git repository" in found.error or (found.code == 0 and not found.text):
-        raise CouncilError(
-            Message("{root} is not in a git repository.", root=bundle.root),
-            Message("Run {--diff} in one, or name the files."),
-        )
-    if found.code:
-        raise git.failure("rev-parse", found)
-    top = Path(os.path.realpath(found.text))
-    if not bundle.confined:
-        return top
-    if not bundle.root.is_relative_to(top) or not _owns_history(bundle.root, top):
-        hint = "Name the files, or run the command in a terminal."
-        raise CouncilError("This repository keeps its files or its history outside the workspace.", hint)
-    return bundle.root
-
-
-def _owns_history(root: Path, top: Path) -> bool:
-    """Whether the history is this workspace's own. Anything inside the workspace could point at another's."""
-    git_dir, common_dir = (_git_path(root, option) for option in ("--git-dir", "--git-common-dir"))
-    if common_dir not in (git_dir, git_dir.parent.parent) or _borrows_objects(common_dir):
-        return False
-    if git_dir.is_relative_to(root):
-        return common_dir.is_relative_to(root)
-    if top != root:
-        return True
-    # A linked worktree or a submodule is named by its git folder, which lies outside the workspace.
-    if (git_dir / "gitdir").is_file():
-        named = os.fsdecode((git_dir / "gitdir").read_bytes()).strip()
-        return Path(os.path.realpath((git_dir / named).parent)) == root
-    named = git.attempt(root, "config", "--file", str(git_dir / "config"), "core.worktree").text
-    return bool(named) and Path(os.path.realpath(git_dir / named)) == root
-
-
-def _git_path(root: Path, option: str) -> Path:
-    return Path(os.path.realpath(root / os.fsdecode(git.run(root, "rev-parse", option)).removesuffix("\n")))
-
-
-def _borrows_objects(git_dir: Path) -> bool:
-    objects = git_dir / "objects"
-    if objects.is_symlink() or os.path.lexists(objects / "info" / "alternates"):
-        return True
-    return any(os.path.islink(os.path.join(top, name)) for top, dirs, rest in os.walk(objects) for name in dirs + rest)
-
-
-def _compare(folder: Path, ref: str) -> _Comparison:
-    if not ref:
-        head = _resolve(folder, "HEAD")
-        return _Comparison(folder, head or git.run(folder, "hash-object", "-t", "tree", "--stdin").decode().strip())
-    left, dots, right = ref.partition("..." if "..." in ref else "..")
-    old, new = _commit(folder, left or "HEAD"), _commit(folder, right or "HEAD")
-    if dots != "..":
-        old = git.attempt(folder, "merge-base", old, new).text
-        if not old:
-            hint = "In a shallow clone, run `git fetch --unshallow`. To compare two commits directly, give A..B."
-            raise CouncilError(
-                Message('"{left}" and "{right}" have no commit in common.', left=left or "HEAD", right=right or "HEAD"),
-                hint,
-            )
-    return _Comparison(folder, old, new if dots else "")
-
-
-def _resolve(folder: Path, ref: str) -> str:
-    found = git.attempt(folder, "rev-parse", "--verify", "--quiet", ref)
-    return "" if found.code else found.text
-
-
-def _commit(folder: Path, ref: str) -> str:
-    if not ref.startswith(("-", "^")) and ref.isprintable() and (commit := _resolve(folder, f"{ref}^{{commit}}")):
-        return commit
-    hint = Message("Give {--diff} a branch, a tag, a commit or a range, fetched already. Files go before {--diff}.")
-    raise CouncilError(Message('There is no commit "{ref}" in this repository.', ref=diffs.printable(ref)), hint)
-
-
-def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, ...]]:
+def _changed_paths(bundle: Bundle, comparison: Comparison) -> list[tuple[str, ...]]:
     """The changes to show, each as its path, or the two paths of a rename. The others are dealt with here."""
     fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
     new = set(_fields(git.run(comparison.folder, *comparison.command("--name-only", "-z", "--diff-filter=A"))))
@@ -171,7 +61,7 @@ def _changed_paths(bundle: Bundle, comparison: _Comparison) -> list[tuple[str, .
     return wanted
 
 
-def _add_as_text(bundle: Bundle, comparison: _Comparison, name: str, paths: tuple[str, ...]) -> bool:
+def _add_as_text(bundle: Bundle, comparison: Comparison, name: str, paths: tuple[str, ...]) -> bool:
     bundle.check_size()
     old, new = _versions(comparison, paths, readers.MAX_BYTES + 1)
     if old == new and len(paths) == 1:  # Only its time or its mode differs.
@@ -192,7 +82,7 @@ def _add_as_text(bundle: Bundle, comparison: _Comparison, name: str, paths: tupl
     return versions.add(bundle, name, diffs.FileDiff(after, before, "\n".join(lines), ""), old, new)
 
 
-def _versions(comparison: _Comparison, paths: tuple[str, ...], limit: int) -> tuple[bytes, bytes]:
+def _versions(comparison: Comparison, paths: tuple[str, ...], limit: int) -> tuple[bytes, bytes]:
     folder, old, new = comparison
     return _start(folder, old, paths[0], limit), _start(folder, new, paths[-1], limit)
 
@@ -212,7 +102,7 @@ def _for_system(listed: str) -> str:
     return os.fsdecode(listed.encode("utf-8", "surrogateescape"))
 
 
-def _patches(bundle: Bundle, comparison: _Comparison, wanted: list[tuple[str, ...]]) -> list[diffs.FileDiff]:
+def _patches(bundle: Bundle, comparison: Comparison, wanted: list[tuple[str, ...]]) -> list[diffs.FileDiff]:
     """Each wanted change, with as much context as the size of the whole allows."""
     changes, is_whole = _with_context(comparison, wanted, _LEAST_CONTEXT, 2 * decoding.MAX_BYTES)
     if not is_whole:
@@ -230,7 +120,7 @@ def _patches(bundle: Bundle, comparison: _Comparison, wanted: list[tuple[str, ..
 
 
 def _with_context(
-    comparison: _Comparison, wanted: list[tuple[str, ...]], lines: int, limit: int
+    comparison: Comparison, wanted: list[tuple[str, ...]], lines: int, limit: int
 ) -> tuple[list[diffs.FileDiff], bool]:
     """The changes as far as `limit` bytes, and whether those are all of them."""
     command = comparison.command("--patch", "--text", f"--unified={lines}", *_PREFIXES)
@@ -312,7 +202,7 @@ def _add_new(bundle: Bundle, path: Path, name: str, listed: str) -> None:
 
 def _list_staged(bundle: Bundle, folder: Path) -> None:
     """Lists each file whose staged lines the working tree has undone: `git commit` would take them unread."""
-    commands = (("diff-index", "--cached", _compare(folder, "").old), ("diff-files",))
+    commands = (("diff-index", "--cached", compare(folder, "").old), ("diff-files",))
     staged, edited = (set(_fields(git.run(folder, *one, "--relative", "--name-only", "-z", "--"))) for one in commands)
     for batch in _batches([(path,) for path in sorted(staged & edited)]):
         options = ("--relative", "--patch", "--text", "--unified=0", *_PREFIXES, "--", *map(_for_system, batch))

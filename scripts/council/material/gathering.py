@@ -9,7 +9,7 @@ from pathlib import Path
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message, joined
-from council.material import changed_file, changes, content, decoding, diffs, folders, images, kinds, seals, secrets
+from council.material import changed_file, content, decoding, diffs, images, kinds, seals, secrets
 from council.material.bundle import Bundle, oversized
 from council.material.decoding import MAX_BYTES, MAX_CHARACTERS
 from council.material.encodings import Encodings
@@ -28,6 +28,8 @@ def gather(request: Request, sees_images: bool = False) -> Material:
     bundle = Bundle(request)
     base_commit = ""
     if request.diff is not None:
+        from council.material import changes
+
         base_commit = changes.add_changes(bundle, request.diff)
         bundle.check_size()
         if not bundle.sources and not bundle.omissions:
@@ -123,6 +125,8 @@ def _add_named(bundle: Bundle, files: tuple[str, ...]) -> None:
         elif any(kinds.is_secret(known, is_folder) for known in (name, Path(given).name)):
             bundle.omit(name, "secret")
         elif is_folder:
+            from council.material import folders
+
             folders.add_folder(bundle, path, seen)
         elif kinds.is_named_like("image", path.name):
             images.add(bundle, path, name)

@@ -10,7 +10,7 @@ from council.base import files, git
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.base.resources import say
-from council.material import changes, decoding, gathering, kinds, secrets, trees
+from council.material import decoding, gathering, kinds, secrets
 from council.material.bundle import Bundle
 from council.material.readers.embedded import without_base64
 from council.model.plan import Material, Plan, Source
@@ -92,7 +92,9 @@ def _on_disk(bundle: Bundle, material: Material) -> Iterator[Source]:
 
 
 def _of_change(bundle: Bundle, plan: Plan, ref: str) -> Iterator[Source]:
-    versions = changes.compared(bundle, ref)
+    from council.material import comparisons
+
+    versions = comparisons.compared(bundle, ref)
     top = Path(versions.folder)
     wanted = []
     if plan.request.allows_repo:
@@ -110,6 +112,8 @@ def _of_change(bundle: Bundle, plan: Plan, ref: str) -> Iterator[Source]:
 
 def _at_base(bundle: Bundle, versions: Versions, wanted: list[str]) -> Iterator[Source]:
     """From before the change, so that a change cannot rewrite its own rules."""
+    from council.material import trees
+
     listed = (line.partition("\t") for line in trees.listed(versions.folder, "ls-tree", "-r", versions.before))
     blobs = {file: facts.split()[2] for facts, _, file in listed if facts.startswith("100")}
     for file in filter(blobs.__contains__, wanted):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from council.backends.codex import logs
 from council.base import places
 from council.base.errors import CouncilError
 from council.base.messages import Message
@@ -36,6 +35,8 @@ def of_thread(thread_id: str, model: str = "") -> Provider:
     usual = config.usual
     if not thread_id:
         return usual
+    from council.backends.codex import logs
+
     paths = sorted(places.codex_home().glob(f"*{PROFILE}"))
     profiles = {path.name.removesuffix(PROFILE): codex_config.read(path) for path in paths}
     log = logs.find(thread_id)

@@ -14,7 +14,6 @@ from council.model import answers
 from council.model.events import Answered, Events
 from council.model.plan import Job, Material, Plan, Source
 from council.model.verdict import Finding
-from council.protocols.council import batches, entries
 from council.protocols.council.assignments import labels
 from council.protocols.council.records import Checking
 from council.protocols.council.rulings import CHECKER
@@ -27,6 +26,8 @@ def seeks_faults(plan: Plan, events: Events) -> bool:
 
 
 def job(plan: Plan, blockers: Sequence[Finding], deliverable: str) -> Job:
+    from council.protocols.council import batches, entries
+
     seat, seeks = plan.seat(CHECKER), plan.details_as(Checking).seeks_faults
     improvements = budget(plan)["improvements"]
     parts = (

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from council.base.codex import MAX_PROMPT
 from council.base.resources import say
-from council.material import mentions, parts, risk
+from council.material import parts, risk
 from council.model import roles
 from council.model.division import Aspect, Division, Part, Stretch
 from council.model.events import Events
@@ -62,6 +62,8 @@ def is_decision(plan: Plan) -> bool:
 
 
 def _long(plan: Plan, scale: parts.Scale, division: Division, members: Sequence[str]) -> Division:
+    from council.material import mentions
+
     fast = plan.request.mode == "fast"
     largest = min(LARGEST_FAST_PART if fast else LARGEST_PART, division.window // 8)
     stretches = scale.divide(max(len(members), math.ceil(scale.weight / largest)))

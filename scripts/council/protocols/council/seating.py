@@ -19,10 +19,6 @@ from council.protocols.council import division, inspecting
 from council.protocols.council.assignments import task_of
 from council.protocols.council.records import Checking
 
-TAKES = (
-    *("type", "diff", "mode", "router", "panel", "max_agents", "read_repo", "skill_review"),
-    *("source_evidence", "frontend_review", "browser_server", "url"),
-)
 PANEL_SIZES = {"solo": 1, "triad": 3, "targeted": 4, "full": 6}
 SKILL_PANEL = ("ada", "grace", "florence")
 DEEP_REVIEWERS = ("rubric-reviewer", "bias-auditor", "gatekeeper")
