@@ -55,6 +55,17 @@ class Guards(CliTest):
             self.assertEqual(set(os.listdir(self.tmp / own)), {*both, own})
             self.assertTrue(os.access(self.tmp / own / "数据" / "run me.sh", os.X_OK))
 
+    def test_a_copy_has_a_bundle_of_certificates_and_no_private_key(self):
+        certificate = "# Issuer: Example\n-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n"
+        self.write("cacert.pem", certificate * 2)
+        self.write("server.pem", certificate + certificate.replace("CERTIFICATE", "PRIVATE KEY"))
+        self.write("token.pem", "made-up")
+        commit_and_break(self)
+        for commit in ("HEAD", ""):
+            copy = self.tmp / f"copy{commit}"
+            Copier(str(self.work), self.scope).copy(commit, copy)
+            self.assertEqual([path.name for path in copy.glob("*.pem")], ["cacert.pem"])
+
     def test_a_toolchain_is_readable_and_what_lies_beside_it_is_not(self):
         home = self.tmp / "home"
         programs = (home / ".cargo/bin/cargo", home / "bin/make", self.work / "bin/node")

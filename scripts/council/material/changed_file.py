@@ -109,9 +109,7 @@ def _is_public(name: str, change: diffs.FileDiff) -> bool:
         return not re.search(r"(?i)auth|password|token|key|://[^/\n]{0,200}@", change.hunks)
     if not name.lower().endswith((".pem", ".key")) or not change.is_addition:
         return False
-    public = r"-----BEGIN (CERTIFICATE|(?:RSA )?PUBLIC KEY)-----[A-Za-z0-9+/=\s]*-----END \1-----"
-    rest, count = re.subn(public, "", diffs.side(change.hunks, "+"))
-    return count > 0 and not rest.strip()
+    return kinds.holds_only_public_keys(diffs.side(change.hunks, "+"))
 
 
 def _is_bundle(name: str, change: diffs.FileDiff, marker: str) -> bool:

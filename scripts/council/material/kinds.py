@@ -22,6 +22,7 @@ _MARK = (
     r"(?: (?:by|from|with|file|code)\b.{0,120}|\W{1,4})do not (?:edit|modify)))"
 )
 _PRIVATE_KEY = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?s:.{0,200}?)[A-Za-z0-9+/]{40}"
+_PUBLIC_KEY = r"-----BEGIN (CERTIFICATE|(?:RSA )?PUBLIC KEY)-----[A-Za-z0-9+/=\s]*-----END \1-----"
 _MINIFIED_LINE = 500
 _OMITTED: tuple[Reason, ...] = ("secret", "lock", "generated", "image")
 
@@ -80,6 +81,12 @@ def is_binary(start: bytes) -> bool:
 
 def holds_private_key(text: str) -> bool:
     return "PRIVATE KEY" in text and bool(re.search(_PRIVATE_KEY, text))
+
+
+def holds_only_public_keys(text: str) -> bool:
+    """Certificates count too, and a bundle of them has a comment above each."""
+    rest, count = re.subn(_PUBLIC_KEY, "", text)
+    return count > 0 and "PRIVATE" not in rest and not re.sub(r"(?m)^#.*", "", rest).strip()
 
 
 @cache

@@ -79,7 +79,8 @@ class Copier:
         above, _, last = name.rpartition("/")
         if last.lower() in ("", ".", "..", ".git") or (above and not self._allows(above, True)):
             return False
-        if kinds.is_secret_entry(name, is_folder) or f"{self.folder}/{name}/".startswith(self._private):
+        is_secret = kinds.is_secret_entry(name, is_folder) and (is_folder or not _is_pem(name))
+        if is_secret or f"{self.folder}/{name}/".startswith(self._private):
             return False
         return not (self._bundle and self._bundle.is_excluded(self._bundle.name(self.folder / name), is_folder))
 
@@ -135,7 +136,14 @@ def _copy_file(source: str, path: str) -> None:
             _write(path, file.read(), facts.st_mode & 0o755 | 0o600)
 
 
+def _is_pem(name: str) -> bool:
+    """Its content decides: a private key stays out, and code that loads a bundle of certificates needs it."""
+    return name.lower().endswith(".pem")
+
+
 def _write(path: str, data: bytes, mode: int) -> None:
+    if _is_pem(path) and not kinds.holds_only_public_keys(data.decode("latin-1")):
+        return
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
     try:
         handle = os.open(path, flags, mode)
