@@ -2,7 +2,9 @@
 
 import base64
 import json
+import os
 import threading
+import time
 from contextlib import suppress
 from datetime import datetime, timezone
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -91,6 +93,14 @@ class Limits(HostTest):
     def test_a_service_that_never_answers_means_only_that_nothing_is_shown(self):
         self.answering.clear()
         self.assertNotIn("limit", self.cli("estimate", "draft.md").stdout)
+
+    def test_a_reading_that_has_long_been_on_its_way_is_not_waited_for(self):
+        self.answering.clear()
+        with mock.patch.dict(os.environ, self.env, clear=True), limits.Probe("") as probe:
+            later = time.monotonic() + 10
+            with mock.patch.object(limits, "time", monotonic=lambda: later) as clock:
+                clock.sleep.side_effect = AssertionError("It waited.")
+                self.assertEqual(probe.reading(gauging.FIRST), ())
 
     def test_another_provider_is_not_probed(self):
         self.codex.configure(top=self.address)

@@ -98,9 +98,7 @@ def take_forms(session: Session) -> bool:
     for seat, answer in filled.items():
         if (answered := session.events.last(Answered, seat)) and session.masked(answered.data) != answer:
             _retake(session, forms[seat], answered._replace(data=answer))
-    while filled and (
-        jobs := [job for job in session.protocol.step(session.plan, session.events).jobs if job.id in filled]
-    ):
+    while filled and (jobs := [job for job in session.waiting() if job.id in filled]):
         for job in jobs:
             session.add(Answered(job.id, filled.pop(job.id), BY_HAND, job.seat.role))
     _take_sheet(session)

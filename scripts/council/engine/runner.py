@@ -62,7 +62,7 @@ def cap(session: Session) -> int:
 
 
 def step(session: Session) -> Step:
-    wanted = session.protocol.step(session.plan, session.events)
+    wanted = session.step()
     jobs = (job._replace(seat=rerouting.seated(session.events, job.id, job.seat)) for job in wanted.jobs)
     wanted = wanted._replace(jobs=tuple(jobs))
     if SESSION in wanted.reason:
@@ -215,15 +215,16 @@ def finalize(
         gate.take_forms(session)
         if manifest is not None:
             gate.take_manifest(session, manifest)
-        if step(session).state == "done":
-            if final_state:
-                _decide(session, final_state, reason)
-            if not session.events.finalized:
-                session.add(Finalized())
-                invocations.note(session, "finalize", result(session).final_state)
-                with suppress(CouncilError):  # The next estimate names a damaged profile; a verdict does not need it.
-                    remember(session)
+        done = step(session).state == "done"
+        if done and final_state:
+            _decide(session, final_state, reason)
+        if closing := done and not session.events.finalized:
+            session.add(Finalized())
         verdict = result(session, via)
+        if closing:
+            invocations.note(session, "finalize", verdict.final_state)
+            with suppress(CouncilError):  # The next estimate names a damaged profile; a verdict does not need it.
+                remember(session)
         views.write_plan(session)
         views.write_state(session, verdict)
     return verdict

@@ -17,7 +17,7 @@ from council.base.messages import Message
 from council.engine.protocol import Earlier, Protocol, Registry, Wanted
 from council.material import secrets
 from council.model.events import Answered, Event, Events, Stored, from_stored, to_stored
-from council.model.plan import FORMAT, Job, Plan
+from council.model.plan import FORMAT, Job, Plan, Step
 from council.model.request import Request
 
 
@@ -25,6 +25,7 @@ class Session:
     def __init__(self, path: Path, plan: Plan, protocols: Registry) -> None:
         self.path = path
         self._protocols = protocols
+        self._step: tuple[Plan, Events, Step] | None = None
         images = tuple(str(path / name) for name in plan.material.images)
         # `plan` is widened once a reduced panel reports a risk.
         self.plan = self.planned = plan._replace(material=plan.material._replace(images=images))
@@ -53,8 +54,15 @@ class Session:
         """Read from the lock, so that no crash can leave it true."""
         return files.is_locked(self.driver_lock)
 
+    def step(self) -> Step:
+        """What the protocol wants next. That builds each prompt, so it is asked once for each state."""
+        plan, events, known = self.plan, self.events, self._step
+        if not (known and known[0] is plan and known[1] is events):
+            known = self._step = plan, events, self.protocol.step(plan, events)
+        return known[2]
+
     def waiting(self) -> tuple[Job, ...]:
-        return self.protocol.step(self.plan, self.events).jobs
+        return self.step().jobs
 
     def reload(self) -> None:
         """Takes in what other processes have added."""
@@ -64,8 +72,8 @@ class Session:
             if name != _event_name(number):
                 hint = "Restore it from a backup, or start a new session."
                 raise CouncilError(Message("{path} is missing.", path=folder / _event_name(number)), hint)
-        added = [from_stored(_read(Stored, folder / name)) for name in names[len(self.events.log) :]]
-        self._take(added)
+        if added := [from_stored(_read(Stored, folder / name)) for name in names[len(self.events.log) :]]:
+            self._take(added)
 
     @contextmanager
     def changing(self) -> Iterator[None]:

@@ -13,7 +13,9 @@ from council.material.quotes import Found
 from council.model.verdict import Finding
 
 # A word, a number, an ellipsis, a run of spaces, or any other character. A Chinese character is a word.
-_TOKEN = r"\d+(?:[.,]\d+)*|[^\W\d\u2e80-\U0003ffff]+|\.{3}|\s+|."
+# Scripts that put spaces between words. A class of the others, which is larger, takes a millisecond to compile.
+SPACED = r"(?=[\x00-\u2e7f\U00040000-\U0010ffff])"
+_TOKEN = rf"\d+(?:[.,]\d+)*|(?:{SPACED}[^\W\d])+|\.{{3}}|\s+|."
 _MOST_TOKENS = 600  # Comparing takes quadratic time, and a longer quote must be exact.
 _ELLIPSIS = r"\.{3}|…"
 _CONTEXT = 12  # Characters, rounded up to a whole word.

@@ -40,12 +40,16 @@ def mask_json(value: Any, sent: Sequence[str] = ()) -> Any:
 
 def _merged(text: str) -> tuple[list[Span], int]:
     # Compiling their patterns is slow, and a light command, such as `status`, masks nothing.
-    from council.material.masking import encoded, labelled, shapes
+    from council.material.masking import encoded, names, shapes
 
     def in_clear(text: str) -> list[list[Span]]:
         # Lower-casing bytes touches ASCII alone, so every character keeps its place.
         lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
-        single = [*shapes.tokens(text), *shapes.logins(text, lower), *shapes.flags(text), *labelled.find(text, lower)]
+        single = [*shapes.tokens(text), *shapes.logins(text, lower), *shapes.flags(text)]
+        if named := list(names.find(text, lower)):
+            from council.material.masking import labelled
+
+            single += labelled.find(text, named)
         return [*shapes.private_keys(text), *shapes.key_middles(text), *([span] for span in single)]
 
     secrets = [*in_clear(text), *encoded.in_base64(text, in_clear), *encoded.in_escapes(text, in_clear)]

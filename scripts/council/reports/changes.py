@@ -10,7 +10,7 @@ from council.judging import corrections
 from council.model.plan import UNNAMED, Plan, Source
 from council.model.verdict import Finding, Verdict
 
-_WORD = r"(?:[^\s\u2e80-\U0003ffff]+|\S)"
+_WORD = rf"(?:(?:{corrections.SPACED}\S)+|\S)"
 
 
 def copy_name(path: str) -> str:

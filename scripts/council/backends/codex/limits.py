@@ -31,7 +31,7 @@ class Probe:
     def __init__(self, thread_id: str) -> None:
         self._thread_id = thread_id
         self._patience = PATIENCE_SECONDS
-        self._asked = 0
+        self._asked: list[float] = []  # When each reading was asked for.
         self._readings: dict[int, tuple[Limit, ...]] = {}
         self._input: IO[bytes] | None = None
         self._listening = False
@@ -50,14 +50,18 @@ class Probe:
 
     def ask(self) -> int:
         """Asks for a reading, and returns its number."""
-        self._asked += 1
-        self._send({"id": self._asked, "method": "account/rateLimits/read"})
-        return self._asked
+        self._asked.append(time.monotonic())
+        self._send({"id": len(self._asked), "method": "account/rateLimits/read"})
+        return len(self._asked)
 
     def reading(self, number: int, share: float = 1) -> tuple[Limit, ...]:
         """Waits for it with that share of the patience that is left."""
+        if not self._asked:
+            return ()
         start = time.monotonic()
-        while self._listening and number not in self._readings and time.monotonic() - start < self._patience * share:
+        # Where other work took long, as it does offline, the reading has had its time already.
+        end = min(start + self._patience * share, self._asked[number - 1] + 3 * PATIENCE_SECONDS)
+        while self._listening and number not in self._readings and time.monotonic() < end:
             time.sleep(TICK)
         self._patience -= time.monotonic() - start
         return self._readings.get(number, ())

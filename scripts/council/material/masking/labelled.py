@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from council.material.masking import Span, names, tables
+from council.material.masking import Span, tables
 from council.material.masking.fit import LABEL, LINE_END, Value, fits_name, fits_sentence, second_half
 from council.material.masking.names import Name
 from council.material.masking.values import (
@@ -59,10 +59,10 @@ _BEFORE = {
 }
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, named: Iterable[Name]) -> Iterator[Span]:
     table_end = 0
     masked = range(0)  # The names inside a long value are passed over, so that the time stays linear.
-    for name in names.find(text, lowered):
+    for name in named:
         if name.kind != "login":
             yield from _before(text, name)
         if name.kind == "password":

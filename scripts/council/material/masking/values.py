@@ -11,18 +11,16 @@ from council.base import resources
 ORDINARY, PLAIN, WEAK, CHOSEN, STRONG, RANDOM = range(6)
 MAX_JUDGED = 200  # Characters of a value. A longer one is judged by its start, which keeps the time linear.
 
-_STAND_IN = re.compile(
+_STAND_IN = (
     r"(?i)^[$%@]\(?(?:env:)?[a-z_]+\)?[s%@]?$|^\$[a-z_]+\d?$|^\$\d$|\$[{(]|\{[\w.!:\[\]]*\}|\{\{|^[<\[{]|%[sdr]\b"
     r"|^(.)\1+$|xxxx|\*\*\*|\.\.\.|…|^your|\[masked"
 )
-_ADDRESS = re.compile(
-    r"://|^[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$|^[.~]{0,2}/|^[A-Za-z]:\\|\.[a-z]{2,4}(?::\d+)?(?:$|/)|\\[xuUnrs0$]|&#?\w+;|::|@\[|^[a-z.]+:\d+$|\.\*"
-)
-_MEASURE = re.compile(
+_ADDRESS = r"://|^[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$|^[.~]{0,2}/|^[A-Za-z]:\\|\.[a-z]{2,4}(?::\d+)?(?:$|/)|\\[xuUnrs0$]|&#?\w+;|::|@\[|^[a-z.]+:\d+$|\.\*"
+_MEASURE = (
     r"(?i)(?:0x[\da-f]{1,8}|\d+(?:[.:/~x*+-]\d+)+(?:t[\d:.]+)?z?|\d+\.?\d*\+?[a-z]{1,5}|\d{1,4}(?:-\w{1,12})+|-\d+)"
 )
-_CODE = re.compile(r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=.|=[A-Za-z_\d]{1,8}$)|[(=.]")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_CODE = r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=.|=[A-Za-z_\d]{1,8}$)|[(=.]"
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
 
 @cache
@@ -31,11 +29,11 @@ def listed(name: str) -> frozenset[str]:
 
 
 def words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in re.findall(_WORD, name)]
 
 
 def is_stand_in(value: str) -> bool:
-    return value.lower() in listed("ordinary") or bool(_STAND_IN.search(value))
+    return value.lower() in listed("ordinary") or bool(re.search(_STAND_IN, value))
 
 
 @lru_cache(maxsize=4096)
@@ -44,12 +42,12 @@ def grade(value: str, quoted: bool) -> int:
         return ORDINARY
     if " " in value:
         return PLAIN if re.fullmatch(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)+!?", value) else ORDINARY
-    if not quoted and _CODE.match(value):
+    if not quoted and re.match(_CODE, value):
         return ORDINARY
     parts = words(value)
     if _is_random(value, parts):
         return RANDOM
-    if _ADDRESS.search(value) or (_MEASURE.fullmatch(value) and not re.fullmatch(r"\d{5,}[A-Za-z]+", value)):
+    if re.search(_ADDRESS, value) or (re.fullmatch(_MEASURE, value) and not re.fullmatch(r"\d{5,}[A-Za-z]+", value)):
         return ORDINARY
     if value.rstrip("#*").isdigit():
         return PLAIN
@@ -93,5 +91,5 @@ def _is_random(value: str, parts: list[str]) -> bool:
     turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
     numbers = sum(part.isdigit() and before not in listed("terms") for before, part in zip(["", *parts], parts))
     if numbers >= 2:
-        return turns >= 4 and turns * 6 >= len(value) and not _MEASURE.fullmatch(value)
+        return turns >= 4 and turns * 6 >= len(value) and not re.fullmatch(_MEASURE, value)
     return len(value) >= 20 and turns * 3.2 >= len(value)
