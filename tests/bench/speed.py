@@ -1,4 +1,4 @@
-"""How long each command and tool takes, warm, as a multiple of `python3 -c "import argparse, json"`.
+"""The processor time of each command, warm, and as a multiple of `python3 -c "import argparse, json"`.
 
 python3 -m tests.bench.speed
 """
@@ -25,16 +25,21 @@ FLOOR = [sys.executable, "-c", "import argparse, json"]
 TEXT = (ROOT / "tests" / "bench" / "pieces" / "four-day-week.md").read_text(encoding="utf-8")
 # A child's peak memory starts from its parent's, so a bare interpreter starts each command.
 LAUNCHER = """
-import os, sys, time
-started = time.perf_counter()
+import os, sys
 usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2]
-print(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), file=sys.stderr)
+megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print(usage.ru_utime + usage.ru_stime, megabytes, file=sys.stderr)
 """
 
 
+def copy(source, target):
+    shutil.rmtree(target, ignore_errors=True)
+    shutil.copytree(source, target)
+
+
 class Bench:
-    def __init__(self, folder, env):
-        self.folder, self.env = folder, env
+    def __init__(self, folder, env, repeats=REPEATS):
+        self.folder, self.env, self.repeats = folder, env, repeats
         print(f"Python {sys.version.split()[0]}; the floor is {self.time(FLOOR)[0] * 1000:.0f} ms")
 
     def run(self, command, stdin=""):
@@ -46,14 +51,14 @@ class Bench:
         return self.run([sys.executable, support.SCRIPT, *args], stdin).stdout
 
     def time(self, command, before=lambda: None, stdin=""):
-        """Seconds, times the floor, and megabytes. A machine's speed drifts, so each run has its own floor."""
+        """Seconds, times the floor, and megabytes. The least time is the one that other work disturbed least."""
         runs = []
-        for _ in range(REPEATS + 1):
+        for _ in range(self.repeats + 1):
             before()
             seconds, megabytes = self.once(command, stdin)
-            runs.append((seconds, seconds / self.once(FLOOR)[0], megabytes))
-        seconds, ratios, megabytes = zip(*runs[1:])
-        return statistics.median(seconds), statistics.median(ratios), max(megabytes)
+            runs.append((seconds, self.once(FLOOR)[0], megabytes))
+        seconds, floors, megabytes = zip(*runs[1:])
+        return min(seconds), min(seconds) / min(floors), max(megabytes)
 
     def once(self, command, stdin=""):
         done = self.run([sys.executable, "-S", "-c", LAUNCHER, *command], stdin)
@@ -80,10 +85,6 @@ class Bench:
         self.row(f"estimate{label}", "estimate", "draft.md")
         self.row(f"init{label}", "init", "draft.md", "--confirm-estimate")
         session, saved = Path(self.cli("init", "draft.md", "--confirm-estimate").strip()), self.folder / "saved"
-
-        def copy(source, target):
-            shutil.rmtree(target, ignore_errors=True)
-            shutil.copytree(source, target)
 
         while jobs := json.loads(self.cli("next", "--session", session, "--json"))["jobs"]:
             record = self.answer(session, jobs[0])
