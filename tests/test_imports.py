@@ -33,6 +33,7 @@ LATE_OWN = {
     "council.backends.codex.providers": ("council.backends.codex.logs",),
     "council.cli.closing": ("council.engine.revised",),
     "council.cli.outputs": ("council.editing.write_back", "council.material.secrets"),
+    "council.cli.recording": ("council.backends.subagents.collecting",),
     "council.cli.results": (
         "council.engine.validation",
         "council.protocols.rereview.record",

@@ -6,11 +6,11 @@ import argparse
 import os
 from functools import partial
 
-from council.backends.subagents import collecting
 from council.base.errors import CouncilError
 from council.cli import Reply, options, read_input, steps
 from council.engine import runner
 from council.engine.sessions import Session
+from council.model.events import Observed
 
 PENDING = {
     "wait": "Wait for {seat}: its subagent {target} has not finished.",
@@ -34,7 +34,11 @@ def record(args: argparse.Namespace) -> Reply:
     session = options.open_session(args)
     if args.from_codex:
         return _record_subagents(session)
-    seen = collecting.observe_caller(session, args.seat, os.environ.get("CODEX_THREAD_ID", ""))
+    seen = Observed("record")
+    if thread_id := os.environ.get("CODEX_THREAD_ID"):
+        from council.backends.subagents import collecting
+
+        seen = collecting.observe_caller(session, args.seat, thread_id)
     runner.record(session, args.seat, read_input(args.file), seen)
     runner.refresh(session)
     return steps.waiting(session, recorded=[args.seat])
@@ -45,6 +49,8 @@ def _record_subagents(session: Session) -> Reply:
     if not thread_id:
         hint = "Run this in the thread that spawned the subagents, or set CODEX_THREAD_ID to its id."
         raise CouncilError("No Codex thread is known for this session.", hint)
+    from council.backends.subagents import collecting
+
     found = collecting.collect(session, thread_id, partial(runner.take, session))
     runner.refresh(session)
     reply = steps.waiting(session, found.taken, recorded=found.recorded, pending=found.pending)

@@ -67,7 +67,7 @@ def write_prompts(session: Session, jobs: Iterable[Job], caller: bool) -> None:
 
 def write_state(session: Session, verdict: Verdict) -> None:
     """What depends on the events."""
-    from council.reports import estimates, verdicts
+    from council.reports import estimates
 
     plan, events = session.plan, session.events
     closed = verdict.status == "completed" and events.finalized
@@ -108,6 +108,8 @@ def write_state(session: Session, verdict: Verdict) -> None:
         session.show(name, text)
     report = ""
     if closed or (events.of(Answered) and (session.path / "verdict.md").exists()):
+        from council.reports import verdicts
+
         report = pages.markdown(verdicts.page(plan, verdict))
         if _is_our_report(session):
             session.show(FINAL, report)
