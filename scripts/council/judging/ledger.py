@@ -14,6 +14,7 @@ STATUS_ORDER = ("open", "accepted-risk", "fixed", "downgraded", "dismissed")
 REVIEWERS_RULINGS = get_args(ReviewerRuling)
 CLOSING: tuple[FindingStatus, ...] = ("fixed", "downgraded", "dismissed")
 WAIVABLE: tuple[FindingStatus, ...] = ("open", "downgraded")
+_BLOCK = 500  # Characters.
 
 
 def rule(item: Finding, check: Check, note: str = "") -> Finding:
@@ -145,10 +146,15 @@ def same_passage(one: Finding, other: Finding) -> bool:
 def by_passage(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Findings whose quotes overlap, together, in the order of their first mention."""
     passages: list[list[Finding]] = []
+    touching: dict[tuple[str | None, int], list[int]] = {}  # By block of text, so that only neighbours are compared.
     for item in findings:
-        if home := next((passage for passage in passages if same_passage(passage[0], item)), None):
-            home.append(item)
+        numbers = range(item.span[0] // _BLOCK, item.span[1] // _BLOCK + 1) if item.span else ()
+        near = [touching.setdefault((item.path, number), []) for number in numbers]
+        if homes := [index for block in near for index in block if same_passage(passages[index][0], item)]:
+            passages[min(homes)].append(item)
         else:
+            for block in near:
+                block.append(len(passages))
             passages.append([item])
     return passages
 
