@@ -63,6 +63,12 @@ class FindTest(unittest.TestCase):
         for quote in (",", "...", "。", "a", "the", "和", "**"):
             self.assertIs(find(quote).grounded, False, quote)
 
+    def test_signs_without_a_word_are_grounded_where_they_are_exact_and_unique(self):
+        finder = Finder(Material((Source("a.js", "f(() => {\n  } // ...\n});\ng({});\nh(a, b)\n"),)), [])
+        for quote, line in {" } // ...": 2, "=> {": 1, "}  //": None, "});": None, ",": None, "...": None}.items():
+            place = finder.find(quote)
+            self.assertEqual((place.grounded, place.line), (bool(line), line), quote)
+
     def test_an_empty_quote_is_unknown_and_a_constraint_has_no_path(self):
         self.assertEqual(find(" "), Place(None))
         self.assertEqual(find("Under 500 words"), Place(True))

@@ -106,6 +106,7 @@ class Showing(CouncilTest):
             ("weeks in spring", "weeks in the spring", "weeks [in → in the] spring"),
             ("open late", "open-late", "open late → open-late"),
             ("costs nothing,", "costs  nothing,", "costs[· → ··]nothing,"),
+            ("weeks in spring", "weeks, during spring", "weeks [in → , during] spring"),
             ("in March", "", "in March → ∅"),
         ):
             with self.subTest(quote):

@@ -213,7 +213,7 @@ class Finder:
         if not wanted.text:
             return Place()
         if _is_trivial(wanted.text):
-            return Place(False)
+            return self._sole_signs(wanted, path)
         if numbered := re.search(r":(\d{1,9})(?:-\d+)?$", path := path.strip()):
             path, line = path[: numbered.start()], line or int(numbered[1])
         matches = _matches(self._named(path), wanted) or _matches(self._sources, wanted)
@@ -224,6 +224,14 @@ class Finder:
         if line:
             matches = _at_line(matches, line) or matches
         return _place(matches)
+
+    def _sole_signs(self, quote: _Quote, path: str) -> Place:
+        """Signs with no word, such as "} // ...", point at something if they stand exactly so in one place only."""
+        signs = "".join(quote.text.split())
+        if any(map(str.isalnum, signs)) or len(set(signs)) < 2:
+            return Place(False)
+        matches = [text.match(span) for text in self._named(path) or self._sources for span in text.exact(quote)]
+        return _place(matches) if len(matches) == 1 else Place(False)
 
     def _named(self, path: str) -> list[_Text]:
         """The sources with that path, or failing that, with a path that ends alike, as "b/x.py" does with "x.py"."""

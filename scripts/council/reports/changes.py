@@ -46,6 +46,6 @@ def line(item: Finding) -> str:
         before, wrong, right, blank = before[: near.start()], near[0] + wrong, near[0] + right, joins
     if blank and (near := re.match(rf"\s*{_WORD}", after)):
         after, wrong, right = after[near.end() :], wrong + near[0], right + near[0]
-    gap = " " if wrong[-1:].isspace() else ""
+    lead, gap = (" " if edge.isspace() else "" for edge in (wrong[:1], wrong[-1:]))
     change = f"{wrong.strip()} → {right.strip() or '∅'}"
-    return " ".join((f"{before}[{change}]{gap}{after}" if (before + after).strip() else change).split())
+    return " ".join((f"{before}{lead}[{change}]{gap}{after}" if (before + after).strip() else change).split())
