@@ -1,6 +1,7 @@
 """`apply`, from a session's findings to the user's file."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 from council.material import readers
 from tests.editing.word.documents import document
 from tests.material.readers import files
-from tests.support import require
+from tests.support import fill, require
 from tests.support.corrections import CORRECTED, DRAFT, SLIPS, CorrectingTest, correction
 
 SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -106,6 +107,20 @@ class Text(CorrectingTest):
     def test_a_format_that_cannot_be_written_is_named(self):
         self.review(text="".join(f"<p>{line}</p>" for line in DRAFT.split("\n")), name="page.html")
         self.assertIn("page.html cannot be edited", self.refused("apply", "--session", "last", "--write"))
+
+    def test_a_page_beside_a_text_file_spoils_neither_the_next_command_nor_the_undo(self):
+        names = [str(self.write("a.html", "<p>Our cat sleeps.</p>")), str(self.write("b.md", "We recieve many."))]
+        script = {"ada": {"findings": [SLIPS[1], SLIPS[3]]}}
+        self.play(session := self.init(*names), lambda job, schema: fill(schema, **script.get(job["seat"], {})))
+        self.assertEqual(list(self.json("apply", "--session", session)["commands"]), ["write"])
+        self.assertEqual(len(self.json("apply", "--session", session, "--write", code=1)["edits"]), 1)
+        self.assertEqual(self.json("apply", "--session", session, "--undo")["skipped"], [])
+        self.assertEqual(self.read("b.md"), "We recieve many.")
+
+    def test_the_rereview_that_is_offered_for_a_copy_can_read_it(self):
+        self.review(text=(DRAFT + "图书馆\n").encode("gbk"), encoding="draft.md=gbk")
+        words = shlex.split(self.apply("--output", "copy.md")["commands"]["rereview"])
+        self.assertIn("copy.md", self.cli("estimate", *words[words.index("run") + 1 :]).stdout)
 
     def test_the_demo_corrects_its_own_copy(self):
         for language in ("en", "zh"):

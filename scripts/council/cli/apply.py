@@ -18,6 +18,7 @@ from council.editing import patch
 from council.engine import applying, runner
 from council.engine.applying import Revision, Selection
 from council.engine.sessions import Session
+from council.material.encodings import Encodings
 from council.model.plan import Source
 from council.reports import changes
 
@@ -40,6 +41,8 @@ def apply(args: argparse.Namespace) -> Reply:
     selection = applying.select(session, runner.result(session), only, skip, args.undo)
     sources = applying.sources(session, selection)
     _check_flags(session, sources, args)
+    if args.undo:  # Nothing was ever written to the others.
+        sources = [one for one in sources if changes.can_apply(one)] or sources
     revisions = [applying.revise(session, source, selection) for source in sources]
     if revisions and all(one.error for one in revisions):
         raise revisions[0].error or CouncilError("")
@@ -133,7 +136,7 @@ def _reply(session: Session, selection: Selection, revisions: Sequence[Revision]
         lines.append(say("not-in" if args.undo else "already", ids=_some(sorted(already))))
     if by_hand:
         lines.append(say("by-hand", ids=_some(by_hand)))
-    if not (saved or ready):
+    if not (saved or ready or commented):
         lines.append(say("nothing"))
     elif commented and saved:
         lines.append(say("tracked", count=len(ready), comments=revisions[0].revised.comments, path=saved[0]))
@@ -161,7 +164,7 @@ def _offers(
     """The commands that come next, each under the name of its message."""
     if args.undo or not revisions:
         return
-    first = revisions[0]
+    first = next(one for one in revisions if not one.error)
     if not (args.write or args.output):
         if applying.is_word(first.source) or first.path is None:
             yield "output", _command(session, args, "--output", changes.copy_name(first.source.path))
@@ -176,6 +179,17 @@ def _offers(
         yield "undo", resources.command("apply", "--session", str(session.path), *some, "--undo")
     is_whole = args.write or (len(session.plan.material.sources) == 1 and first.source.kind != "diff")
     if is_whole and session.plan.protocol in ("council", "delta") and not applying.is_demo(session):
-        copy = [] if args.write else [args.output]
+        copy = [] if args.write else [args.output, *_encoding_flags(session, first.source, args.output)]
         elsewhere = ["--session-root", args.session_root] if args.session_root else []
         yield "rereview", resources.command("run", *copy, "--delta-from", str(session.path), *elsewhere)
+
+
+def _encoding_flags(session: Session, source: Source, copy: str) -> list[str]:
+    """A copy keeps its original's encoding, which may have been stated for that one name."""
+    request = session.plan.request
+    encodings = Encodings(request.encoding, request.root)
+    name = encodings.stated(source.path)
+    if not name or name == encodings.stated(copy):
+        return []
+    values = (*request.encoding.splitlines(), f"{os.path.basename(copy)}={name}")
+    return [word for value in values for word in ("--encoding", value)]
