@@ -49,6 +49,16 @@ class Waiving(CorrectingTest):
                 self.assertEqual([one.quote for one in verdict.findings if one.status == "open"], ["the the board"])
         self.assertIn("Our way.", self.jobs["ada"].prompt())
 
+    def test_a_waived_blocker_that_a_whole_council_repeats_does_not_hold_the_verdict(self):
+        for name, chairman in {"approves": {}, "asks for a revision": REVISE}.items():
+            with self.subTest(name):
+                self.review(SLIPS[:1], REVISE, text=LONG)
+                self.waive(self.ids[0])
+                script = {"ada": {"findings": SLIPS[:1]}, "verifier": chaired("open"), **chairman}
+                verdict = self.judge(script, text=DRAFT + "\nAll new.\n" * 300, delta_from=str(self.session.path))
+                self.assertEqual((verdict.final_state, verdict.confidence), ("approved-with-risk", "low"))
+                self.assertNotIn("a blocker is open", " ".join(verdict.notes))
+
 
 class Asking(CorrectingTest):
     def ask(self, finding, *replies):

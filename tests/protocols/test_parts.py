@@ -104,7 +104,7 @@ class LongMaterial(CouncilTest):
         self.assertEqual([n for job in volumes for n in entries(job.parts[0])], list(range(500)))
         self.assertLess(max(cost.input_tokens for cost in session.plan.estimate.costs), 24_000)
         verdict = runner.finalize(self.answer(session))
-        self.assertEqual(verdict.final_state, "approved")
+        self.assertEqual((verdict.final_state, verdict.confidence), ("approved", "medium"))
         self.assertIn(f"each of {len(volumes)} stretches", " ".join(verdict.notes))
 
     def test_no_prompt_is_longer_than_codex_takes_however_large_the_window(self):
@@ -118,7 +118,8 @@ class LongMaterial(CouncilTest):
         with mock.patch.object(routing, "context_window", return_value=24_000):
             first = self.answer(self.start(book(500)))
             revised = book(500).replace("Entry 300 tells of the", "Entry 300 tells of a")
-            (job,) = self.start(revised, delta_from=str(first.path)).waiting()
+            (job,) = (second := self.start(revised, delta_from=str(first.path))).waiting()
+        self.assertIn("only the passages around the changes", runner.finalize(self.answer(second)).notes[0])
         self.assertIn("one sentence at a time", job.prompt())
         self.assertIn(300, entries(job.parts[0]))
         self.assertLess(len(entries(job.parts[0])), 10)

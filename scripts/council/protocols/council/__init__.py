@@ -5,7 +5,7 @@ A command needs one or two of these parts, so each imports its own modules.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from council.engine.protocol import Planning, Protocol, Sheet
 from council.model.events import Events
@@ -66,10 +66,10 @@ def scripts(plan: Plan, events: Events) -> list[str]:
     return [item.script for item in dockets.build(plan, events).findings if item.script]
 
 
-def verdict(plan: Plan, events: Events) -> Verdict:
+def verdict(plan: Plan, events: Events, amended: Callable[[Verdict], Verdict] = lambda proposed: proposed) -> Verdict:
     from council.protocols.council import verdicts
 
-    return verdicts.verdict(plan, events)
+    return verdicts.verdict(plan, events, amended)
 
 
 def forms(plan: Plan) -> Sequence[Form]:

@@ -121,6 +121,11 @@ def notes(plan: Plan, events: Events) -> Iterator[str]:
         yield from _reach(plan)
 
 
+def is_read_whole(plan: Plan) -> bool:
+    """Whether any one seat is given all of the material."""
+    return not plan.division.long or not any(_reach(plan))
+
+
 def _reach(plan: Plan) -> Iterator[str]:
     volumes = plan.division.volumes
     if not volumes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from council.base.resources import say
 from council.engine import flags
@@ -47,7 +47,8 @@ def _raised(plan: Plan, docket: Docket) -> list[Finding]:
     return [*docket.findings, *findings.read(plan, "chairman", labels(plan)["chairman"], own)]
 
 
-def verdict(plan: Plan, events: Events) -> Verdict:
+def verdict(plan: Plan, events: Events, amended: Callable[[Verdict], Verdict]) -> Verdict:
+    """`amended` changes what the Chairman proposes, before the state and the dissent are worked out from it."""
     docket = dockets.build(plan, events)
     chairman, options, raised = docket.chairman, docket.options, _raised(plan, docket)
     settled = rulings.settle(raised, docket.checks, chairman, options, plan.language)
@@ -80,6 +81,9 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         overturn=chairman.overturn,
         extra=choices if options.names else {},
     )
+    if result.confidence == "high" and not division.is_read_whole(plan):
+        result = result._replace(confidence="medium")
+    result = amended(result)
     if not events.settled("chairman") or awaits_checker(plan, events, docket):
         return provisional(plan, events, result)
     result = conclude(plan, events, result, reviewed=bool(docket.reviews))

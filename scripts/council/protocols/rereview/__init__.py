@@ -59,9 +59,12 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     rulings = answers.rulings(events.answer("verifier"))
     earlier = [_verified(plan, events, carried, item, rulings) for item in carried.unsettled]
     full = bool(plan.of_kind("chairman"))
-    result = council.PROTOCOL.verdict(plan, events) if full else _read_afresh(plan, events, carried)
+    if full:
+        result = council.verdict(plan, events, lambda proposed: _without_waived(plan, events, carried, proposed))
+    else:
+        result = _without_waived(plan, events, carried, _read_afresh(plan, events, carried))
     # The blockers that code raises are among the earlier ones, or are raised again at the end.
-    fresh = waivers.without_repeats([item for item in result.findings if item.authors != (rules.CODE,)], carried)
+    fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
     repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
     edits = {corrections.change(item) for item in fresh if item.editable}
     kept = [
@@ -86,6 +89,18 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if carried.unread and result.confidence == "high":
         result = result._replace(confidence="medium")
     return rules.conclude(plan, events, result, reviewed=full)
+
+
+def _without_waived(plan: Plan, events: Events, carried: Carried, proposed: Verdict) -> Verdict:
+    """A revision that was asked for only over blockers that the user has waived is not needed."""
+    result = proposed._replace(findings=tuple(waivers.without_repeats(proposed.findings, carried)))
+    excused = sum(item.holds for item in result.findings) < sum(item.holds for item in proposed.findings)
+    if not excused or result.final_state != "needs-revision":
+        return result
+    if rules.conclude(plan, events, result, reviewed=True).objections:
+        return result
+    notes = (*result.notes, say(plan.language, "waiver.excused"))
+    return result._replace(final_state="approved-with-risk", confidence="low", notes=notes)
 
 
 def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
@@ -134,10 +149,11 @@ def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]
     fixed = sum(item.status == "fixed" for item in earlier)
     new = sum(item.holds for item in standing if item.id not in earlier_ids)
     objects = rules.conclude(plan, events, result, reviewed=False).objections
+    scope = "delta.scope.passages" if plan.division.long else "delta.scope"
     return result._replace(
         final_state="needs-revision" if objects else "approved",
         summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
-        notes=(say(plan.language, "delta.scope", id=result.extra["delta_from"]), *result.notes),
+        notes=(say(plan.language, scope, id=result.extra["delta_from"]), *result.notes),
     )
 
 
