@@ -193,6 +193,14 @@ class Word(CorrectingTest):
             self.assertIn(words, readers.read("out.docx", data).text)
         self.assertEqual((self.work / "draft.docx").read_bytes(), self.original)
 
+    def test_our_comments_in_the_copy_are_not_judged_as_the_author_s_text(self):
+        self.apply("--output", "out.docx")
+        again = {"findings": [correction("reading room", "library")]}
+        copy, earlier = (self.work / "out.docx").read_bytes(), str(self.session.path)
+        verdict = self.judge({"ada": again, "fresh-reader": again}, text=copy, name="out.docx", delta_from=earlier)
+        self.assertNotIn("comment", self.session.plan.material.sources[0].text)
+        self.assertEqual([one.replacement for one in verdict.findings if one.editable], ["library"])
+
     def test_write_and_damage_are_refused(self):
         self.assertIn("--output draft-corrected.docx", self.refused("apply", "--session", "last", "--write"))
         self.write("draft.docx", self.original[:300])

@@ -17,9 +17,9 @@ def read(data):
     return text_of("docx", data)
 
 
-def marked(data, old, new=None, comment=""):
+def marked(data, old, new=None, comment="", **options):
     start = read(data).index(old)
-    return mark_up("draft.docx", data, [Mark((start, start + len(old)), new, comment)])
+    return mark_up("draft.docx", data, [Mark((start, start + len(old)), new, comment)], **options)
 
 
 def part(data, name="document"):
@@ -127,9 +127,9 @@ class Comments(unittest.TestCase):
         self.assertEqual((sketch(result), sketch(result, "header1")), ("{}¶a¶", "[-Top][+Head]¶"))
 
     def test_a_second_round_keeps_the_first_and_registers_the_part_once(self):
-        first = marked(document(lines("a b")), "a", "x", "One.").data
-        second = marked(first, "b", comment="</w:t> & \x1b\ud800").data
-        self.assertIn(r'on "x": One.] [comment by Codex Council on "b": </w:t> & \x1b\ud800]', read(second))
+        first = marked(document(lines("a b")), "a", "x", "One.", author="Ed").data
+        second = marked(first, "b", comment="</w:t> & \x1b\ud800", author="Ed").data
+        self.assertIn(r'on "x": One.] [comment by Ed on "b": </w:t> & \x1b\ud800]', read(second))
         for name in ("[Content_Types].xml", "word/_rels/document.xml.rels"):
             self.assertEqual(unpacked(second)[name].count(b"comments.xml"), 1)
 
@@ -153,7 +153,7 @@ class Files(unittest.TestCase):
             f'<?xml version="1.0" encoding="ISO-8859-1"?>{xml}'.encode("latin-1"),
             xml.replace("xmlns:w=", "xmlns=").replace("<w:", "<").replace("</w:", "</").encode(),
         ]:
-            result = marked(package({**parts, "word/document.xml": markup}), "b", "改\nx", "Why.")
+            result = marked(package({**parts, "word/document.xml": markup}), "b", "改\nx", "Why.", author="Ed")
             self.assertRegex(read(result.data), r"^é 改\nx c \[comment .*Why")
 
     def test_a_damaged_file_gets_a_clear_error(self):

@@ -12,6 +12,7 @@ from council.editing.word.markup import FORBIDDEN, Tags
 from council.editing.word.passages import Obstacle, Passages, Untrackable
 from council.material import readers
 from council.material.readers.result import Reading
+from council.material.readers.word import OUR_NAME
 
 
 class Mark(NamedTuple):
@@ -26,7 +27,9 @@ class Marked(NamedTuple):
     untracked: dict[int, Obstacle]  # The marks whose replacements became comments, and why.
 
 
-def mark_up(name: str, data: bytes, marks: Sequence[Mark], author: str = "Codex Council", reading: Reading | None = None) -> Marked:
+def mark_up(
+    name: str, data: bytes, marks: Sequence[Mark], author: str = OUR_NAME, reading: Reading | None = None
+) -> Marked:
     """Of two replacements that overlap, the one that begins first is tracked. `name` ends in .docx.
 
     A caller who has read these bytes passes the `reading`, since that is most of the work.

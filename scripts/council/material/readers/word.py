@@ -16,6 +16,7 @@ from council.material.readers.symbols import in_font
 from council.material.readers.word_styles import Lists, Styles
 from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIPTS, Style, Writer
 
+OUR_NAME = "Codex Council"  # The author of the changes and comments in a corrected copy.
 # Removed text, a pronunciation guide, and a drawing's second copy.
 _SKIPPED = {"del", "moveFrom", "rt", "Fallback", "pPr", "sdtPr", "sdtEndPr", "tcPr"}
 CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -193,7 +194,8 @@ class _Document:
             self._drawings.write(element)
 
     def _comment(self, key: str | None) -> None:
-        if (comment := self._comments.pop(key, None)) is None:
+        # Our own are an earlier verdict and not the author's text. Read back, they would sway the next council.
+        if (comment := self._comments.pop(key, None)) is None or comment.get("author") == OUR_NAME:
             return
         about = self._out.since(self._commented_from[key])[:40] if key in self._commented_from else ""
         inside = copy(self)
