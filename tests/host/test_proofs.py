@@ -159,9 +159,11 @@ class Council(HostTest):
         (tried,) = [request.outputs[0] for request in self.server.requests if request.outputs]
         self.assertRegex(tried, "(?s)reproduced.*ZeroDivisionError")
         self.assertIn("ZeroDivisionError", self.server.requests[-1].prompt)
-        self.cli("prove", "--session", "last", code=3)
+        self.assertIn(f"- {item['id']}, ", self.cli("prove", "--session", "last", code=3).stdout)
+        self.cli("ask", "--session", "last", "How do you know?", "--confirm-estimate")
+        self.assertRegex(self.server.requests[-1].prompt, "(?s)reproduced.*ZeroDivisionError")
         self.write("stats.py", f"{AFTER[:-1]} if len(values) else 0\n{padding}")
-        self.assertIn("Not reproduced", self.cli("prove", "--session", "last").stdout)
+        self.assertIn("Not reproduced", self.cli("prove", "--session", "last", "--finding", item["id"]).stdout)
         (item,) = self.json("run", "--delta-from", "last", "--confirm-estimate")["findings"]
         self.assertEqual((item["status"], item["proof"]), ("fixed", "not-reproduced"))
 

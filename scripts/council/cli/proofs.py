@@ -35,10 +35,13 @@ def prove(args: argparse.Namespace) -> Reply:
             raise unknown(Message("blocker with a script"), args.finding, scripts)
         scripts = {wanted: scripts[wanted]}
     tried = {script: trials.run(plan, plan.proving.versions, script) for script in dict.fromkeys(scripts.values())}
-    results, blocks = [], []
-    for name, script in scripts.items():
-        trial = tried[script]
-        results.append({"finding": name, "proof": trial.proof, "script": script, **encode(trial)})
-        blocks += [Block("item", proofs.outcome(plan.language, trial), name), *proofs.outputs(plan.language, trial)]
+    results = [
+        {"finding": name, "proof": tried[script].proof, "script": script, **encode(tried[script])}
+        for name, script in scripts.items()
+    ]
+    blocks = []
+    for script, trial in tried.items():
+        names = ", ".join(name for name in scripts if scripts[name] == script)
+        blocks += [Block("item", proofs.outcome(plan.language, trial), names), *proofs.outputs(plan.language, trial)]
     passed = all(trial.proof == "not-reproduced" for trial in tried.values())
     return Reply({"session": str(session.path), "proofs": results}, pages.plain(blocks).rstrip(), 0 if passed else GATE)

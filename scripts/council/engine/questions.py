@@ -93,6 +93,10 @@ def _finding_lines(item: Finding) -> Iterator[str]:
         yield f'{one.id} ({grade}, {one.status}, by {", ".join(one.authors)}) "{one.quote}": {one.claim}'
         yield f"Fix for {one.id}: {one.fix} {changes.line(one)} {one.note}"
         yield from (f"{check.seat} ruled {one.id} {check.ruling}: {check.reason}" for check in one.checks)
+    for one in {one.script: one for one in reversed(ledger.claims(item))}.values():
+        if one.trial:
+            yield f"Code ran a script for {one.id}, and the result is {one.proof}: {one.script}"
+            yield f"Its output after the change: {one.trial.after.output}"
 
 
 def _check(answer: Json) -> None:

@@ -80,7 +80,7 @@ def plain(blocks: Iterable[Block], columns: int = 0) -> str:
         else:
             first, rest = {"text": ("  ", "  "), "item": ("  - ", "    ")}.get(kind, ("    ", "    "))
             lines += _wrapped(harmless(words), first, rest, columns)
-    return "\n".join(lines[1:]) + "\n"
+    return "\n".join(lines).removeprefix("\n") + "\n"
 
 
 def _wrapped(text: str, first: str, rest: str, columns: int) -> list[str]:
