@@ -59,6 +59,16 @@ class Waiving(CorrectingTest):
                 self.assertEqual((verdict.final_state, verdict.confidence), ("approved-with-risk", "low"))
                 self.assertNotIn("a blocker is open", " ".join(verdict.notes))
 
+    def test_an_open_blocker_that_a_whole_council_repeats_is_waived_once(self):
+        self.review(SLIPS[:1], REVISE, text=LONG)
+        other = {**SLIPS[1], "severity": "blocker"}
+        script = {"ada": {"findings": [SLIPS[0], other]}, "verifier": chaired("open"), **REVISE}
+        verdict = self.judge(script, text=DRAFT + "\nAll new.\n" * 300, delta_from=str(self.session.path))
+        repeated, new = verdict.findings
+        self.assertEqual([one.id for one in repeated.duplicates], [f"P{self.ids[0]}"])
+        self.assertEqual(len(self.waive(repeated.id)["holding"]), 1)
+        self.assertEqual(self.waive(new.id)["final_state"], "approved-with-risk")
+
 
 class Asking(CorrectingTest):
     def ask(self, finding, *replies):

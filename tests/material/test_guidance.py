@@ -20,6 +20,23 @@ class Guidance(CorrectingTest):
         self.assertIn("COUNCIL.md", self.cli("estimate", "draft.md").stdout)
         self.assertEqual(self.start(exclude=("COUNCIL.md",)).plan.guidance, ())
 
+    def test_a_quote_of_the_brief_or_a_reference_is_true_and_is_never_an_edit(self):
+        source = str(self.write("survey.md", "The survey had 812 replies.\n"))
+        quoted = [correction("812 replies", "821 replies", "blocker"), correction("are retired", None, "blocker")]
+        verdict = self.review(quoted, references=(source,))
+        self.assertEqual(
+            [(one.grounded, one.path, one.editable) for one in verdict.findings], [(True, None, False)] * 2
+        )
+
+    def test_a_changed_reference_or_brief_is_a_change_to_review(self):
+        source = str(self.write("survey.md", "The survey had 812 replies.\n"))
+        for name, why in (("survey.md", "the references changed"), ("COUNCIL.md", "brief changed")):
+            self.review(references=(source,))
+            again = ("estimate", "--delta-from", self.session.path)
+            self.assertIn("Nothing has changed", self.refused(*again))
+            self.write(name, "All is different now.\n")
+            self.assertIn(why, " ".join(self.cli(*again).stdout.split()))
+
     def test_it_is_judged_only_when_named(self):
         for named, judged, guiding in (("", ["draft.md"], 1), ("COUNCIL.md", ["COUNCIL.md"], 0)):
             plan = self.json("init", named or ".", "--confirm-estimate")["session"]

@@ -15,7 +15,10 @@ _cached_finder = lru_cache(maxsize=2)(quotes.Finder)
 
 
 def finder(plan: Plan) -> quotes.Finder:
-    return _cached_finder(plan.material, (plan.request.topic, *plan.request.constraints))
+    """A quote of the request or of a reference is true, but has no place in the material."""
+    others = (plan.request.topic, *plan.request.constraints)
+    guidance = (one.text for one in plan.guidance if one.kind in ("reference", "brief", "rules"))
+    return _cached_finder(plan.material, (*others, *guidance))
 
 
 def read(plan: Plan, author: str, prefix: str, raised: Iterable[Raised], first: int = 1) -> list[Finding]:

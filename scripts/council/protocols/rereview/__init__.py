@@ -60,11 +60,22 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     earlier = [_verified(plan, events, carried, item, rulings) for item in carried.unsettled]
     full = bool(plan.of_kind("chairman"))
     if full:
-        result = council.verdict(plan, events, lambda proposed: _without_waived(plan, events, carried, proposed))
+        result = council.verdict(plan, events, lambda proposed: _with_earlier(plan, events, proposed, earlier))
     else:
-        result = _without_waived(plan, events, carried, _read_afresh(plan, events, carried))
-    # The blockers that code raises are among the earlier ones, or are raised again at the end.
-    fresh = [item for item in result.findings if item.authors != (rules.CODE,)]
+        result = _with_earlier(plan, events, _read_afresh(plan, events, carried), earlier)
+    if step(plan, events).jobs:
+        return rules.provisional(plan, events, result)
+    if not full:
+        result = _proposed(plan, events, result, {one.id for item in earlier for one in ledger.claims(item)})
+    if carried.unread and result.confidence == "high":
+        result = result._replace(confidence="medium")
+    return rules.conclude(plan, events, result, reviewed=full)
+
+
+def _with_earlier(plan: Plan, events: Events, proposed: Verdict, earlier: list[Finding]) -> Verdict:
+    """What this session's seats propose, less what the user has waived, and with what carries over."""
+    carried = plan.details_as(Carried)
+    fresh = waivers.without_repeats(proposed.findings, carried)
     repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
     edits = {corrections.change(item) for item in fresh if item.editable}
     kept = [
@@ -78,29 +89,33 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         for one in ledger.distinct(item)
         if one.status == "fixed" and one.id in carried.unchanged
     ]
-    result = result._replace(
-        findings=(*fresh, *earlier, *kept) if full else (*earlier, *kept, *fresh),
-        notes=(*result.notes, *carried.unread_notes(plan.language), *doubted),
+    result = proposed._replace(
+        findings=(*_folded(fresh, earlier), *kept) if plan.of_kind("chairman") else (*earlier, *kept, *fresh),
+        notes=(*proposed.notes, *carried.unread_notes(plan.language), *doubted),
     )
-    if step(plan, events).jobs:
-        return rules.provisional(plan, events, result)
-    if not full:
-        result = _proposed(plan, events, result, {one.id for item in earlier for one in ledger.claims(item)})
-    if carried.unread and result.confidence == "high":
-        result = result._replace(confidence="medium")
-    return rules.conclude(plan, events, result, reviewed=full)
-
-
-def _without_waived(plan: Plan, events: Events, carried: Carried, proposed: Verdict) -> Verdict:
-    """A revision that was asked for only over blockers that the user has waived is not needed."""
-    result = proposed._replace(findings=tuple(waivers.without_repeats(proposed.findings, carried)))
-    excused = sum(item.holds for item in result.findings) < sum(item.holds for item in proposed.findings)
+    excused = sum(item.holds for item in fresh) < sum(item.holds for item in proposed.findings)
     if not excused or result.final_state != "needs-revision":
         return result
     if rules.conclude(plan, events, result, reviewed=True).objections:
         return result
+    # The Chairman asked for a revision over blockers that were all waived.
     notes = (*result.notes, say(plan.language, "waiver.excused"))
     return result._replace(final_state="approved-with-risk", confidence="low", notes=notes)
+
+
+def _folded(fresh: list[Finding], earlier: list[Finding]) -> list[Finding]:
+    """A whole council knows nothing of the earlier blockers. One that stands and is raised again is still one."""
+    links = [
+        (new.id, old.id)
+        for new in fresh
+        for old in earlier
+        if new.holds and old.holds and any(waivers.repeats(one, old) for one in ledger.claims(new))
+    ]
+    groups = ledger.linked(links)
+    together: dict[str, list[Finding]] = {}
+    for item in (*fresh, *earlier):
+        together.setdefault(groups.get(item.id, [item.id])[0], []).append(item)
+    return [ledger.regroup(group) if len(group) > 1 else group[0] for group in together.values()]
 
 
 def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:

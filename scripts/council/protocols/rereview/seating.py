@@ -103,6 +103,10 @@ def _last_read(session: Earlier) -> list[Source]:
     return [*session.plan.material.sources, *(newest.get(path, Source(path, "")) for path in unread)]
 
 
+def _guidance(plan: Plan, kind: str) -> set[str]:
+    return {one.text for one in plan.guidance if one.kind == kind}
+
+
 def _left_out(plan: Plan) -> set[tuple[str, str]]:
     return {(one.path, one.reason) for one in plan.material.omissions if one.standing in ("unread", "committed")}
 
@@ -169,6 +173,9 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
         "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
         "long": jobs.changed_tokens(plan, carried) > division.LARGEST_FAST_PART,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
+        "reference": _guidance(plan, "reference") != _guidance(judged, "reference"),
+        # Beside other changes, the two seats read the new brief. It often only gains the reason for a waiver.
+        "brief": not carried.changes and _guidance(plan, "brief") != _guidance(earlier, "brief"),
         "task": task_of(plan).shape != "judge" or bool(plan.material.images),
         "verdict": rejected or unexplained or bool(session.events.of(Skipped)),
     }

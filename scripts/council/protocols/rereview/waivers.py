@@ -26,10 +26,10 @@ def told(plan: Plan, carried: Carried) -> Plan:
 
 def without_repeats(fresh: Sequence[Finding], carried: Carried) -> list[Finding]:
     waived = _waived(carried)
-    return [item for item in fresh if not all(any(_repeats(one, old) for old in waived) for one in ledger.claims(item))]
+    return [item for item in fresh if not all(any(repeats(one, old) for old in waived) for one in ledger.claims(item))]
 
 
-def _repeats(new: Finding, old: Finding) -> bool:
+def repeats(new: Finding, old: Finding) -> bool:
     """Another fault in the same passage is new, and so is a blocker where less was waived."""
     if new.path != old.path or (new.severity == "blocker" and old.severity != "blocker"):
         return False
