@@ -3,9 +3,11 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 from council.material import readers
 from tests.editing.word.documents import document
@@ -121,6 +123,17 @@ class Text(CorrectingTest):
         self.review(text=(DRAFT + "图书馆\n").encode("gbk"), encoding="draft.md=gbk")
         words = shlex.split(self.apply("--output", "copy.md")["commands"]["rereview"])
         self.assertIn("copy.md", self.cli("estimate", *words[words.index("run") + 1 :]).stdout)
+
+    def test_a_signal_waits_for_the_write_and_leaves_no_spare_file(self):
+        self.review()
+
+        def interrupt(descriptor):
+            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(signal.SIGTERM)
+
+        with mock.patch.object(os, "fsync", side_effect=interrupt) as synced:
+            self.apply("--write")
+        self.assertEqual((synced.called, self.read(), os.listdir(self.work)), (True, CORRECTED, ["draft.md"]))
 
     def test_the_demo_corrects_its_own_copy(self):
         for language in ("en", "zh"):

@@ -80,6 +80,11 @@ class Question(Asking):
         self.chair(first)
         self.assertNotEqual(self.convene("run")[1]["session"], first["session"])
 
+    def test_a_repeated_call_after_the_brief_has_changed_starts_afresh(self):
+        first = self.convene("run")[1]
+        self.write("COUNCIL.md", "Never name a child.\n")
+        self.assertNotEqual(self.convene("run")[1]["session"], first["session"])
+
     def test_arguments_that_would_be_ignored_are_refused(self):
         self.assertIn("plan is fixed", self.client.refused("convene", session="last", files=["draft.md"]))
         self.assertIn("has begun", self.client.refused("convene", **FAST, skip=["ada"]))

@@ -12,7 +12,7 @@ from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
 from council.base.terminal import harmless
-from council.cli import Reply, options, outputs, stepping
+from council.cli import Reply, options, outputs, signals, stepping
 from council.cli.options import open_session
 from council.editing import patch
 from council.engine import applying, runner
@@ -54,9 +54,10 @@ def apply(args: argparse.Namespace) -> Reply:
             selection = stepping.chosen(session, selection, revisions)
             # The user may have saved the file while we asked.
             revisions = [applying.revise(session, source, selection) for source in sources]
-        for one in revisions:
-            if one.revised.ready:
-                applying.write(one)
+        with signals.held():  # Writing takes a moment, and a stop within it would leave spare copies about.
+            for one in revisions:
+                if one.revised.ready:
+                    applying.write(one)
     elif args.output is not None:
         outputs.write(args.output, applying.copy(revisions[0]), session.path, args.session_root)
     return _reply(session, selection, revisions, args)

@@ -72,7 +72,7 @@ def _unfinished(plan: Plan) -> Session | None:
             session = sessions.load(path, protocols)
             old = session.plan
             same = (old.request, old.material.sources, old.seats) == (plan.request, plan.material.sources, plan.seats)
-            if same and session.waiting():
+            if same and old.guidance == plan.guidance and session.waiting():
                 return session
     return None
 
