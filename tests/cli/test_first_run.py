@@ -8,6 +8,7 @@ from pathlib import Path
 from council.base import resources
 from tests import support
 from tests.support.councils import ARTICLE
+from tests.support.documents import PIXEL
 
 
 class Case(support.CliTest):
@@ -20,6 +21,10 @@ class Case(support.CliTest):
 
 
 class Questions(Case):
+    def test_an_image_alone_is_material(self):
+        self.assertIn("Material: images", self.estimate(self.write("shot.png", PIXEL)))
+        self.assertIn("No material", self.estimate("--topic", "Rent or buy"))
+
     def test_a_question_with_no_draft_goes_to_the_daily_council_unless_it_is_about_writing(self):
         for topic, domain in (
             ("Should I take the job in Berlin or stay in Lisbon?", "daily"),

@@ -112,7 +112,7 @@ def summary(plan: Plan) -> str:
 def _material(plan: Plan) -> str:
     sources = plan.material.sources
     if not sources:
-        return say(plan.language, "estimate.no-material")
+        return say(plan.language, "estimate.only-images" if plan.material.images else "estimate.no-material")
     paths = (say(plan.language, "estimate.typed") if one.path == UNNAMED else one.path for one in sources[:5])
     names = ", ".join(paths) + (", …" if sources[5:] else "")
     size = sum(len(source.text) for source in sources)
