@@ -1,9 +1,12 @@
+import base64
+import hashlib
+import html
 import json
 import random
 import shlex
 from html.parser import HTMLParser
 from pathlib import Path
-from unittest import mock
+from unittest import TestCase, mock
 
 from council.base import resources
 from council.engine import runner
@@ -11,6 +14,7 @@ from council.model.events import Observed, Usage
 from council.model.plan import Material, Plan, Source
 from council.model.request import Request
 from council.model.verdict import Attendance, Check, Finding, Opinion, Section, Verdict
+from council.reports.html import shell
 from council.reports.html.report import page
 from tests.support import forge
 from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
@@ -155,6 +159,19 @@ class Report(CouncilTest):
         endings = [text.partition("--only ")[2] for text in seen.texts("command")]
         self.assertEqual(endings, ["A1 --write", "A2 " + resources.quoted("--output", "my draft-corrected.docx")])
         self.assertEqual(seen.texts("worklist")[0].count("Apply"), 2)
+
+
+class Shell(TestCase):
+    def test_the_policy_names_the_script_by_its_hash(self):
+        markup = shell.document("Title", "en", "", scripted=True)
+        (script,) = Reading(markup).texts("script")
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        self.assertEqual(shell.SCRIPT_HASH, f"sha256-{digest}")
+        self.assertIn(f"script-src 'sha256-{digest}'", markup)
+
+    def test_text_is_escaped_as_the_standard_library_does(self):
+        text = "".join(map(chr, range(32, 127))) + "&amp;<中>\n"
+        self.assertEqual(shell.escape(text), html.escape(text))
 
 
 class Opening(CouncilTest):

@@ -36,7 +36,7 @@ def to_text(data: bytes, source: str, limit: int = jsondata.MAX_BYTES) -> str:
             Message("{source} is larger than {limit:,} bytes.", source=source, limit=limit), "Give a smaller one."
         )
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise CouncilError(Message("{source} is not UTF-8 text.", source=source), "Save it as UTF-8.") from None
 

@@ -88,6 +88,8 @@ def dumps(value: object, compact: bool = False) -> str:
 
 def encode(value: Any) -> Any:
     """Turns records into dictionaries, at any depth."""
+    if isinstance(value, str):  # Most values are.
+        return value
     if isinstance(value, (tuple, list)):
         fields = getattr(value, "_fields", None)
         return dict(zip(fields, map(encode, value))) if fields else [encode(item) for item in value]
@@ -105,6 +107,8 @@ def decode(kind: type[Record], value: Json) -> Record:
 
 
 def _decode(kind: Any, value: Any, owner: Any = None) -> Any:
+    if type(value) is kind and kind in (str, int, bool):  # Most values are.
+        return value
     origin = getattr(kind, "__origin__", None)
     if isinstance(kind, str):  # A record that holds others of its kind has to name itself in quotes.
         return _decode(owner, value)

@@ -18,10 +18,14 @@ DATA = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))),
 LANGUAGES = ("en", "zh")
 
 
-def _copies(name: str) -> Iterator[str]:
+def _folders() -> Iterator[str]:
+    yield DATA  # Most files are here, and the others are then not listed.
     protocols = os.path.join(os.path.dirname(DATA), "protocols")
-    folders = (DATA, *(os.path.join(protocols, one, "data") for one in os.listdir(protocols)))
-    return filter(os.path.exists, (os.path.join(folder, name) for folder in folders))
+    yield from (os.path.join(protocols, one, "data") for one in os.listdir(protocols))
+
+
+def _copies(name: str) -> Iterator[str]:
+    return filter(os.path.exists, (os.path.join(folder, name) for folder in _folders()))
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -111,9 +112,15 @@ def _key(path: str) -> str:
     return "\n".join(marks)
 
 
+@lru_cache(maxsize=1)
+def _decoded(text: str) -> _Cache:
+    """One plan asks several times."""
+    return jsondata.decode(_Cache, jsondata.parse(text, "The cache"))
+
+
 def _recall(cache: Path, key: str) -> tuple[Offered, ...]:
     try:
-        stored = jsondata.decode(_Cache, files.read_json(cache))
+        stored = _decoded(files.read_text(cache))
     except (CouncilError, TypeError):
         return ()
     return stored.models if stored.key == key and 0 <= time.time() - stored.at < MAX_AGE_SECONDS else ()

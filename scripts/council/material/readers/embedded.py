@@ -31,6 +31,8 @@ class Block(NamedTuple):
 
 def blocks(text: str) -> Iterator[Block]:
     """Each data URI and each long block of base64."""
+    if ";base64," not in text.casefold() and not re.search(f"{_DIGIT}{{60}}", text):
+        return  # The whole pattern is slow to compile.
     for match in re.finditer(_EMBEDDED, text):
         if match["payload"] or not _is_something_else(text, *match.span()):
             kind: Loss = "picture" if (match["type"] or "").lower().startswith("image/") else "base64"
