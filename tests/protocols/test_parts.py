@@ -4,8 +4,8 @@ from unittest import mock
 
 from council import protocols
 from council.backends import Attempt
-from council.base import codex
 from council.base.errors import CouncilError
+from council.base.tokens import MAX_PROMPT
 from council.engine import runner, sessions
 from council.model.events import Observed
 from council.protocols.council import dockets
@@ -110,7 +110,7 @@ class LongMaterial(CouncilTest):
     def test_no_prompt_is_longer_than_codex_takes_however_large_the_window(self):
         with mock.patch.object(routing, "context_window", return_value=10**7):
             jobs = self.start(book(3500)).waiting()
-            self.assertLess(max(len(job.prompt()) for job in jobs), codex.MAX_PROMPT)
+            self.assertLess(max(len(job.prompt()) for job in jobs), MAX_PROMPT)
             with self.assertRaisesRegex(CouncilError, "that Codex takes"):
                 self.start(book(3500), type="forge")
 

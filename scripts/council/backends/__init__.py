@@ -3,10 +3,8 @@
 Each is imported only when it is needed, since most commands need none.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Optional, Protocol
 
 from council.model.events import Observed
 from council.model.plan import Job, Seat
@@ -39,7 +37,7 @@ class Backend(Protocol):
     def stop(self) -> None:
         """Ends the attempts that are under way."""
 
-    def pause_before_retry(self, job: Job, failure: Failure, times: int) -> float | None:
+    def pause_before_retry(self, job: Job, failure: Failure, times: int) -> Optional[float]:
         """The seconds to wait once a job has failed that many times in that way, or None to give it up."""
 
     def has_room(self, job: Job, running: Sequence[Job]) -> bool: ...
@@ -62,7 +60,7 @@ def overhead(via: Door, seat: Seat) -> Overhead:
     return Overhead(overhead_tokens(seat))
 
 
-def usual_provider(request: Request) -> Provider:
+def usual_provider(request: Request) -> "Provider":
     """Who receives the material, for every seat whose route names no other."""
     from council.backends.codex import providers
 

@@ -1,12 +1,10 @@
 """Finds the Codex CLI and starts it. Importing this module is cheap."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Optional, Union
 
 from council.base import resources
 from council.base.errors import CouncilError
@@ -15,7 +13,6 @@ from council.base.messages import Message
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
 DEMO = Message("To see a verdict without it, run `{command}`.", command=resources.command("demo"))
 QUERY_SECONDS = 30
-MAX_PROMPT = 1_048_576  # In characters. Codex refuses a longer one, whatever the model could hold.
 
 
 class Output(NamedTuple):
@@ -24,7 +21,7 @@ class Output(NamedTuple):
     stderr: str
 
 
-def find() -> str | None:
+def find() -> Optional[str]:
     if chosen := os.environ.get("CODEX_COUNCIL_CODEX"):
         candidates = [os.path.expanduser(chosen)]
     else:
@@ -37,7 +34,7 @@ def find() -> str | None:
     return None
 
 
-def _native(wrapper: Path) -> str | None:
+def _native(wrapper: Path) -> Optional[str]:
     """The program behind npm's wrapper. It starts sooner, and no shell reads its arguments."""
     wrapper = wrapper.resolve()
     if wrapper.name == "codex.js":
@@ -71,7 +68,7 @@ def refuse_nesting() -> None:
         raise CouncilError("A seat cannot start a council of its own.", "Answer the question that you were given.")
 
 
-def command(path: str, args: Sequence[str]) -> str | list[str]:
+def command(path: str, args: Sequence[str]) -> Union[str, list[str]]:
     """What to hand to `subprocess`."""
     if sys.platform == "win32" and path.lower().endswith((".cmd", ".bat")):
         return batch_line([path, *args])
@@ -83,7 +80,7 @@ def batch_line(words: Sequence[str]) -> str:
     return " ".join('"' + word.replace('"', '\\"') + '"' for word in words)
 
 
-def query(path: str, *args: str, folder: Path | None = None) -> Output:
+def query(path: str, *args: str, folder: Optional[Path] = None) -> Output:
     """Runs a short command that calls no model. Without a folder, no project's configuration applies."""
     import subprocess
 
@@ -104,14 +101,14 @@ def query(path: str, *args: str, folder: Path | None = None) -> Output:
     return Output(done.returncode == 0, done.stdout, done.stderr)
 
 
-def version() -> str | None:
+def version() -> Optional[str]:
     """Such as "0.177.4". None without a working Codex."""
     path = find()
     output = query(path, "--version") if path else None
     return output.stdout.split()[-1] if output and output.ok and output.stdout.strip() else None
 
 
-def signed_in() -> bool | None:
+def signed_in() -> Optional[bool]:
     """None where there is no working Codex to tell."""
     path = find()
     if not path:

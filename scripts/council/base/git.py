@@ -1,11 +1,9 @@
 """The one way to run git. A repository's settings can name programs, and none of them is run."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
@@ -52,7 +50,7 @@ class Outcome(NamedTuple):
         return os.fsdecode(self.output).removesuffix("\n")
 
 
-def run(folder: Path | str, *args: str, stdin: bytes = b"") -> bytes:
+def run(folder: Union[Path, str], *args: str, stdin: bytes = b"") -> bytes:
     """The whole output of a command that has to succeed."""
     outcome = attempt(folder, *args, stdin=stdin)
     if len(outcome.output) > MAX_BYTES:
@@ -72,7 +70,7 @@ def failure(command: str, outcome: Outcome) -> CouncilError:
     )
 
 
-def attempt(folder: Path | str, command: str, *args: str, stdin: bytes = b"", limit: int = MAX_BYTES) -> Outcome:
+def attempt(folder: Union[Path, str], command: str, *args: str, stdin: bytes = b"", limit: int = MAX_BYTES) -> Outcome:
     """Runs `git COMMAND ARGS` in a folder, and stops it once it has printed more than `limit` bytes."""
     import subprocess
     import tempfile
@@ -111,7 +109,7 @@ def attempt(folder: Path | str, command: str, *args: str, stdin: bytes = b"", li
     return Outcome(git.returncode, output, error.removeprefix("fatal: "))
 
 
-def _program(folder: Path | str) -> str:
+def _program(folder: Union[Path, str]) -> str:
     """Git from the PATH, but never a copy that the workspace supplies."""
     workspace = Path(os.path.realpath(folder))
     for entry in filter(os.path.isabs, os.get_exec_path()):
@@ -123,7 +121,7 @@ def _program(folder: Path | str) -> str:
     raise CouncilError("Git is not installed, or not on the PATH.", "Install it, or give the material as files.")
 
 
-def _filters_off(folder: Path | str) -> list[str]:
+def _filters_off(folder: Union[Path, str]) -> list[str]:
     """Git has no switch for content filters, so each one that is configured is emptied by name."""
     listed = attempt(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
     if listed.code not in (0, 1):

@@ -7,6 +7,8 @@ from functools import cache
 
 from council.base import resources
 
+MAX_PROMPT = 1_048_576  # In characters. Codex refuses a longer one, whatever the model could hold.
+
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _HAN = "[\u3400-\u9fff]"
 _KANA_OR_HANGUL = "[\u3041-\u30fa\uac00-\ud7a3]"

@@ -3,8 +3,6 @@
 For a command such as `check-update`, its module has `check_update_flags(parser)` and `check_update(args)`.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from council import backends
 from council.backends.seat_tools.scope import most_calls
-from council.base import codex, resources
+from council.base import resources, tokens
 from council.base.resources import say
 from council.engine import allowance, costs, routes
 from council.engine.protocol import Protocol
@@ -71,8 +71,8 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
         if needed > (window := windows[model]):
             limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
             raise gathering.too_large(_all_sent(plan), limit)
-        if sum(map(len, job.parts)) > codex.MAX_PROMPT:
-            raise gathering.too_large(_all_sent(plan), f"the {codex.MAX_PROMPT:,} characters that Codex takes at once")
+        if sum(map(len, job.parts)) > tokens.MAX_PROMPT:
+            raise gathering.too_large(_all_sent(plan), f"the {tokens.MAX_PROMPT:,} characters that Codex takes at once")
 
 
 def _all_sent(plan: Plan) -> Material:

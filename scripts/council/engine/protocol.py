@@ -1,11 +1,9 @@
 """What a protocol is: pure functions from a plan and its events to the next step. Resuming is calling them again."""
 
-from __future__ import annotations
-
 import typing
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base.errors import CouncilError
 from council.model.events import Events, ReviewsFilled
@@ -23,7 +21,7 @@ class Wanted(NamedTuple):
 
     name: str  # A path, an id, or "last".
     protocols: tuple[str, ...]  # Those that "last" may mean. The first names them in an error.
-    absent: CouncilError | None = None  # Raised where there is no last one, in place of the usual error.
+    absent: Optional[CouncilError] = None  # Raised where there is no last one, in place of the usual error.
     resumable: bool = False  # If it stopped halfway, `run` resumes it, and plans nothing new.
 
 
@@ -42,10 +40,10 @@ class Earlier(NamedTuple):
 class Planning(NamedTuple):
     """What the engine hands a protocol while the plan is made."""
 
-    earlier: Earlier | None
+    earlier: Optional[Earlier]
     estimated: Callable[[Plan], Plan]  # The plan with routes and an estimate.
-    absences: Callable[[Plan, Plan], Absences]  # What became of the files of the second plan that the first lacks.
-    originals: Originals
+    absences: "Callable[[Plan, Plan], Absences]"  # What became of the files of the second plan that the first lacks.
+    originals: "Originals"
     window: Callable[[Plan], int]  # The smallest context window among the models of its seats, in tokens.
 
 
@@ -54,7 +52,8 @@ class Sheet(NamedTuple):
 
     path: str
     blank: str
-    read: Callable[[str, str, Collection[str]], ReviewsFilled | None]  # Given its text, its name and the prompted jobs.
+    # Given its text, its name and the prompted jobs.
+    read: Callable[[str, str, Collection[str]], Optional[ReviewsFilled]]
     show: Callable[[Events], str]  # The models' scores as that file; empty while a person may still give them.
 
 
@@ -71,8 +70,8 @@ class Protocol(NamedTuple):
     prepare: Callable[[Request, Planning], Request] = lambda request, planning: request
     # The Markdown files that a person may fill in.
     forms: Callable[[Plan], Sequence[Form]] = lambda plan: ()
-    follows: Callable[[Request], Wanted | None] = lambda request: None
-    sheet: Callable[[Plan], Sheet | None] = lambda plan: None
+    follows: Callable[[Request], Optional[Wanted]] = lambda request: None
+    sheet: Callable[[Plan], Optional[Sheet]] = lambda plan: None
     # The blockers' scripts so far. The engine runs each before it asks for the next step.
     scripts: Callable[[Plan, Events], Sequence[str]] = lambda plan, events: ()
     title: str = "this protocol"  # As an error names it.

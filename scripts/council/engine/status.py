@@ -1,9 +1,7 @@
 """How far any session has come, and what to do next, for both doors. Reads only."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Optional, Union
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
@@ -26,7 +24,7 @@ class Status(NamedTuple):
     error: str  # What ended the last background run.
 
 
-def read(session: Session, via: Door | None = None) -> Status:
+def read(session: Session, via: Optional[Door] = None) -> Status:
     """`via` is how the waiting jobs will be answered, where that is not as planned."""
     # In this order: a run that ends in between is then still "running", and never stopped with answers missing.
     running = background.is_running(session)
@@ -83,7 +81,7 @@ def advice(session: Session, verdict: Verdict) -> list[str]:
     return chairing.advice(session.plan, chairs[-1].model, chairs[-1].reasoning_effort) if chairs else []
 
 
-def _seat(session: Session, seat: Attendance, attempt: Started | Ending | None, running: bool) -> Json:
+def _seat(session: Session, seat: Attendance, attempt: Union[Started, Ending, None], running: bool) -> Json:
     status: str = seat.status
     thread_id = ""
     if attempt and not session.events.settled(seat.seat):
@@ -135,5 +133,5 @@ def _next_step(session: Session, verdict: Verdict, status: Stage, command: str) 
     return f"{first}\n{resources.say(session.plan.language, f'background.next.{kind}', command=command)}".strip()
 
 
-def _if_there(path: Path) -> str | None:
+def _if_there(path: Path) -> Optional[str]:
     return str(path) if path.is_file() else None

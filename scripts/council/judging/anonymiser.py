@@ -1,7 +1,5 @@
 """Takes the author's name out of a member's own words. The patterns are in data/signatures.json."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property

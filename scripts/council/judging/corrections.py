@@ -1,12 +1,10 @@
 """A replacement: how it is fitted to the words that were really found, and what it changes."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.material import folding
 from council.material.quotes import Found
@@ -34,7 +32,7 @@ class Difference(NamedTuple):
     after: str
 
 
-def fitted(quote: str, replacement: str, found: Found) -> Edit | None:
+def fitted(quote: str, replacement: str, found: Found) -> Optional[Edit]:
     """The change that a seat made to its quote, made to the words that were found. None if that would be a guess."""
     quote, replacement = (text.replace("\r\n", "\n") for text in (quote, replacement))
     if found.in_diff:
@@ -83,7 +81,7 @@ def _abridges(old: str, new: str) -> bool:
     return len(re.findall(_ELLIPSIS, new)) > len(re.findall(_ELLIPSIS, old)) and len(new) < len(old) - 3
 
 
-def _carried_over(quote: str, replacement: str, found: str) -> str | None:
+def _carried_over(quote: str, replacement: str, found: str) -> Optional[str]:
     """Each change needs its words in `found`, in one piece. All else stays as the author typed it."""
     from difflib import SequenceMatcher
 
@@ -133,7 +131,7 @@ def _nearest(words: Sequence[str]) -> list[str]:
     return kept
 
 
-def change(item: Finding) -> tuple[str | None, int, str, str]:
+def change(item: Finding) -> tuple[Optional[str], int, str, str]:
     """What an editable finding does to its file: equal for two that do the same, however much each one quotes."""
     old, new = item.quote, item.replacement or ""
     tail = _shared(old[::-1], new[::-1])

@@ -1,7 +1,5 @@
 """From a reply's text to a checked answer. Each error tells a model what to change."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple

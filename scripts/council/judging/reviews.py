@@ -1,12 +1,10 @@
 """Reads a reviews.json as people and models write it. What cannot be placed is an error, and is never dropped."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 from council.base import resources, schema
 from council.base.errors import CouncilError, suggest
@@ -142,7 +140,7 @@ class Reader:
             raise self.fault(place, problem, Message("Give each candidate an id of its own."))
         self.labels[key] = str(name).strip()
 
-    def resolve(self, names: Iterable[object] | str | None, place: str) -> list[str]:
+    def resolve(self, names: Union[Iterable[object], str, None], place: str) -> list[str]:
         """The declared label that each name means. One string may list several, as in "A > B"."""
         if isinstance(names, str) and _label_key(names) not in self.labels:
             names = [] if is_nothing(names) else re.split(r"[>,，、]", names)
@@ -222,6 +220,6 @@ class Reader:
         return {label: texts for label, texts in listed if texts}
 
     @staticmethod
-    def real_entries(texts: list[str] | str | None) -> tuple[str, ...]:
+    def real_entries(texts: Union[list[str], str, None]) -> tuple[str, ...]:
         items = [texts] if isinstance(texts, str) else texts or []
         return tuple(text.strip() for text in items if not is_nothing(text))

@@ -1,10 +1,8 @@
 """Ranks candidates by the mean of each reviewer's z-scores, and says how far that ranking can be trusted."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import resources
 from council.base.errors import unknown
@@ -52,7 +50,7 @@ class _Tally(NamedTuple):
     z_scores: dict[str, float]
     issues: dict[str, tuple[str, ...]]
 
-    def merit(self, without: str | None = None) -> tuple[bool, bool, float]:
+    def merit(self, without: Optional[str] = None) -> tuple[bool, bool, float]:
         """Greater is better: unblocked first, then scored at all, then the mean z-score."""
         z_scores = [z for reviewer, z in self.z_scores.items() if reviewer != without]
         return all(reviewer == without for reviewer in self.issues), bool(z_scores), _mean(z_scores)

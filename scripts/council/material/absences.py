@@ -1,7 +1,5 @@
 """Tells a file that is gone from one that a re-review merely does not read. What cannot be shown to be gone is not."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence

@@ -1,11 +1,9 @@
 """Reads unified diffs."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Optional
 
 Marker = Literal["+", "-", " ", ""]  # Empty for what is not a line of the file.
 SUFFIXES = (".diff", ".patch")
@@ -74,7 +72,7 @@ class Numbering:
         return number, False
 
 
-def new_lines(text: str) -> list[int | None]:
+def new_lines(text: str) -> list[Optional[int]]:
     """The new-side number of each line of one file's diff. A removed line has that of the line which follows it."""
     return [row.new if row.marker else None for row in _classify(_lines(text))]
 

@@ -1,11 +1,9 @@
 """Path patterns in the syntax of .gitignore, which --exclude and our own lists of names share."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 
 class Glob(NamedTuple):
@@ -44,7 +42,7 @@ def parse(lines: Iterable[str]) -> list[Glob]:
     return globs
 
 
-def ruling(globs: Sequence[Glob], names: Sequence[str], is_folder: bool) -> bool | None:
+def ruling(globs: Sequence[Glob], names: Sequence[str], is_folder: bool) -> Optional[bool]:
     """Whether the last pattern that matches takes the path in or (with "!") out again. None if none matches."""
     for glob in reversed(globs):
         if glob.matches(names, is_folder):

@@ -1,7 +1,5 @@
 """What a protocol may ask about the user's files while it plans, since it reads none itself."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

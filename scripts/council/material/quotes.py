@@ -1,7 +1,5 @@
 """Looks quotes up in the material, and cuts out the passages around them."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from bisect import bisect_left, bisect_right
@@ -130,7 +128,7 @@ class _Text:
     def _row(self, position: int) -> int:
         return bisect_right(self._starts, position) - 1
 
-    def match(self, span: Span) -> _Match:
+    def match(self, span: Span) -> "_Match":
         first, last = self._row(span[0]), self._row(span[1] - 1)
         is_part = span[0] > self._margins[first][0] or span[1] < self._margins[last][1]
         if not self.is_diff:
@@ -144,7 +142,7 @@ class _Text:
         line, removed = self._numbering.at(shown[0])
         return _Match(self, span, line, line + len(shown) - 1, removed, (is_part, standing))
 
-    def found(self, span: Span) -> Found | None:
+    def found(self, span: Span) -> Optional[Found]:
         """None where the words are not one piece of the new file."""
         (start, end), first, last = span, self._row(span[0]), self._row(span[1] - 1)
         margin, after = self._starts[first], self.text[end : self._starts[last + 1] - 1]
@@ -163,7 +161,7 @@ class _Text:
     def line_end(self, span: Span) -> int:
         return self._starts[self._row(span[0]) + 1]
 
-    def opening_line(self, span: Span) -> int | None:
+    def opening_line(self, span: Span) -> Optional[int]:
         """The number of a passage's first line; in a diff, of the first that the new file has."""
         first = self._row(span[0])
         if not self.is_diff:
@@ -175,8 +173,8 @@ class _Text:
 class _Match(NamedTuple):
     text: _Text
     span: Span
-    line: int | None
-    last_line: int | None
+    line: Optional[int]
+    last_line: Optional[int]
     removed: bool
     rank: tuple[bool, int]  # Lower is likelier: a whole line before part of one, then a changed line before context.
 
@@ -194,21 +192,21 @@ class Finder:
         self._others = [_Text(Source("", text)) for text in others]
         self._places: dict[tuple[str, str, int | None, str], Place] = {}
 
-    def find(self, quote: str, path: str = "", line: int | None = None, preceded_by: str = "") -> Place:
+    def find(self, quote: str, path: str = "", line: Optional[int] = None, preceded_by: str = "") -> Place:
         """The rest is what the seat said of the place. It chooses among the quote's places, and never makes one up."""
         key = (quote, path, line, preceded_by)
         if key not in self._places:  # Each step of a session asks for the same quotes again.
             self._places[key] = self._search(*key)
         return self._places[key]
 
-    def found(self, place: Place) -> Found | None:
+    def found(self, place: Place) -> Optional[Found]:
         """What an edit at this place would replace. None unless it is one place, in one source."""
         named = [text for text in self._sources if text.path == place.path]
         if len(named) != 1 or not place.span or place.ambiguous:
             return None
         return named[0].found((place.span[0], place.span[1]))
 
-    def _search(self, quote: str, path: str, line: int | None, preceded_by: str) -> Place:
+    def _search(self, quote: str, path: str, line: Optional[int], preceded_by: str) -> Place:
         wanted = _Quote(quote.strip())
         if not wanted.text:
             return Place()

@@ -1,7 +1,5 @@
 """The roles of every protocol, from data/roles/*.json."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import NamedTuple
 
@@ -44,11 +42,15 @@ def every() -> dict[str, Role]:
 
 def find(name: str) -> Role:
     """The role that a user means by an id, a persona or an alias, in any letter case."""
-    wanted = _fold(name)
-    for role in every().values():
-        if wanted and wanted in map(_fold, (role.id, role.name, *role.aliases)):
-            return role
+    if (wanted := _fold(name)) and wanted in _by_name():
+        return _by_name()[wanted]
     raise unknown(Message("role"), name, every())
+
+
+@cache
+def _by_name() -> dict[str, Role]:
+    """Where two roles share a name, the first has it."""
+    return {_fold(name): role for role in reversed(every().values()) for name in (role.id, role.name, *role.aliases)}
 
 
 def _fold(name: str) -> str:

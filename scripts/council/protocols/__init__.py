@@ -1,7 +1,5 @@
 """The registry of protocols. A folder is imported only when a session needs its PROTOCOL."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,14 +28,14 @@ REGISTRY = {
 TYPES = tuple(name for name, entry in REGISTRY.items() if entry.flag == "type")
 
 
-def chosen(request: Request) -> str:
+def chosen(request: "Request") -> str:
     for name, entry in REGISTRY.items():
         if entry.flag not in ("", "type") and getattr(request, entry.flag):
             return name
     return request.type if request.type in TYPES else "council"
 
 
-def named(name: str) -> Protocol:
+def named(name: str) -> "Protocol":
     if name not in REGISTRY:
         raise unknown(Message("protocol"), name, REGISTRY)
     protocol: Protocol = import_module(f"{__name__}.{REGISTRY[name].folder}").PROTOCOL

@@ -3,8 +3,6 @@
 The verdict itself keeps its order and every finding, since programs and stored sidecars depend on it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

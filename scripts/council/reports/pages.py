@@ -1,7 +1,5 @@
 """A page of blocks, written out as Markdown or for a terminal. In both, users' and models' words stay text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple

@@ -1,11 +1,9 @@
 """Where a finding is in a document, in terms that its own program shows. Our lines are no help there."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import resources
 from council.material import diffs
@@ -25,7 +23,7 @@ class Place(NamedTuple):
     words: str = ""  # Elsewhere, the paragraph's first words.
 
 
-def of(plan: Plan, item: Finding, path: str, line: int | None) -> Place | None:
+def of(plan: Plan, item: Finding, path: str, line: Optional[int]) -> Optional[Place]:
     """One of the finding's places. None unless it is in a document."""
     source = next((one for one in plan.material.sources if one.path == path), None)
     if not (source and source.rendered and line):

@@ -4,11 +4,9 @@ A word alone decides nothing: "never skip security checks" and "flag code that s
 reduced to one letter for each phrase (data/alter-guard.json lists the letters), and the rules are patterns of letters.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import resources
 
@@ -30,7 +28,7 @@ class Phrase(NamedTuple):
     end: int = 0
 
 
-def objection(text: str) -> Objection | None:
+def objection(text: str) -> Optional[Objection]:
     for sentence in re.split(r"[.;!?。\n]", _plain(text)):
         phrases = _phrases(sentence)
         letters = "".join(phrase.letter for phrase in phrases)

@@ -1,10 +1,8 @@
 """What the user's own Codex is set to use: its provider, its model, and the other providers that it defines."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import codex, files, places, toml
 from council.base.errors import CouncilError, suggest
@@ -53,7 +51,7 @@ class Config(NamedTuple):
         )
 
 
-def read(path: Path | None = None) -> Config:
+def read(path: Optional[Path] = None) -> Config:
     path = path or places.codex_home() / "config.toml"
     return Config(toml.values(files.read_text(path)) if path.is_file() else {})
 

@@ -1,9 +1,7 @@
 """Which models and efforts may be chosen: a fixed list, what the installed Codex offers, or a provider's own."""
 
-from __future__ import annotations
-
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from council.base import resources
 from council.base.errors import CouncilError, suggest
@@ -13,7 +11,7 @@ from council.settings import catalogue, codex_config, rates
 
 
 class Models(NamedTuple):
-    offered: dict[str, catalogue.Offered] | None  # None without Codex, and on a provider with models of its own.
+    offered: Optional[dict[str, catalogue.Offered]]  # None without Codex, and on a provider with models of its own.
     provider: str = codex_config.OPENAI
     whole_list: bool = True  # Whether we know every model that the provider has.
     own_models: bool = False  # It has others than OpenAI's, so our defaults and Codex's credits mean nothing there.
@@ -80,7 +78,7 @@ class Models(NamedTuple):
         kin = [slug for slug in self.offered if slug.startswith("gpt-") and slug.endswith(f"-{family}")]
         return max(kin, key=_version, default=INHERIT)
 
-    def on(self, provider: str) -> Models:
+    def on(self, provider: str) -> "Models":
         """The models of a provider that a route names."""
         if provider in ("", self.provider):
             return self
@@ -89,7 +87,7 @@ class Models(NamedTuple):
         return Models(None, provider, whole_list=False, own_models=True)
 
 
-def installed(usual: codex_config.Provider | None = None) -> Models:
+def installed(usual: Optional[codex_config.Provider] = None) -> Models:
     """The user's own model tells a gateway to OpenAI's models from a provider with models of its own."""
     config, offered = codex_config.read(), catalogue.offered()
     name, model, _ = usual or config.usual

@@ -1,8 +1,6 @@
 """The consumer profile: the user's plan and limits, and a history of aggregate use that calibrates estimates."""
 
-from __future__ import annotations
-
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from council.base import files, resources, schema
 from council.base.errors import CouncilError
@@ -34,11 +32,11 @@ class Profile(NamedTuple):
     ratios: tuple[float, ...] = ()  # Measured over expected output tokens, for each remembered run, oldest first.
 
 
-def load(config_root: str = "") -> Profile | None:
+def load(config_root: str = "") -> Optional[Profile]:
     return _profile(storage.read(PROFILE, config_root))
 
 
-def calibration(profile: Profile | None) -> float:
+def calibration(profile: Optional[Profile]) -> float:
     """The factor for expected output tokens: the median of recent runs, so that one odd run moves it little."""
     ratios = sorted(profile.ratios[-RECENT_RUNS:]) if profile else []
     if not ratios:
@@ -67,7 +65,7 @@ def remember(config_root: str, session_id: str, expected_output_tokens: int, usa
     return True
 
 
-def compare(profile: Profile | None, total_tokens: int, credits: float | None, language: str) -> list[str]:
+def compare(profile: Optional[Profile], total_tokens: int, credits: Optional[float], language: str) -> list[str]:
     """Lines that set an estimate against the declared limits."""
     if profile is None:
         return []
@@ -131,7 +129,7 @@ def reset(config_root: str = "") -> Json:
     return {"profile": None, "set_aside": storage.reset(PROFILE, config_root) or None}
 
 
-def _profile(document: Json) -> Profile | None:
+def _profile(document: Json) -> Optional[Profile]:
     stored = {name: document["profile"][name] for name in (*FIELDS, "storage_consent") if document["profile"].get(name)}
     if not stored:
         return None

@@ -3,8 +3,6 @@
 Keys that we do not know are kept as they are, so a file from the upstream project survives our writes.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Finds the names under which secrets are kept: `DB_PASSWORD`, `apiKey`, 密码."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -38,7 +36,7 @@ def find(text: str, lowered: str) -> Iterator[Name]:
     return iter(sorted(found.values()))
 
 
-def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Name | None:
+def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Optional[Name]:
     end = place + len(keyword)
     if not keyword.isascii():
         return None if text[max(0, place - 2) : place] in listed("not_before") else Name(place, end, kind)

@@ -1,7 +1,5 @@
 """Base64 inside text, which costs a fortune in tokens and tells a model nothing."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What every reader gives back: a reading, or the reason why there is none."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from council.base.errors import CouncilError

@@ -1,7 +1,5 @@
 """Who is asked about what: the id, the seat and the material of each job. Answers are stored under that id."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Optional
 
 from council.base import resources

@@ -1,7 +1,5 @@
 """The Chairman's jobs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 

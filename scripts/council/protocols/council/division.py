@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from council.base.codex import MAX_PROMPT
 from council.base.resources import say
+from council.base.tokens import MAX_PROMPT
 from council.material import parts, risk
 from council.model import roles
 from council.model.division import Aspect, Division, Part, Stretch

@@ -1,9 +1,7 @@
 """The docket: the answers so far, gathered by seat and made anonymous, with each finding numbered and placed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, Optional, TypeVar, get_args
 
 from council.base.jsondata import Json, decode
 from council.judging import anonymiser, duplicates, findings, proofs, reviews, scores
@@ -47,7 +45,7 @@ class Docket(NamedTuple):
     chairman: ChairmanAnswer = ChairmanAnswer()
     evidence: tuple[Evidence, ...] = ()
     later_findings: tuple[Finding, ...] = ()  # Those of the reviewers and the evidence runners.
-    ranking: Json | None = None
+    ranking: Optional[Json] = None
     alleged: tuple[Candidate, ...] = ()  # The candidates before any review, so that no reviewer depends on another.
     folded: dict[str, str] = {}  # noqa: RUF012 - each plain repeat, with its original. Reviewers rule on the two as one.
     joined: dict[str, str] = {}  # noqa: RUF012 - those of them that no seat has set apart.
@@ -203,7 +201,7 @@ def _checked(item: Finding, reviewed: dict[str, ReviewerAnswer], clean: Clean, l
     return item._replace(checks=checks, script=next(scripts, item.script))
 
 
-def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Json | None:
+def _ranking(plan: Plan, events: Events, candidates: list[str], reviewed: dict[str, ReviewerAnswer]) -> Optional[Json]:
     if declared := events.last(ReviewsFilled):
         return scores.rank(*reviews.read(declared.document, "reviews.json"), language=plan.language)
     graded = [scores.Review(role, review.scores) for role, review in reviewed.items() if review.scores]

@@ -1,7 +1,5 @@
 """A finding as the list and the margin show it, and the record of its rulings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args

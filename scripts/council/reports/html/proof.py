@@ -1,7 +1,5 @@
 """A source as an editor's proof: numbered lines, each quote marked, and its note beside it."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
