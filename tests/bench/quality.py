@@ -1,109 +1,127 @@
-"""Is a council's verdict better than one plain request to the same model?
+"""Does a council's verdict, or fast mode's, find more real errors than one plain request to the same model?
 
-    python3 -m tests.bench.quality step DIR     # repeat until nothing is waiting
-    python3 -m tests.bench.quality score DIR
+    python3 -m tests.bench.quality step DIR LIST... --clones CLONES     # repeat until nothing is waiting
+    python3 -m tests.bench.quality score DIR LIST... --clones CLONES
 
-`step` records each DIR/PIECE/SEAT.json through `record`, and lists the prompts DIR/PIECE/SEAT.md that still wait. Have
-a model answer each from that file alone, in a fresh context. plain.md is the single request; its answer is plain.txt.
-When all are in, DIR/PIECE/grade.md asks a grader to match both reviews against the labels, and `score` adds up.
+A LIST is described in `tests.bench.cases`. `step` records each answer DIR/CASE/ARM/JOB.json, and lists the prompts
+DIR/CASE/ARM/JOB.md that still wait. Have a model answer each from that file alone. The plain request's answer is
+plain/plain.txt. When all are in, grade/grade.md asks a grader, who is not told which review is whose.
 """
 
 import argparse
 import json
 import os
+import random
 import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from tests import ROOT, support
+from tests import support
+from tests.bench import cases
 
-PIECES = ROOT / "tests" / "bench" / "pieces"
-GRADING = """\
-Two reviews of one piece follow, with the faults known to be in it. Grade each review by the same standard.
-
-- found: the ids of known faults that the review identifies. It must name the actual fault, not just touch the passage.
-- found_as_blocking: those of them that it tells the author to fix before going ahead.
-- false_blockers: a short description of each thing that it says must be fixed before going ahead, but that is wrong,
-  or plainly too small to stop the piece. A real and serious fault that is not on the list is not false.
-- duplicates: how many of its must-fix entries only repeat an earlier must-fix entry.
-
-Reply with JSON only:
-{{"one": {{"found": [], "found_as_blocking": [], "false_blockers": [], "duplicates": 0}}, "two": {{...}}}}
-
-===== The request and the piece
-{piece}
-===== Known faults
-{faults}
-===== Review one
-{one}
-===== Review two
-{two}
-"""
+MODES = {"council": "standard", "fast": "fast"}
+PLACES = ("one", "two", "three")
 
 
-def cli(folder, *args):
-    env = {**os.environ, "CODEX_COUNCIL_STATE_ROOT": str(folder / "state"), "CODEX_COUNCIL_CODEX": os.devnull}
-    command = [sys.executable, support.SCRIPT, *args, "--session-root", folder / "sessions"]
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
+def cli(folder, arm, command, *args):
+    env = {**os.environ, "CODEX_COUNCIL_STATE_ROOT": str(folder / arm / "state")}
+    session = () if command == "init" else ("--session", "last")
+    line = [sys.executable, support.SCRIPT, command, *args, *session]
+    return subprocess.run(line, cwd=folder / "work", env=env, capture_output=True, encoding="utf-8")
 
 
-def asked(piece, source):
-    constraints = "".join(f"Constraint: {constraint}\n" for constraint in piece["constraints"])
-    return f"{piece['topic']}\n{constraints}\n{(source / piece['file']).read_text(encoding='utf-8')}\n"
+def piece(case, folder):
+    if case.is_code:
+        base = case.entry["base"]
+        return f"The change is `git diff {base} HEAD` in {folder / 'work'}. You may read and run it, but not edit it."
+    request = "".join(f"{line}\n" for line in (case.entry.get("topic", ""), *case.entry.get("constraints", ())))
+    return request + (folder / "work" / case.arguments[0]).read_text(encoding="utf-8")
 
 
-def council_first(folder):
-    """Which review the grader reads first alternates."""
-    return int(folder.name) % 2 == 0
+def ask(prompt, text, suffix):
+    prompt.parent.mkdir(exist_ok=True)
+    prompt.write_text(text, encoding="utf-8")
+    return [] if prompt.with_suffix(suffix).exists() else [prompt]
 
 
-def step(piece, folder, source):
-    if not folder.exists():
-        folder.mkdir(parents=True)
-        (folder / piece["file"]).write_bytes((source / piece["file"]).read_bytes())
-        constraints = [f"--constraint={constraint}" for constraint in piece["constraints"]]
-        flags = ("--topic", piece["topic"], "--domain", piece["domain"], *constraints, "--confirm-estimate")
-        cli(folder, "init", piece["file"], *flags).check_returncode()
-        (folder / "plain.md").write_text(f"Review this. {asked(piece, source)}", encoding="utf-8")
-    waiting = [] if (folder / "plain.txt").exists() else [folder / "plain.md"]
-    while jobs := json.loads(cli(folder, "next", "--session", "last", "--json").stdout)["jobs"]:
+def advance(case, folder, arm):
+    """Records the answers that are there, and returns the prompts that wait."""
+    if (folder / arm / "result.json").exists():
+        return []
+    if not (folder / arm).exists():
+        started = cli(folder, arm, "init", *case.arguments, "--mode", MODES[arm], "--confirm-estimate")
+        if started.returncode:
+            raise SystemExit(f"{case.id}: {started.stderr}")
+    while jobs := json.loads(cli(folder, arm, "next", "--json").stdout)["jobs"]:
+        waiting = []
         for job in jobs:
-            prompt, answer = (folder / f"{job['seat']}{suffix}" for suffix in (".md", ".json"))
-            prompt.write_bytes(Path(job["prompt_file"]).read_bytes())
-            done = cli(folder, "record", "--session", "last", "--seat", job["seat"], "--file", answer)
-            if done.returncode:
-                waiting.append(f"{prompt} ({done.stderr.strip()})" if answer.exists() else prompt)
-        if any(Path(str(one)).stem != "plain" for one in waiting):
+            prompt, answer = (folder / arm / f"{job['seat']}{suffix}" for suffix in (".md", ".json"))
+            waiting += ask(prompt, Path(job["prompt_file"]).read_text(encoding="utf-8"), ".json")
+            if answer.exists() and (done := cli(folder, arm, "record", "--seat", job["seat"], "--file", answer)).returncode:
+                waiting.append(f"{prompt} ({done.stderr.strip()})")
+        if waiting:
             return waiting
-    (folder / "verdict.txt").write_text(cli(folder, "finalize", "--session", "last").stdout, encoding="utf-8")
-    if waiting:
+    (folder / arm / "verdict.txt").write_text(cli(folder, arm, "finalize").stdout, encoding="utf-8")
+    (folder / arm / "result.json").write_text(cli(folder, arm, "report", "--json").stdout, encoding="utf-8")
+    return []
+
+
+def result(folder, arm):
+    return json.loads((folder / arm / "result.json").read_bytes())
+
+
+def shown(verdict):
+    """What the verdict asks the author to act on, with its grade. Whatever reviewers struck is not counted as found."""
+    for item in verdict["findings"]:
+        if item["severity"] == "blocker" and item["status"] == "open":
+            yield "Must fix", item
+        elif item["status"] in ("open", "downgraded"):
+            yield "Error" if item["correction"] else "Optional advice", item
+
+
+def review(folder, arm):
+    if arm == "plain":
+        return (folder / "plain" / "plain.txt").read_text(encoding="utf-8")
+    lines = []
+    for number, (grade, item) in enumerate(shown(result(folder, arm)), 1):
+        fix = item["fix"] if item["replacement"] is None else f"Write: {item['replacement']}"
+        lines.append(f'{number}. {grade}, {item["path"]}:{item["line"]} "{item["quote"]}": {item["claim"]} {fix}')
+    return "\n".join(lines) or "No findings."
+
+
+def order(case):
+    return random.Random(case.id).sample([*MODES, "plain"], 3)
+
+
+def step(case, folder, clones, arms):
+    if not (folder / "work").exists():
+        cases.lay_out(case, folder / "work", clones)
+    waiting = ask(folder / "plain" / "plain.md", f"Review this. {piece(case, folder)}", ".txt")
+    waiting += [prompt for arm in MODES if arm in arms for prompt in advance(case, folder, arm)]
+    if waiting or not all((folder / arm / "result.json").exists() for arm in MODES):
         return waiting
-    reviews = [(folder / name).read_text(encoding="utf-8") for name in ("verdict.txt", "plain.txt")]
-    one, two = reviews if council_first(folder) else reviews[::-1]
-    faults = "\n".join(f"{fault['id']}: {fault['fault']}" for fault in piece["faults"]) or "None: the piece is sound."
-    sheet = GRADING.format(piece=asked(piece, source), faults=faults, one=one, two=two)
-    (folder / "grade.md").write_text(sheet, encoding="utf-8")
-    return [] if (folder / "grade.json").exists() else [folder / "grade.md"]
+    known = "\n".join(f"{number}. {text}" for number, text in enumerate(case.known, 1)) or "None are known."
+    sheet = Path(__file__).with_name("grading.md").read_text(encoding="utf-8")
+    reviews = (review(folder, arm) for arm in order(case))
+    return ask(folder / "grade" / "grade.md", sheet.format(*reviews, piece=piece(case, folder), known=known), ".json")
 
 
-def score(piece, folder):
-    grades = json.loads((folder / "grade.json").read_bytes())
-    result = json.loads(cli(folder, "report", "--session", "last", "--json").stdout)
-    findings = [one for item in result["findings"] for one in (item, *item["duplicates"])]
-    counts = Counter(pieces=1, planted=len(piece["faults"]))
-    counts["quotes"] = sum(item["grounded"] is not None for item in findings)
-    counts["quotes grounded"] = sum(item["grounded"] is True for item in findings)
-    counts["approved"] = result["final_state"].startswith("approved")
-    counts["blockers raised"] = sum(item["severity"] == "blocker" for item in findings)
-    counts["blockers shown open"] = sum(
-        i["severity"] == "blocker" and i["status"] == "open" for i in result["findings"]
-    )
-    for side, key in zip(("council", "plain"), ("one", "two") if council_first(folder) else ("two", "one")):
-        counts[f"{side}: found"] = len(set(grades[key]["found"]))
-        counts[f"{side}: found as blocking"] = len(set(grades[key]["found_as_blocking"]))
-        counts[f"{side}: false blockers"] = len(grades[key]["false_blockers"])
-        counts[f"{side}: duplicates"] = grades[key]["duplicates"]
+def score(case, folder):
+    grades = json.loads((folder / "grade" / "grade.json").read_bytes())
+    counts = Counter(cases=1, known=len(case.known))
+    for arm, place in zip(order(case), PLACES):
+        grade = grades[place]
+        own = {key: len(grade[key]) for key in ("found", "found_as_blocking", "not_errors", "false", "unseen")}
+        own["claimed"] = grade["claimed"]
+        if arm in MODES:
+            verdict = result(folder, arm)
+            blockers = [item for item in verdict["findings"] if item["severity"] == "blocker"]
+            own["claimed"] = sum(kind != "Optional advice" for kind, _ in shown(verdict))
+            own["approved"] = verdict["final_state"].startswith("approved")
+            own["blockers_distinct"] = len(blockers)
+            own["blockers_raised"] = sum(1 + len(item["duplicates"]) for item in blockers)
+        counts.update({f"{arm}: {name}": count for name, count in own.items()})
     return counts
 
 
@@ -111,15 +129,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("action", choices=["step", "score"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--pieces", type=Path, default=PIECES, help="a folder with a labels.json")
+    parser.add_argument("lists", type=Path, nargs="*", default=[cases.PIECES / "labels.json"])
+    parser.add_argument("--clones", type=Path, default=Path(), help="a folder with a clone of each repository")
+    parser.add_argument("--only", help="ids or groups of cases, with commas between them")
+    parser.add_argument("--arms", default="council,fast", help="the arms that `step` advances")
     args = parser.parse_args()
     totals = defaultdict(Counter)
-    for number, piece in enumerate(json.loads((args.pieces / "labels.json").read_bytes())["pieces"], 1):
-        folder = args.folder.resolve() / str(number)
+    for case in (case for path in args.lists for case in cases.read(path, args.clones)):
+        folder = args.folder.resolve() / case.id
+        if args.only and {case.id, case.group}.isdisjoint(args.only.split(",")):
+            continue
         if args.action == "step":
-            print("".join(f"{prompt}\n" for prompt in step(piece, folder, args.pieces)), end="")
+            print("".join(f"{prompt}\n" for prompt in step(case, folder, args.clones, args.arms.split(","))), end="")
         else:
-            totals[piece.get("group", "all")].update(score(piece, folder))
+            totals[case.group].update(score(case, folder))
     for group, total in totals.items():
         print(group, *(f"  {name}: {int(count)}" for name, count in sorted(total.items())), sep="\n")
 
