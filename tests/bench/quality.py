@@ -58,7 +58,10 @@ def advance(case, folder, arm):
         for job in jobs:
             prompt, answer = (folder / arm / f"{job['seat']}{suffix}" for suffix in (".md", ".json"))
             waiting += ask(prompt, Path(job["prompt_file"]).read_text(encoding="utf-8"), ".json")
-            if answer.exists() and (done := cli(folder, arm, "record", "--seat", job["seat"], "--file", answer)).returncode:
+            if (
+                answer.exists()
+                and (done := cli(folder, arm, "record", "--seat", job["seat"], "--file", answer)).returncode
+            ):
                 waiting.append(f"{prompt} ({done.stderr.strip()})")
         if waiting:
             return waiting
