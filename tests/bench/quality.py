@@ -6,6 +6,7 @@
 A LIST is described in `tests.bench.cases`. `step` records each answer DIR/CASE/ARM/JOB.json, and lists the prompts
 DIR/CASE/ARM/JOB.md that still wait. Have a model answer each from that file alone. The plain request's answer is
 plain/plain.txt. When all are in, grade/grade.md asks a grader, who is not told which review is whose.
+A reviewer reads a repository and tries scripts through `tests.bench.seat`; proofs need the Codex CLI for its sandbox.
 """
 
 import argparse
@@ -88,8 +89,11 @@ def review(folder, arm):
         return (folder / "plain" / "plain.txt").read_text(encoding="utf-8")
     lines = []
     for number, (grade, item) in enumerate(shown(result(folder, arm)), 1):
-        fix = item["fix"] if item["replacement"] is None else f"Write: {item['replacement']}"
-        lines.append(f'{number}. {grade}, {item["path"]}:{item["line"]} "{item["quote"]}": {item["claim"]} {fix}')
+        passages = {}  # As in a report, a merged blocker shows each of its passages.
+        for one in (item, *item["duplicates"]) if grade == "Must fix" else (item,):
+            fix = one["fix"] if one["replacement"] is None else f"Write: {one['replacement']}"
+            passages.setdefault(f"{one['path']}:{one['line']}", f'"{one["quote"]}": {one["claim"]} {fix}')
+        lines.append(f"{number}. {grade}, " + "\n   Also ".join(f"{place} {text}" for place, text in passages.items()))
     return "\n".join(lines) or "No findings."
 
 
@@ -123,7 +127,15 @@ def score(case, folder):
             own["claimed"] = sum(kind != "Optional advice" for kind, _ in shown(verdict))
             own["approved"] = verdict["final_state"].startswith("approved")
             own["blockers_distinct"] = len(blockers)
-            own["blockers_raised"] = sum(1 + len(item["duplicates"]) for item in blockers)
+            own["blockers_ruled_on"] = sum(
+                len(json.loads(path.read_bytes())["checks"]) for path in (folder / arm).glob("domain-reviewer*.json")
+            )
+            proofs = {number: item["proof"] for number, (_, item) in enumerate(shown(verdict), 1)}
+            proved = {number for number, proof in proofs.items() if proof == "reproduced"}
+            own["reproduced"] = len(proved)
+            own["reproduced_false"] = len(proved.intersection(grade["false"]))
+            own["reproduced_not_errors"] = len(proved.intersection(grade["not_errors"]))
+            own["found_reproduced"] = sum(not proved.isdisjoint(one) for one in grade.get("entries", {}).values())
         counts.update({f"{arm}: {name}": count for name, count in own.items()})
     return counts
 
