@@ -9,6 +9,8 @@ from unittest import mock
 
 from council.base.errors import CouncilError
 from council.editing import text, write_back
+from council.material import folders, gathering
+from council.model.request import Request
 from tests import ROOT
 from tests.support import CliTest
 from tests.support.challenges import TOKEN, answers, challenge
@@ -74,7 +76,7 @@ class Engine(unittest.TestCase):
 
 @posix
 class Replacing(CliTest):
-    def test_a_kill_before_any_step_leaves_the_old_file_or_the_new(self):
+    def test_a_kill_before_any_step_leaves_the_old_file_or_the_new_and_no_copy_that_seats_read(self):
         script = """if True:
             import os, sys, pathlib
             from council.editing import write_back
@@ -95,6 +97,13 @@ class Replacing(CliTest):
             if done.returncode != 9:
                 break
         self.assertEqual((done.returncode, seen[0], seen[-2:]), (0, "old", ["new", "new"]))
+        self.use_env()
+        self.git("init", "-q")
+        self.assertTrue(list(self.work.glob("*/.*.tmp")))
+        names = folders.readable_files(self.work)
+        for request in (Request(files=(str(self.work),)), Request(diff="")):
+            names += [one.path for one in gathering.gather(request._replace(root=str(self.work))).sources]
+        self.assertEqual({os.path.basename(name) for name in names}, {"a.txt", "twin"})
 
     def test_a_full_disk_at_either_write_leaves_the_file_as_it_was(self):
         path = self.write("a.txt", "old")

@@ -79,6 +79,15 @@ class InAThread(HostTest):
         self.assertIn(f"{total:,} tokens", form["requestedSchema"]["properties"]["decision"]["enumNames"][1])
         self.assertEqual((self.seats(), thread.last["status"]), ([], "completed"))
 
+    def test_a_repeated_call_goes_on_with_an_unfinished_close_reading(self):
+        client = Client(self, self.work, {"elicitation": {"form": {}}})
+        sessions = []
+        for _ in range(2):
+            number = client.begin("convene", **REQUEST)
+            client.answer("fast")
+            sessions.append(client.finish(number)["session"])
+        self.assertEqual(sessions[0], sessions[1])
+
     def test_where_nobody_can_be_asked_it_gives_the_estimate_and_spends_nothing(self):
         thread = self.start()
         self.assertEqual(converse(self.codex, self.work, ASKING, lambda form: "run", policy="never"), [])

@@ -1,10 +1,14 @@
 """Seats that read the repository, and seats of a thread on another provider, through the real Codex CLI."""
 
+import os
+import unittest
+
 from tests.host.harness import HostTest
 from tests.host.server import Server, function, in_turn, reading, repo, shell
 from tests.host.thread_script import ASKING, YES, ThreadScript, install
 from tests.support import format1
-from tests.support.councils import ARTICLE
+from tests.support.councils import ARTICLE, blocker
+from tests.support.proofs import QUOTE, commit_and_break, review
 
 FAST = ("run", "draft.md", "--mode", "fast", "--confirm-estimate")
 
@@ -40,6 +44,32 @@ class Reading(HostTest):
                 result = self.json(*words, code=1)
                 self.assertEqual((result["status"], result["seats"][0]["status"]), ("incomplete", "failed"))
                 self.assertIn("read nothing", result["seats"][0]["problem"])
+
+    @unittest.skipIf(os.name == "nt", "the stand-ins are shell scripts")
+    def test_where_codexs_sandbox_is_broken_a_seat_still_reads_and_no_script_runs(self):
+        fails = "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1"
+        wrapper = f'case " $* " in *" sandbox "*) {fails};; esac; exec "{self.codex.binary}" "$@"'
+        (stand_ins := self.tmp / "bin").mkdir()
+        for name, script in (("bwrap", fails), ("codex", wrapper)):
+            (stand_ins / name).write_text(f"#!/bin/sh\n{script}\n")
+            (stand_ins / name).chmod(0o700)
+        self.env["PATH"] = f"{stand_ins}{os.pathsep}{self.env['PATH']}"
+        self.server.script = in_turn(repo("read", path="app.py"), None)
+        self.assertEqual(self.json(*FAST, "--read-repo")["seats"][0]["reads"], ["read app.py:1-1"])
+        self.assertIn("1:password", self.server.requests[-1].outputs[0])
+
+        def script(request):
+            if "read" in request.tools:
+                own = [blocker(QUOTE, "An empty list now raises.", script=f"touch {self.tmp}/ran")]
+                return review(request.schema, None, findings=own) if request.outputs else repo("read", path="stats.py")
+            return None
+
+        (self.work / ".env").unlink()
+        commit_and_break(self)
+        self.server.script = script
+        result = self.json("run", "--diff", "--confirm-estimate")
+        self.assertEqual((result["final_state"], (self.tmp / "ran").exists()), ("needs-revision", False))
+        self.assertIn("uid map", " ".join(result["notes"]))
 
     def test_it_is_told_so_once_and_may_then_read(self):
         def script(request):

@@ -20,6 +20,15 @@ class Guidance(CorrectingTest):
         self.assertIn("COUNCIL.md", self.cli("estimate", "draft.md").stdout)
         self.assertEqual(self.start(exclude=("COUNCIL.md",)).plan.guidance, ())
 
+    def test_a_byte_order_mark_names_the_briefs_encoding_on_disk_and_at_the_base(self):
+        self.git("init", "-q")
+        for encoding in ("utf-16-le", "utf-16-be", "utf-32-le"):
+            self.write("COUNCIL.md", "\ufeff读者已退休。\r\n".encode(encoding))
+            self.git("add", "COUNCIL.md")
+            self.git("commit", "-qm", "Rules")
+            for plan in (self.start().plan, self.start(text="", diff="HEAD").plan):
+                self.assertEqual([one.text for one in plan.guidance if one.kind == "brief"], ["读者已退休。\n"])
+
     def test_a_quote_of_the_brief_or_a_reference_is_true_and_is_never_an_edit(self):
         source = str(self.write("survey.md", "The survey had 812 replies.\n"))
         quoted = [correction("812 replies", "821 replies", "blocker"), correction("are retired", None, "blocker")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -53,6 +54,16 @@ def make_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
+def spare(path: Path) -> Path:
+    """A hidden name beside a file, for as long as it is being written."""
+    return path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+
+
+def is_spare(name: str) -> bool:
+    """Whether a kill left this file behind. It may be a copy of one that is secret, ignored or excluded."""
+    return name.endswith(".tmp") and bool(re.fullmatch(r"(?s)\..+\.[0-9a-f]{8}\.tmp", name))
+
+
 def write(
     path: Path, content: str | bytes, durable: bool = True, mode: int = 0o600, like: os.stat_result | None = None
 ) -> None:
@@ -61,7 +72,7 @@ def write(
     `like` is a file whose owner and mode it takes.
     """
     make_folder(path.parent)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    draft = spare(path)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)

@@ -72,7 +72,7 @@ def replace(path: Path, content: bytes, original: Path | None = None) -> None:
     original = original or path
     status = original.stat()
     mode = stat.S_IMODE(status.st_mode)
-    spare = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    spare = files.spare(path)
     try:
         os.link(original, spare)
     except OSError:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from council.base import git
+from council.base import files, git
 from council.base.errors import CouncilError
 from council.base.messages import Message
 from council.material import changed_file, decoding, diffs, ignores, kinds, readers, versions
@@ -180,6 +180,8 @@ def _reason_to_omit_untracked(bundle: Bundle, path: Path, name: str) -> Reason |
         return "excluded"
     if ignores.is_link(path):
         return "link"
+    if files.is_spare(path.name):
+        return "ignored"
     return "committed" if changed_file.is_secret(name) else changed_file.reason_by_name(bundle, name, "")
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from council.base import git
+from council.base import files, git
 from council.base.errors import CouncilError, reason
 from council.base.messages import Message
 from council.material import globs
@@ -35,6 +35,8 @@ def own(folder: Path) -> list[IgnoreFile]:
 
 
 def is_ignored(rules: list[IgnoreFile], path: Path, is_folder: bool) -> bool:
+    if not is_folder and files.is_spare(path.name):
+        return True
     for folder, patterns in reversed(rules):
         if (ruling := globs.ruling(patterns, path.parts[len(folder.parts) :], is_folder)) is not None:
             return ruling

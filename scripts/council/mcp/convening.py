@@ -60,7 +60,11 @@ def _started(call: Call, arguments: Json, gauge: gauging.Gauge) -> Json | None:
         return {"started": False, "next": advice("cancelled")} if decision == "cancel" else None
     if consent.fingerprint(plan) != shown:
         raise CouncilError("Nothing was started: an image changed while the user was asked.", "Call again.", FAILED)
-    session = runner.start(fast if fast and decision == "fast" else plan, protocols, consented=True)
+    if fast and decision == "fast":
+        if session := _unfinished(fast):
+            return _resumed(session, call._replace(arguments={}), gauge)
+        plan = fast
+    session = runner.start(plan, protocols, consented=True)
     with _turn(session, call):
         return _go_on(session, call, gauge)
 

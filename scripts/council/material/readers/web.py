@@ -144,7 +144,7 @@ class _Page:
     def __init__(self, out: Writer, classes: dict[str, str]) -> None:
         self._out, self._classes = out, classes
         self._preformatted = 0
-        self._lists: list[tuple[str, int]] = []  # Each open list's series, empty for bullets, and its next number.
+        self._lists: list[tuple[str, int, int]] = []  # Each open list's series (none: bullets), next number and step.
         self._labelled = -1  # Where a list's label ended, so that the item's first paragraph stays beside it.
 
     def children(self, parent: Element, style: Style) -> None:
@@ -196,7 +196,10 @@ class _Page:
         elif tag == "table" and _holds_data(element):
             self._table(element, style)
         elif tag in ("ol", "ul"):
-            self._lists.append((element.get("type", "1") if tag == "ol" else "", _number(element, "start", 1)))
+            first, step = (len(element.findall("li")), -1) if "reversed" in element.attrib else (1, 1)
+            self._lists.append(
+                (element.get("type", "1") if tag == "ol" else "", _number(element, "start", first), step)
+            )
             self.children(element, style)
             self._lists.pop()
         elif tag == "a" and re.match(r"(?i)https?:|mailto:|tel:", element.get("href", "")):
@@ -218,8 +221,9 @@ class _Page:
     def _label(self, item: Element) -> None:
         label = "-"
         if self._lists and (series := self._lists[-1][0]):
-            number = _number(item, "value", self._lists[-1][1])
-            self._lists[-1] = series, number + 1
+            _, expected, step = self._lists[-1]
+            number = _number(item, "value", expected)
+            self._lists[-1] = series, number + step, step
             label = f"{numeral(number, series)}."
         self._out.write(f"{'  ' * (len(self._lists) - 1)}{label} ")
         self._labelled = self._out.length

@@ -141,7 +141,7 @@ class _Document:
         style, hidden, font = PLAIN, False, ""
         if settings:
             struck = is_on(settings.get("strike")) or is_on(settings.get("dstrike"))
-            style = Style(struck, SCRIPTS.get(settings.get("vertAlign", ""), ""))
+            style = Style(struck, SCRIPTS.get(settings.get("vertAlign", "")) or _moved(run, settings, inherited))
             hidden, font = is_on(settings.get("vanish")), settings.get("font", "")
         offset, styled = 0, style != PLAIN or in_font("a", font) != "a"
         for child in run:
@@ -246,6 +246,14 @@ class _Document:
                         self._content(cell, {})
                 self._joined = False
             out.end_row()
+
+
+def _moved(run: Element, settings: dict[str, str], inherited: dict[str, str]) -> Script:
+    """The script of a run that is off its line. A drop cap, a whole paragraph or a phrase is moved only for layout."""
+    offset = settings.get("offset", "")
+    if not offset or offset == inherited.get("offset") or is_on(settings.get("dropCap")):
+        return ""
+    return SCRIPTS[offset] if len("".join(run.itertext()).split()) == 1 else ""
 
 
 def _within(parent: Element, tag: str) -> Iterator[Element]:

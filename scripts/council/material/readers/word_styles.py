@@ -28,11 +28,21 @@ _SERIES = {
 }
 
 
+def _offset(distance: str) -> str:
+    """The script that text raised or lowered by hand looks like. Less than two points only aligns it."""
+    if not (match := re.fullmatch(r"(-?\d{1,9}(?:\.\d+)?)(pt)?", distance)):
+        return ""
+    points = float(match[1]) / (1 if match[2] else 2)
+    return "superscript" if points >= 2 else "subscript" if points <= -2 else ""
+
+
 def _stated(properties: Element | None) -> dict[str, str]:
     found = {}
     for setting in () if properties is None else properties:
         if setting.tag in _SETTINGS:
             found[setting.tag] = setting.get("val", "1")
+        elif setting.tag == "position":
+            found["offset"] = _offset(setting.get("val", ""))
         elif setting.tag == "numPr":
             found.update(_stated(setting))
         elif setting.tag == "rFonts" and "ascii" in setting.attrib:

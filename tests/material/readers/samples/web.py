@@ -1,4 +1,5 @@
 PAGES = [
+    ("<ol reversed><li>Bronze<li>Silver<li>Gold</ol>", "3. Bronze\n2. Silver\n1. Gold"),
     (
         "<p>The library&rsquo;s visits <b>rose\n by</b> 40%<p>Staff &amp; R&D",
         "The library’s visits rose by 40%\nStaff & R&D",
