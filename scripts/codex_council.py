@@ -3,12 +3,8 @@
 
 from __future__ import annotations
 
-import gc
-
-gc.set_threshold(100_000)  # Importing makes many objects and no garbage, so this comes first.
-
 import argparse
-import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -59,6 +55,7 @@ def shadow(session: Path) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    gc.set_threshold(100_000)  # Importing makes many objects and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -105,16 +102,7 @@ def _failure(error: errors.CouncilError, args: argparse.Namespace) -> Reply:
     return Reply({"ok": False, "error": cause, "hint": hint, **named}, "", error.exit_code)
 
 
-def _leave(codes: Sequence[int]) -> None:
-    """Ends the process without taking every module apart, which is a twentieth of a short command's time."""
-    if codes:  # Empty if `main` raised.
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(codes[0])
-
-
 if __name__ == "__main__":
-    exit_codes: list[int] = []
-    atexit.register(_leave, exit_codes)  # Registered first, it runs after threads have ended and others have tidied up.
-    exit_codes.append(main())
-    sys.exit(exit_codes[0])
+    code = main()
+    gc.freeze()  # Spares the interpreter a last walk over every module.
+    sys.exit(code)

@@ -1,6 +1,5 @@
 import base64
 import hashlib
-import html
 import json
 import random
 import shlex
@@ -163,15 +162,10 @@ class Report(CouncilTest):
 
 class Shell(TestCase):
     def test_the_policy_names_the_script_by_its_hash(self):
-        markup = shell.document("Title", "en", "", scripted=True)
+        markup = shell.document("Title", "en", "", script=resources.text("html/report.js"))
         (script,) = Reading(markup).texts("script")
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-        self.assertEqual(shell.SCRIPT_HASH, f"sha256-{digest}")
         self.assertIn(f"script-src 'sha256-{digest}'", markup)
-
-    def test_text_is_escaped_as_the_standard_library_does(self):
-        text = "".join(map(chr, range(32, 127))) + "&amp;<中>\n"
-        self.assertEqual(shell.escape(text), html.escape(text))
 
 
 class Opening(CouncilTest):

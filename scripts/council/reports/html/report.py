@@ -41,7 +41,7 @@ def page(plan: Plan, verdict: Verdict) -> str:
 <footer>{escape(words.say("limits"))}</footer>"""
     title = " · ".join(filter(None, (words.decision(), subject)))
     style = resources.text("html/report.css") + resources.text("html/worklist.css")
-    return document(title, plan.language, body, style, scripted=bool(placed))
+    return document(title, plan.language, body, style, resources.text("html/report.js") if placed else "")
 
 
 def _subject(plan: Plan) -> str:
