@@ -14,7 +14,7 @@ from council.material.readers.package import Package, is_on, value, words
 from council.material.readers.result import Reading, Source
 from council.material.readers.symbols import in_font
 from council.material.readers.word_styles import Lists, Styles
-from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIPTS, Style, Writer
+from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIPTS, Script, Style, Writer
 
 OUR_NAME = "Codex Council"  # The author of the changes and comments in a corrected copy.
 # Removed text, a pronunciation guide, and a drawing's second copy.

@@ -54,10 +54,8 @@ LINES = [
     (run("will ") + run("not ", "<w:dstrike/>") + run("renew", '<w:strike w:val="0"/>'), "will ~~not~~ renew"),
     (run("Yes.") + run("Go ", "<w:vanish/>") + run("low", '<w:rStyle w:val="Aside"/>'), "Yes.[hidden text left out]"),
     (run("Round", '<w:rStyle w:val="Loop"/>'), "Round"),
-    (
-        run("10") + run("-3", '<w:position w:val="8"/>') + run(" CO") + run("2", '<w:position w:val="-3pt"/>'),
-        "10^-3 CO_2",
-    ),
+    (run("10") + run("-3", '<w:position w:val="8"/>'), "10^(-3)"),
+    (run("CO") + run("2", '<w:position w:val="-3pt"/>'), "CO_2"),
     (run("A") + run("4", '<w:position w:val="1"/>') + run(" is a size", '<w:position w:val="8"/>'), "A4 is a size"),
     (symbol("Symbol", "F06D") + symbol("Symbol", "F0A3") + symbol("Wingdings", "F0FC"), "μ≤✓"),
     (symbol("Wingdings", "F0FB") + symbol("Other", "F021") + run("m", '<w:rFonts w:ascii="Symbol"/>'), "✗[symbol]μ"),
