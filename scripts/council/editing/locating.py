@@ -79,7 +79,7 @@ def _order(one: Edit) -> tuple[tuple[int, int], tuple[int, int], str]:
 
 
 def _shared(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - these are texts, not paths.
 
 
 def _joined(text: str, at: int) -> bool:

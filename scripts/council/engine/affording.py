@@ -36,10 +36,7 @@ def check_plan(request: Request, plan: Plan, protocols: Registry) -> None:
         return
     language, needs = plan.language, allowance.metered(plan.estimate.costs)
     hint = say(language, "caps.enough", least=allowance.rounded_up(needs), safe=allowance.rounded_up(2 * needs))
-    if close_reading(request, plan, protocols):
-        cheaper = say(language, "caps.fast-fits")
-    else:
-        cheaper = say(language, "caps.less")
+    cheaper = say(language, "caps.fast-fits" if close_reading(request, plan, protocols) else "caps.less")
     hint = Message("{one}{space}{two}", one=hint, space=say(language, "report.space"), two=cheaper)
     raise CouncilError(say(language, "caps.short", cap=plan.estimate.cap, needs=needs), hint)
 
