@@ -124,6 +124,8 @@ class Sandbox(HostTest):
                 (site / "stats.pth").write_text(f"{line}\n")
                 trial = self.attempt(f"python -c '{wakes}; import stats{more}; stats.mean([])'", seconds=20)
                 self.assertEqual(trial.proof, "reproduced", trial)
+        trial = self.attempt(f"PYTHONPATH=src python -c '{wakes}; import stats; stats.mean([])'", seconds=20)
+        self.assertEqual(trial.proof, "reproduced", trial)
 
     def test_a_linked_node_package_leads_to_the_copy(self):
         commit_and_break(self, "packages/stats/index.js")

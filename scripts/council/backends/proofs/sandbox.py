@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,8 @@ LAUNCH = (
     'cat "$1" >/dev/null 2>&1 && { echo "It let a file outside it be read" >&2; exit 1; }; '
     'echo confined; unset CODEX_HOME; exec "$2" "$3" 2>&1'
 )
+# Scripts often set PYTHONPATH=src, which would drop our start-up hook.
+START_PYTHON = '#!/bin/sh\nPYTHONPATH={hook}${{PYTHONPATH:+:"$PYTHONPATH"}} exec {program} "$@"\n'
 
 
 class Cell:
@@ -37,7 +40,7 @@ class Cell:
     def __init__(self, folder: Path) -> None:
         self._outside, self._inside = folder, folder / "inside"
         self.copy = self._inside / "repository"
-        for name in ("home", "tmp", "python"):
+        for name in ("home", "tmp", "python", "bin"):
             (self._inside / name).mkdir(parents=True)
         (folder / "codex").mkdir()
 
@@ -52,10 +55,11 @@ class Cell:
         """`workspace` has the names of the folder that was copied, and `first` the start of the PATH."""
         if sys.platform == "win32":
             raise CouncilError("Scripts need a POSIX shell, so on Windows they run only in WSL.")
-        self._furnish(script, tools)
+        path = (*first, *tools.path)
+        self._furnish(script, tools, path)
         output, limits = self._outside / "output", json.dumps(resources.table("sandbox")["limits"])
         command = [sys.executable, "-I", "-S", warden.__file__, limits, str(output), *self._command(tools)]
-        env = self._environment((*first, *tools.path), workspace)
+        env = self._environment((str(self._inside / "bin"), *path), workspace)
         with open(self._outside / "errors", "w+b") as errors:
             with subprocess.Popen(
                 command, cwd=self.copy, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
@@ -88,9 +92,16 @@ class Cell:
             return Run("refused", int(code), shown)
         return Run("failed" if int(code) else "passed", int(code), shown)
 
-    def _furnish(self, script: str, tools: Toolchain) -> None:
+    def _furnish(self, script: str, tools: Toolchain, path: Sequence[str]) -> None:
         (self._inside / "script.sh").write_bytes(script.replace("\r\n", "\n").encode("utf-8", "replace") + b"\n")
         shutil.copyfile(sitecustomize.__file__, self._inside / "python" / "sitecustomize.py")
+        for name in ("python", "python3", "pytest"):
+            if program := shutil.which(name, path=os.pathsep.join(path)):
+                starter = START_PYTHON.format(
+                    hook=shlex.quote(str(self._inside / "python")), program=shlex.quote(program)
+                )
+                (self._inside / "bin" / name).write_bytes(os.fsencode(starter))
+                (self._inside / "bin" / name).chmod(0o700)
         for name in tools.in_home:
             link = self._inside / "home" / name
             link.parent.mkdir(parents=True, exist_ok=True)
