@@ -335,7 +335,6 @@ class Catalogue(SeatTest):
             with mock.patch.object(catalogue, "MAX_AGE_SECONDS", 0):
                 self.assertEqual((catalogue.offered(), asked.call_count), (models, 4))
 
-    @mock.patch.object(catalogue, "_may_write_cache", True)
     def test_a_read_only_command_writes_no_cache(self):
         catalogue.leave_cache_alone()
         self.assertIn(SOL.model, catalogue.offered())

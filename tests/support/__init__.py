@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 import codex_council
+from council.settings import catalogue
 from tests import ROOT
 
 SCRIPT = ROOT / "scripts" / "codex_council.py"
@@ -66,6 +67,10 @@ class CliTest(unittest.TestCase):
     real_processes = False
 
     def setUp(self):
+        # `doctor` turns the cache off for the rest of its process, which may be this one.
+        cache = mock.patch.object(catalogue, "_may_write_cache", True)
+        cache.start()
+        self.addCleanup(cache.stop)
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.tmp = Path(folder.name).resolve()
