@@ -1,4 +1,4 @@
-"""Each way of installing in docs/install.md, on the real Codex CLI."""
+"""Each way of installing in docs/reference-running.md, on the real Codex CLI."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""The launcher, and the recipe in docs/install.md that checks it on three systems. Only this system is run."""
+"""The launcher, and the recipe in docs/architecture.md that checks it on three systems. Only this system is run."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from tests import ROOT, support
 from tests.support import plugin_copy
 from tests.support.recipes import script
 
-(RECIPE,) = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs" / "install.md").read_text(encoding="utf-8"))
+(RECIPE,) = re.findall(r"(?ms)^```yaml\n(.*?)^```", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8"))
 SERVER = json.loads((ROOT / ".codex-plugin" / "plugin.json").read_bytes())["mcpServers"]["council"]
 
 

@@ -59,7 +59,7 @@ def compare(latest: str, repository: str | None) -> Standing:
     theirs, ours = precedence(latest), precedence(__version__)
     latest = latest.strip().lstrip("vV")
     if theirs > ours:
-        message = f"Version {latest} is available; this is {__version__}. See Updating in docs/install.md."
+        message = f"Version {latest} is available; this is {__version__}. See Updating in docs/reference-running.md."
         return Standing("update_available", message, repository, latest)
     if theirs < ours:
         return Standing("local_newer", f"This is {__version__}, ahead of the release {latest}.", repository, latest)
