@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from council.material import readers
+from council.material.readers import embedded
 from tests.editing.word.documents import document
 from tests.material.readers import files
 from tests.support import fill, require
@@ -87,6 +88,17 @@ class Text(CorrectingTest):
         self.assertNotIn("ghp_", str(result))
         wanted = text.replace(DRAFT, CORRECTED).replace("Teh", "The").replace("\n", "\r\n")
         self.assertEqual((self.work / "draft.md").read_bytes(), wanted.encode("gbk"))
+
+    def test_an_edit_to_an_embedded_picture_does_not_cost_the_other_edits(self):
+        picture = f"![map](data:image/png;base64,{'iVBORw0KGgoAAAAN' * 4})"
+        shown = embedded.without_base64(picture).text
+        for quote, replacement in ((shown, "A map."), ("left out])", "omitted])"), ("![map](", "![plan](")):
+            with self.subTest(quote):
+                self.review([correction(quote, replacement), *SLIPS], text=f"{DRAFT}\n{picture}\n")
+                is_beside = quote == "![map]("
+                self.assertEqual(reasons(self.apply("--write")), {} if is_beside else {self.ids[0]: "masked"})
+                kept = picture.replace(quote, replacement) if is_beside else picture
+                self.assertEqual(self.read(), f"{CORRECTED}\n{kept}\n")
 
     def test_bad_input_leaves_the_file_whole(self):
         self.review()

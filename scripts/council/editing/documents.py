@@ -17,8 +17,7 @@ from council.material import readers, secrets
 from council.model.plan import Source
 from council.model.verdict import Finding
 
-_STAND_IN = r"\[masked\]|\[\w+ left out\]"
-_LONGEST_STAND_IN = 24
+_LONGEST_STAND_IN = len("[picture 000000 left out]")
 
 
 class Revised(NamedTuple):
@@ -63,7 +62,7 @@ def _checked(now: Text, one: Placed, codec: str) -> Outcome:
         return one.outcome
     before = now.shown[max(0, one.start - _LONGEST_STAND_IN) : one.start]
     after = now.shown[one.end : one.end + _LONGEST_STAND_IN]
-    if re.findall(_STAND_IN, before + one.old + after) != re.findall(_STAND_IN, before + one.new + after):
+    if re.findall(secrets.STAND_IN, before + one.old + after) != re.findall(secrets.STAND_IN, before + one.new + after):
         return "masked"
     try:
         if secrets.MASK in one.old:

@@ -8,6 +8,7 @@ from typing import Any
 from council.material.masking import Span
 
 MASK = "[masked]"
+STAND_IN = r"\[masked\]|\[\w+ [0-9a-f]{6} left out\]"  # What seats get for a secret, or for embedded data.
 
 
 def mask(text: str) -> tuple[str, int]:

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple, Optional
 
 from council.base.terminal import harmless
 from council.material import diffs
-from council.material.secrets import MASK
+from council.material.secrets import STAND_IN
 from council.model.verdict import Finding
 
 CONTEXT = 3  # The unchanged lines that GitHub shows around a change. Our seats are often shown more.
-_STAND_IN = rf"{re.escape(MASK)}|\[\w+ [0-9a-f]{{6}} left out\]|[\ufffd␍]"  # For a secret, base64 or an odd byte.
+_NOT_THE_AUTHORS = rf"{STAND_IN}|[\ufffd␍]"  # The last two stand for an odd byte and a lone carriage return.
 
 
 class Lines(NamedTuple):
@@ -81,5 +81,5 @@ class Diff:
         new = f"{old[:at]}{item.replacement}{old[at + len(item.quote) :]}"
         fits = old.startswith(item.quote, at) and new[-1:] in ("", "\n")
         # Committing such a line would put our mark in the place of the author's own value.
-        altered = re.search(_STAND_IN, old + new)
+        altered = re.search(_NOT_THE_AUTHORS, old + new)
         return new if fits and not altered and harmless(new) == new else None
