@@ -19,7 +19,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from council.material import readers
-from council.material.readers.result import Unreadable
+from council.material.decoding import Unusable
 
 OFFICE_FORMATS = {
     ".xlsx": "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,true,false,false,-1",
@@ -100,7 +100,7 @@ def main():
     for path in paths:
         try:
             reading = readers.read(path.name, path.read_bytes())
-        except Unreadable as error:
+        except Unusable as error:
             outcomes["refused"] += 1
             print(error.cause)
             continue

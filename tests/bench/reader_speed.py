@@ -24,12 +24,12 @@ WORDS = "the rent of a flat near the station rose by 12% while wages in most tra
 REFUSE = """
 import sys, time
 from council.material import readers
-from council.material.readers.result import Unreadable
+from council.material.decoding import Unusable
 start = time.process_time()
 try:
     readers.read(sys.argv[1], open(sys.argv[1], "rb").read())
     outcome = "read"
-except Unreadable as error:
+except Unusable as error:
     outcome = error.reason
 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
 print(f"{outcome}, {time.process_time() - start:.2f} s, {peak:.0f} MB")

@@ -29,7 +29,7 @@ class Bundle:
         self.confined = request.confined
         self.encodings = Encodings(request.encoding, str(self.root))
         self.reads_pages = False  # Whether HTML is what a reader sees, and not source.
-        self.pages: list[tuple[Path, str, bool]] = []  # They wait for that answer, each with whether it was named.
+        self.pages: list[tuple[Path, str, bool]] = []  # HTML waits until that is known. True if it was named.
         self.sources: dict[str, Source] = {}
         self.images: dict[str, str] = {}  # Paths by name.
         self.found_images: dict[str, Path] = {}
@@ -54,6 +54,13 @@ class Bundle:
         name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
         return diffs.printable(name.replace(os.sep, "/"))
 
+    def locate(self, given: str) -> Path:
+        """The real path of a file that the user named."""
+        if given and "\0" not in given:
+            with suppress(ValueError):  # The system cannot spell it.
+                return Path(os.path.realpath(self.root / given if self.confined else os.path.expanduser(given)))
+        raise CouncilError("A file's name is empty or is not a path.", "Check the list of files.")
+
     def is_excluded(self, name: str, is_folder: bool = False) -> bool:
         return globs.covers(self._excluded, name, is_folder)
 
@@ -64,6 +71,11 @@ class Bundle:
     def omit(self, name: str, reason: Reason, times: int = 1) -> None:
         self.omissions.append(Omission(name, reason, times))
 
+    def omit_unusable(self, name: str, error: Unusable) -> None:
+        """A binary file is excused, unless its name says that it is source code."""
+        is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
+        self.omit(name, "opaque" if is_opaque else error.reason)
+
     def list_losses(self, name: str, reading: Reading) -> None:
         for loss, times in reading.losses.items():
             self.omit(name, LOSSES[loss], times)
@@ -72,7 +84,7 @@ class Bundle:
         source = self.add(name, reading.text)
         self.list_losses(name, reading)
         if content.is_document(name, self.reads_pages):
-            self.sources[source.path] = source._replace(is_reading=True, landmarks=content.landmarks(reading))
+            self.sources[source.path] = source._replace(is_reading=True, landmarks=reading.landmarks)
 
     def postpone(self, path: Path, name: str, is_named: bool) -> None:
         """An empty source keeps the page's place in the order."""
@@ -80,9 +92,8 @@ class Bundle:
         self.sources.setdefault(name, Source(name, ""))
 
     def add(self, name: str, text: str, kind: str = "text") -> Source:
-        while (
-            name in self.sources and self.sources[name].text
-        ):  # A file beside its own diff: another name, which still leads to it.
+        # A file beside its own diff gets another name, which still leads to it.
+        while name in self.sources and self.sources[name].text:
             name = f"/.{name}" if name.startswith("/") else f"./{name}"
         self.sources[name] = Source(name, text, kind)
         self.weigh(name, len(text))
@@ -102,14 +113,9 @@ class Bundle:
     def count_file(self) -> None:
         self._files_seen += 1
         if self._files_seen > _FILES_WEIGHED and self._total > MAX_CHARACTERS:
-            raise oversized(
-                self._sizes,
-                Message(
-                    "{limit} (counting stopped after {files_seen:,} files)",
-                    limit=_LIMIT,
-                    files_seen=self._files_seen - 1,
-                ),
-            )
+            seen = self._files_seen - 1
+            limit = Message("{limit} (counting stopped after {files_seen:,} files)", limit=_LIMIT, files_seen=seen)
+            raise oversized(self._sizes, limit)
         if self._files_seen > MAX_FILES:
             raise CouncilError(Message("The material has more than {max_files:,} files.", max_files=MAX_FILES), _NARROW)
 
@@ -130,13 +136,8 @@ class Bundle:
             file.seek(0)
             if is_plain:
                 decoding.refuse_binary(file.read(4096), name, self.encodings.of(name))
-            elif size > readers.MAX_BYTES:
-                cause = Message(
-                    "{name} is too large: it has more than {max_bytes} MiB.",
-                    name=name,
-                    max_bytes=readers.MAX_BYTES // 2**20,
-                )
-                raise Unusable("oversized", cause, "Split it, and review one part at a time.")
+            else:
+                readers.check_size(name, size)
         self.weigh(name, size)
         return None
 
@@ -150,8 +151,7 @@ class Bundle:
                 return
             reading = self.read(name, data)
         except Unusable as error:
-            is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
-            self.omit(name, "opaque" if is_opaque else error.reason)
+            self.omit_unusable(name, error)
             return
         text = reading.text
         if not text.strip():

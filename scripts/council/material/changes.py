@@ -190,8 +190,7 @@ def _add_new(bundle: Bundle, path: Path, name: str, listed: str) -> None:
         if (data := bundle.load(path, name)) is None:
             return
     except decoding.Unusable as error:
-        is_opaque = error.reason == "binary" and kinds.is_named_like("source", name)
-        bundle.omit(name, "opaque" if is_opaque else error.reason)
+        bundle.omit_unusable(name, error)
         return
     if versions.applies(bundle, name, data[:_SNIFFED_BYTES]):
         if versions.add(bundle, name, diffs.addition(listed, ""), b"", data):

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from council.material import decoding, readers
 from council.material.readers.embedded import without_base64
-from council.material.readers.result import Reading, Unreadable
+from council.material.readers.result import Reading
 from council.model.plan import Landmark
 
 
@@ -26,23 +26,7 @@ def read(name: str, data: bytes, encoding: str = "", pages: bool = False) -> Rea
         return without_base64(decoding.decode(data, name, encoding or "utf-8"))
     if encoding and is_page(name):
         data = decoding.decode(data, name, encoding).encode("utf-8-sig")
-    try:
-        return readers.read(name, data)
-    except Unreadable as error:
-        if error.reason == "encoding":
-            raise decoding.not_in(error.detail, name) from None
-        raise decoding.Unusable(error.reason, error.cause, error.hint) from None
-
-
-def landmarks(reading: Reading) -> tuple[Landmark, ...]:
-    """By line, since masking moves the text and keeps its lines."""
-    found = []
-    line, done = 1, 0
-    for offset, kind, name in reading.landmarks:
-        line += reading.text.count("\n", done, offset)
-        done = offset
-        found.append(Landmark(line, kind, name))
-    return tuple(found)
+    return readers.read(name, data)
 
 
 def masked_landmarks(marks: tuple[Landmark, ...], raw: str, masked: str) -> tuple[Landmark, ...]:

@@ -44,11 +44,8 @@ def gather(request: Request, sees_images: bool = False) -> Material:
     if request.text:
         text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", request.text).removeprefix("\ufeff").replace("\r\n", "\n")
         is_diff = _is_from_git(text.encode("utf-8", "replace"))
-        _add_text(
-            bundle,
-            UNNAMED,
-            Reading(text.replace("\r", "␍"), {}) if is_diff else without_base64(text.replace("\r", "\n")),
-        )
+        reading = Reading(text.replace("\r", "␍"), {}) if is_diff else without_base64(text.replace("\r", "\n"))
+        _add_text(bundle, UNNAMED, reading)
     is_code = request.domain == "coding" if request.domain else kinds.is_code(bundle.sources.values())
     _add_pages(bundle, is_code)
     images.add_found(bundle, sees_images and not is_code)
@@ -148,12 +145,7 @@ def _add_pages(bundle: Bundle, is_code: bool) -> None:
 
 
 def _locate(bundle: Bundle, given: str) -> Path:
-    try:
-        path = Path(os.path.realpath(bundle.root / given if bundle.confined else os.path.expanduser(given)))
-    except ValueError:
-        given = ""
-    if not given or "\0" in given:
-        raise CouncilError("A file's name is empty or is not a path.", "Check the list of files.")
+    path = bundle.locate(given)
     if bundle.confined and not path.is_relative_to(bundle.root):
         hint = "Copy it into the workspace, or pass its content as text."
         raise CouncilError(Message("{given} is outside the workspace.", given=diffs.printable(given)), hint)

@@ -25,11 +25,11 @@ MAX_BYTES = 128 * 1024  # Every seat reads such a file, and nobody named it.
 
 
 def added(plan: Plan) -> Plan:
-    """The plan with its guidance, and a line on each file for the estimate. It leaves a folder's material."""
+    """The plan with its guidance, and a line on each file for the estimate. Guidance in a folder is not judged."""
     request, bundle = plan.request, Bundle(plan.request)
-    references = tuple(str(_path(request, name)) for name in request.references)
+    references = tuple(str(bundle.locate(name)) for name in request.references)
     cited = _references(request, bundle)
-    named = {bundle.name(_path(request, name)) for name in request.files}
+    named = {bundle.name(bundle.locate(name)) for name in request.files}
     if both := named & {one.path for one in cited.sources}:
         cause = Message("{name} is both the material and a {--reference}.", name=min(both))
         raise CouncilError(cause, "Name it as one or the other.")
@@ -56,13 +56,8 @@ def added(plan: Plan) -> Plan:
     )
 
 
-def _path(request: Request, name: str) -> Path:
-    given = os.path.join(request.root, name) if request.confined else os.path.expanduser(name)
-    return Path(os.path.realpath(given.replace("\0", "")))
-
-
 def _references(request: Request, bundle: Bundle) -> Material:
-    names = tuple(name for name in request.references if not bundle.is_excluded(bundle.name(_path(request, name))))
+    names = tuple(name for name in request.references if not bundle.is_excluded(bundle.name(bundle.locate(name))))
     if not names:
         return Material()
     cited = gathering.gather(request._replace(files=names, text="", diff=None))

@@ -15,7 +15,19 @@ SCANNED = 120_000
 
 def flags(texts: Iterable[str]) -> tuple[str, ...]:
     """The hard risks that the texts show, always in the same order."""
-    return _flags(_read(texts))
+    table = resources.table("phrases/risk")["flags"]
+    lines = []
+    for signs in table.values():
+        lines += signs["alone"]
+        for pair in signs["together"]:
+            lines += pair
+    passage = phrases.Passage(" . ".join(texts), phrases.words(lines))
+    return tuple(
+        flag
+        for flag, signs in table.items()
+        if passage.has(signs["alone"])
+        or any(passage.has_near([act], [thing], REACH) for act, thing in signs["together"])
+    )
 
 
 def named_outright(topic: str, constraints: Iterable[str], material: Material) -> tuple[str, ...]:
@@ -26,25 +38,6 @@ def named_outright(topic: str, constraints: Iterable[str], material: Material) -
     for omission in material.omissions:
         texts += [omission.path, "credential" if omission.reason in SECRET_OMISSIONS else ""]
     return flags(texts)
-
-
-def _read(texts: Iterable[str]) -> phrases.Passage:
-    table = resources.table("phrases/risk")
-    lines = []
-    for signs in table["flags"].values():
-        lines += signs["alone"]
-        for pair in signs["together"]:
-            lines += pair
-    return phrases.Passage(" . ".join(texts), phrases.words(lines))
-
-
-def _flags(passage: phrases.Passage) -> tuple[str, ...]:
-    return tuple(
-        flag
-        for flag, signs in resources.table("phrases/risk")["flags"].items()
-        if passage.has(signs["alone"])
-        or any(passage.has_near([act], [thing], REACH) for act, thing in signs["together"])
-    )
 
 
 def named(found: Iterable[str], language: str) -> str:

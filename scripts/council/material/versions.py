@@ -75,9 +75,7 @@ def _hunks(old: str, new: str) -> str:
 
 def _landmarks(diff: str, before: Reading, after: Reading) -> tuple[Landmark, ...]:
     """By line of the diff. A removed line stands under what was above it in the old version."""
-    old, new = (
-        content.masked_landmarks(content.landmarks(one), one.text, secrets.mask(one.text)[0]) for one in (before, after)
-    )
+    old, new = (content.masked_landmarks(one.landmarks, one.text, secrets.mask(one.text)[0]) for one in (before, after))
     old_lines, new_lines = ([mark.line for mark in marks] for marks in (old, new))
     found: list[Landmark] = []
     for line, row in enumerate(diffs.Numbering(diff).rows, 1):

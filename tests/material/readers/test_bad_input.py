@@ -6,7 +6,7 @@ import zipfile
 from contextlib import suppress
 
 from council.material import readers
-from council.material.readers.result import Unreadable
+from council.material.decoding import Unusable
 from tests.material.readers.files import docx, odt, package, paragraph, pdf, run, unpacked, xlsx, xml
 from tests.material.readers.samples import (
     mail,
@@ -45,7 +45,7 @@ def mutated(data, chance):
 def refusal(suffix, data):
     try:
         readers.read(f"a.{suffix}", data, LIMIT)
-    except Unreadable as error:
+    except Unusable as error:
         return error.reason
     return None
 
@@ -96,10 +96,10 @@ class BadInputTest(unittest.TestCase):
                     data = package({**parts, name: mutated(parts[name], chance)})
                 else:
                     data = mutated(sample, chance)
-                with self.subTest(suffix=suffix, attempt=attempt), suppress(Unreadable):
+                with self.subTest(suffix=suffix, attempt=attempt), suppress(Unusable):
                     text, _, landmarks, _ = readers.read(f"a.{suffix}", data, LIMIT)
                     self.assertEqual(text.encode().decode().splitlines(), text.split("\n")[:-1])
-                    self.assertTrue(all(mark.offset <= len(text) for mark in landmarks))
+                    self.assertTrue(all(1 <= mark.line <= text.count("\n") for mark in landmarks))
                     read += 1
             self.assertGreater(read, 10, suffix)
 

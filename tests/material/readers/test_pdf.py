@@ -3,7 +3,7 @@ import unittest
 from unittest import mock
 
 from council.material import readers
-from council.material.readers.result import Unreadable
+from council.material.decoding import Unusable
 from tests.material.readers.files import pdf, text_of
 from tests.material.readers.samples.pdf import POWER
 from tests.support import require
@@ -16,7 +16,7 @@ class PdfTest(unittest.TestCase):
     def test_pages_are_numbered_and_one_without_text_is_marked(self):
         reading = readers.read("a.pdf", pdf([(72, 700, 10, "First")], ["72 72 200 200 re f"], [(72, 700, 10, "Third")]))
         self.assertRegex(reading.text, r"\A\[page 1]\nFirst\n\[page 2]\n\[unreadable: .*]\n\[page 3]\nThird\n\Z")
-        self.assertEqual(reading.landmarks[2], (reading.text.index("[page 3]"), "page", "3"))
+        self.assertEqual(reading.landmarks[2], (reading.text.split("\n").index("[page 3]") + 1, "page", "3"))
 
     def test_a_blank_page_loses_nothing(self):
         self.assertEqual(readers.read("a.pdf", pdf([(72, 700, 10, "First")], [])).losses, {})
@@ -53,7 +53,7 @@ class PdfTest(unittest.TestCase):
             (b"plain text", "damaged"),
             (pdf(POWER, trailer=locked), "encrypted.*without a password"),
         ]:
-            with self.assertRaisesRegex(Unreadable, words):
+            with self.assertRaisesRegex(Unusable, words):
                 text_of("pdf", data)
-        with mock.patch.dict("os.environ", PATH=""), self.assertRaisesRegex(Unreadable, "install poppler-utils"):
+        with mock.patch.dict("os.environ", PATH=""), self.assertRaisesRegex(Unusable, "install poppler-utils"):
             text_of("pdf", pdf(POWER))

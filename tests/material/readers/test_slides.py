@@ -14,4 +14,4 @@ class SlidesTest(unittest.TestCase):
             "[slide 3]\n~~9~~ | [merged left]\n[chart: Share (May = 40%)]\n[picture: Logo]\n",
         )
         self.assertEqual(reading.losses, {"hidden": 1, "chart": 1, "picture": 1})
-        self.assertEqual(reading.landmarks[2], (reading.text.index("[slide 3]"), "slide", "3"))
+        self.assertEqual(reading.landmarks[2], (reading.text.split("\n").index("[slide 3]") + 1, "slide", "3"))

@@ -1,7 +1,7 @@
 import codecs
 import unittest
 
-from council.material.readers.result import Unreadable
+from council.material.decoding import Unusable
 from tests.material.readers.files import text_of
 from tests.material.readers.samples.web import PAGES
 
@@ -16,5 +16,5 @@ class WebTest(unittest.TestCase):
         page = '<meta charset="gb2312">总价'
         for data in (page.encode("gbk"), page.encode("utf-16"), codecs.BOM_UTF8 + page.encode()):
             self.assertEqual(text_of("htm", data), "总价\n")
-        with self.assertRaisesRegex(Unreadable, "is not utf-8 text"):
+        with self.assertRaisesRegex(Unusable, "is not UTF-8 text"):
             text_of("html", "总价".encode("gbk"))

@@ -2,7 +2,6 @@ import re
 import unittest
 
 from council.material import readers
-from council.material.readers.places import source_of
 from council.material.readers.symbols import numeral
 from tests.material.readers.files import paragraph, run, text_of, unpacked
 from tests.material.readers.samples.word import (
@@ -52,10 +51,10 @@ class WordTest(unittest.TestCase):
     def test_each_copied_character_leads_back_to_its_run(self):
         reading, parts = readers.read("a.docx", SAMPLE), unpacked(SAMPLE)
         found = ""
-        for offset, character in enumerate(reading.text):
-            if source := source_of(reading.spans, offset):
-                markup = re.match(r"<w:r>.*?</w:r>", parts[source.part][source.run :].decode())[0]
-                self.assertEqual("".join(re.findall("<w:t>(.*?)</w:t>", markup))[source.offset], character)
+        for start, end, origin in reading.spans:
+            markup = re.match(r"<w:r>.*?</w:r>", parts[origin.part][origin.run :].decode())[0]
+            for offset, character in enumerate(reading.text[start:end], origin.offset):
+                self.assertEqual("".join(re.findall("<w:t>(.*?)</w:t>", markup))[offset], character)
                 found += character
         self.assertTrue(found.startswith("106 litresxn+1 and H2O1stwill not renewYes.Round"), found)
         self.assertTrue(found.endswith("OneTwoCensus"), found)

@@ -40,7 +40,7 @@ def mark_up(
             raise ValueError(f"{mark.span} is not a span of the document's text")
     with readers.opening(name):
         archive = Archive(data)
-        if archive.recode({span.source.part for span in reading.spans}):
+        if archive.recode({span.origin.part for span in reading.spans}):
             reading = readers.read(name, archive.packed())  # A span names its run by a byte.
         now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
         tags = Tags(author, now, archive.free_ids())

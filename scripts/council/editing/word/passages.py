@@ -120,9 +120,9 @@ class Passages:
         found: list[Stretch] = []
         index = bisect_left(self._ends, start + 1)
         while start < end and index < len(self._spans) and (span := self._spans[index]).start < end:
-            story, shift = self.story(span.source.part), span.source.offset - span.start
+            story, shift = self.story(span.origin.part), span.origin.offset - span.start
             first, last = max(start, span.start) + shift, min(end, span.end) + shift
-            found.append(Stretch(story, story.tree.nodes[span.source.run], first, last, span.source.styled))
+            found.append(Stretch(story, story.tree.nodes[span.origin.run], first, last, span.origin.styled))
             index += 1
         return found
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import PurePath
 
 from council.base.messages import Message
-from council.material.readers.result import Reading, Refusal, Unreadable
+from council.material.readers.result import Reading, Refusal
 
 MAX_CHARACTERS = 1_200_000  # Below the limit on all text, so that a package past it is refused within a second.
 MAX_BYTES = 64 * 2**20
@@ -36,11 +36,15 @@ def has_reader(name: str) -> bool:
 def read(name: str, data: bytes, limit: int = MAX_CHARACTERS) -> Reading:
     """Reads a file for which has_reader holds. `limit` bounds the text, and with it the markup that is parsed."""
     reader = import_module(f"{__name__}.{READERS[PurePath(name).suffix.lower()]}")
+    check_size(name, len(data))
     with opening(name):
-        if len(data) > MAX_BYTES:
-            raise Refusal("oversized", Message("{max_bytes} MiB", max_bytes=MAX_BYTES // 2**20))
         reading: Reading = reader.read(data, limit)
     return reading
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal("oversized", Message("{max_bytes} MiB", max_bytes=MAX_BYTES // 2**20)).naming(name)
 
 
 @contextmanager
@@ -52,11 +56,11 @@ def opening(name: str) -> Iterator[None]:
             gc.disable()
         yield
     except Refusal as refusal:
-        raise Unreadable(name, refusal.reason, refusal.detail) from None
+        raise refusal.naming(name) from None
     except RecursionError:
-        raise Unreadable(name, "damaged", Message("its content is nested too deeply")) from None
+        raise Refusal("damaged", Message("its content is nested too deeply")).naming(name) from None
     except (ValueError, LookupError, ArithmeticError):
-        raise Unreadable(name, "damaged", Message("it holds a value or a reference that makes no sense")) from None
+        raise Refusal("damaged", Message("it holds a value or a reference that makes no sense")).naming(name) from None
     finally:
         if collecting:
             gc.enable()

@@ -32,21 +32,6 @@ _TIME = re.compile(r"(?i)y+|m+|d+|h+|s+|a{3,4}|\[(?:h+|m+|s+)\]")
 _FRACTION = re.compile(r"([#0?,]+ +)?[#0?]+/([#0?]+|\d+)(.*)")
 _HALVES = {"am/pm": ("AM", "PM"), "a/p": ("A", "P"), "上午/下午": ("上午", "下午")}
 _PLACES = ("0", "#", "?")
-_MONTHS = (
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-)
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _EXACT = Context(prec=1200, rounding=ROUND_HALF_UP)
 
 
@@ -178,8 +163,10 @@ def _moment(tokens: list[str], from_1904: bool) -> _Show:
             fields[index] = "{at.year}" if width > 2 else "{at:%y}"
         elif unit == "a":
             fields[index] = "星期{chinese}" if width > 3 else "{chinese}"
-        elif width > 2 and unit in "md":
-            fields[index] = f"{{{'month' if unit == 'm' else 'weekday'}:{'.3' if width == 3 else ''}}}"
+        elif width > 2 and unit == "m":
+            fields[index] = "{at:%B}" if width > 3 else "{at:%b}"
+        elif width > 2 and unit == "d":
+            fields[index] = "{at:%A}" if width > 3 else "{at:%a}"
         else:  # "m" is the minute after an hour or before a second, and otherwise the month.
             minutes = letters[position] == "h" or letters[position + 2] == "s"
             names = {"m": "at.minute" if minutes else "at.month", "d": "at.day", "h": "hour", "s": "at.second"}
@@ -201,8 +188,6 @@ def _moment(tokens: list[str], from_1904: bool) -> _Show:
             at=at,
             hour=(at.hour % 12 or 12) if halves else at.hour,
             half=halves and halves[at.hour // 12],
-            month=_MONTHS[at.month - 1],
-            weekday=_DAYS[at.weekday()],
             chinese="一二三四五六日"[at.weekday()],
             elapsed=(int(seconds) // 3600, int(seconds) // 60, int(seconds)),
             fraction=f"{at.microsecond:06}",

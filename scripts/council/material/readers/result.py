@@ -2,23 +2,16 @@
 
 from typing import Literal, NamedTuple
 
-from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.model.terms import LandmarkKind, Loss
+from council.material.decoding import Unusable, not_in
+from council.model.plan import Landmark
+from council.model.terms import Loss
 
 Reason = Literal["encrypted", "damaged", "oversized", "entities", "encoding", "scan", "no-program"]
 
 
-class Landmark(NamedTuple):
-    """Holds from `offset` to the next landmark. The kind "cell" is a notebook's cell."""
-
-    offset: int
-    kind: LandmarkKind
-    name: str
-
-
-class Source(NamedTuple):
-    """A character of a Word document."""
+class Origin(NamedTuple):
+    """Where a Word document stores a character."""
 
     part: str
     run: int  # The byte of the unpacked part at which the run's start tag begins.
@@ -31,7 +24,7 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    source: Source
+    origin: Origin
 
 
 class Reading(NamedTuple):
@@ -49,13 +42,18 @@ class Refusal(Exception):
         self.reason = reason
         self.detail = detail
 
+    def naming(self, name: str) -> Unusable:
+        if self.reason == "encoding":
+            return not_in(self.detail, name)
+        cause, hint = _WORDING[self.reason]
+        return Unusable(self.reason, Message(cause, name=name, detail=self.detail), hint)
+
 
 _WORDING: dict[Reason, tuple[str, str]] = {
     "encrypted": ("{name} is encrypted.", "Open it, and save a copy without a password."),
     "damaged": ("{name} is damaged, or is not what its name says: {detail}.", "Open it, and save it again."),
     "oversized": ("{name} is too large: it has more than {detail}.", "Split it, and review one part at a time."),
     "entities": ("{name} declares XML entities, which can expand without a bound.", "Open it, and save it again."),
-    "encoding": ("{name} is not {detail} text.", "Save it as UTF-8."),
     "scan": (
         "{name} has no text, so it is probably a scan.",
         "Give its pages as images: `pdftoppm -png FILE page` makes them.",
@@ -65,13 +63,3 @@ _WORDING: dict[Reason, tuple[str, str]] = {
         "Install Poppler: `brew install poppler`, `sudo apt install poppler-utils` or `scoop install poppler`.",
     ),
 }
-
-
-class Unreadable(CouncilError):
-    """An error for a file that the user named, and an omission for one that a folder brought."""
-
-    def __init__(self, name: str, reason: Reason, detail: str = "") -> None:
-        cause, hint = _WORDING[reason]
-        super().__init__(Message(cause, name=name, detail=detail), hint)
-        self.reason = reason
-        self.detail = detail

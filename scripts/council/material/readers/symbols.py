@@ -12,12 +12,8 @@ _FONTS = {
     "wingdings 3": {0x20: " "},
     "webdings": dict(zip(b" ar", " ✓✗")),
 }  # fmt: skip
-_ROMAN = list(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"),
-    )
-)
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40,
+          "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}  # fmt: skip
 _SERIES = {"①": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳", "甲": "甲乙丙丁戊己庚辛壬癸"}
 
 
@@ -39,7 +35,7 @@ def numeral(number: int, first: str) -> str:
         return chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
     if first == "i":
         letters = ""
-        for worth, sign in _ROMAN:
+        for sign, worth in _ROMAN.items():
             count, number = divmod(number, worth)
             letters += sign * count
         return letters

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from council.material.readers import equations
 from council.material.readers.drawings import Drawings
 from council.material.readers.package import Package, is_on, value, words
-from council.material.readers.result import Reading, Source
+from council.material.readers.result import Origin, Reading
 from council.material.readers.symbols import in_font
 from council.material.readers.word_styles import Lists, Styles
 from council.material.readers.writer import MERGED_LEFT, MERGED_UP, PLAIN, SCRIPTS, Script, Style, Writer
@@ -160,10 +160,10 @@ class _Document:
                 if self._note_opens:
                     shown = shown.lstrip()
                     self._note_opens = not shown
-                source = Source(self._part, int(run.attrib["@"]), offset + len(text) - len(shown), styled)
-                out.write(shown, style, source if text.endswith(shown) else None)
+                origin = Origin(self._part, int(run.attrib["@"]), offset + len(text) - len(shown), styled)
+                out.write(shown, style, origin if text.endswith(shown) else None)
             elif tag in CHARACTERS and not self._note_opens:
-                out.write(CHARACTERS[tag], style, Source(self._part, int(run.attrib["@"]), offset, styled))
+                out.write(CHARACTERS[tag], style, Origin(self._part, int(run.attrib["@"]), offset, styled))
             else:
                 self._special(child, style, settings)
             if tag == "t":

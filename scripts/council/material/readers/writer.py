@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 
 from council.base.messages import Message
 from council.material.readers.embedded import without_base64
-from council.material.readers.result import Landmark, Reading, Refusal, Source, Span
+from council.material.readers.result import Origin, Reading, Refusal, Span
+from council.model.plan import Landmark
 from council.model.terms import LandmarkKind, Loss
 
 Script = Literal["", "^", "_"]
@@ -47,33 +48,33 @@ class Writer:
         self.length = 0
         self._pieces: list[str] = []
         self._losses: Counter[Loss] = Counter()
-        self._landmarks: list[Landmark] = []
+        self._landmarks: list[tuple[int, LandmarkKind, str]] = []  # Each with its offset in the text.
         self._spans: list[Span] = []
         self._style = PLAIN
-        self._held: list[tuple[str, Source | None]] = []  # Styled text, whose marks depend on where it ends.
+        self._held: list[tuple[str, Origin | None]] = []  # Styled text, whose marks depend on where it ends.
         self._asides: list[str] = []
         self._cell_depth = 0
         self._gap = ""  # Written only if more text follows in the same cell.
         self._charged = 0
 
-    def write(self, text: str, style: Style = PLAIN, source: Source | None = None) -> None:
+    def write(self, text: str, style: Style = PLAIN, origin: Origin | None = None) -> None:
         if not text:
             return
         if len(text) >= 800 or not text.isprintable() or "64," in text or "\ufffd" in text:
             cleaned = self._cleaned(text)
             if cleaned != text:
-                text, source = cleaned, None
+                text, origin = cleaned, None
         if style != self._style:
             self._release(text[0])
             self._style = style
         if style == PLAIN:
-            self._append(text, source)
+            self._append(text, origin)
             return
         self.charge(len(text))
         start, end = len(text) - len(text.lstrip()), len(text.rstrip())
         for first, last in ((0, start), (start, end), (max(start, end), len(text))):
             if first < last:
-                self._held.append((text[first:last], source and source._replace(offset=source.offset + first)))
+                self._held.append((text[first:last], origin and origin._replace(offset=origin.offset + first)))
 
     def label(self, text: str) -> None:
         """Plain text of the reader's own making, which needs no cleaning."""
@@ -121,7 +122,7 @@ class Writer:
 
     def landmark(self, kind: LandmarkKind, name: str, title: str = "") -> None:
         """Opens a page, a slide, a sheet or a notebook's cell with a line of its own."""
-        self._landmarks.append(Landmark(self.length, kind, one_line(_CONTROLS.sub(" ", name))))
+        self._landmarks.append((self.length, kind, one_line(_CONTROLS.sub(" ", name))))
         self.line(f"[{kind} {one_line(f'{name} {title}')}]")
 
     @contextmanager
@@ -133,7 +134,7 @@ class Writer:
         position = self.position()
         yield
         if name := self.since(position).lstrip("# "):
-            self._landmarks.append(Landmark(start, "heading", name[:100]))
+            self._landmarks.append((start, "heading", name[:100]))
 
     def line(self, text: str) -> None:
         self.write(text)
@@ -187,7 +188,14 @@ class Writer:
 
     def finish(self) -> Reading:
         self.end_line()
-        return Reading("".join(self._pieces), dict(self._losses), tuple(sorted(self._landmarks)), tuple(self._spans))
+        text = "".join(self._pieces)
+        landmarks = []  # By line, since masking moves the text and keeps its lines.
+        line, done = 1, 0
+        for offset, kind, name in sorted(self._landmarks):
+            line += text.count("\n", done, offset)
+            done = offset
+            landmarks.append(Landmark(line, kind, name))
+        return Reading(text, dict(self._losses), tuple(landmarks), tuple(self._spans))
 
     def _cleaned(self, text: str) -> str:
         reading = without_base64(_CONTROLS.sub(" ", text.replace("\r\n", "\n")))
@@ -214,11 +222,11 @@ class Writer:
         if visible:
             held.insert(visible[-1] + 1, (closing, None))
             held.insert(visible[0], (opening, None))
-        for text, source in held:
+        for text, origin in held:
             if text:
-                self._append(text, source)
+                self._append(text, origin)
 
-    def _append(self, text: str, source: Source | None = None) -> None:
+    def _append(self, text: str, origin: Origin | None = None) -> None:
         if self._gap:
             self._pieces.append(self._gap)
             self.length += len(self._gap)
@@ -228,5 +236,5 @@ class Writer:
         if self.length > self.limit:
             raise Refusal("oversized", Message("{limit:,} characters", limit=self.limit))
         self._pieces.append(text)
-        if source:
-            self._spans.append(Span(start, self.length, source))
+        if origin:
+            self._spans.append(Span(start, self.length, origin))
