@@ -6,9 +6,11 @@ import argparse
 
 from council.base import jsondata
 from council.base.jsondata import Json
+from council.base.language import translated
 from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, options
+from council.model import roles
 from council.model.plan import Route
 from council.reports import sitting
 from council.settings import routing
@@ -38,55 +40,61 @@ def add_role_or_all(parser: argparse.ArgumentParser) -> None:
 
 
 def models(args: argparse.Namespace) -> Reply:
+    language = options.spoken(args)
     if args.action == "list":
         data = routing.list_routes(args.config_root)
-        return Reply(data, "\n\n".join(filter(None, (_routes(data["routes"]), _supported(data), *file_notes(data)))))
+        parts = (_routes(data["routes"], language), _supported(data, language), *file_notes(data, language))
+        return Reply(data, "\n\n".join(parts))
     if args.action == "show":
         data = routing.show(args.role, args.config_root)
-        return Reply(data, f"{_routes([data])}\nDefault: {' / '.join(data['default'].values())}")
+        default = say(language, "models.default", route=" / ".join(data["default"].values()))
+        return Reply(data, f"{_routes([data], language)}\n{default}")
     if args.action == "set":
         data = routing.set_route(args.role, args.model, args.reasoning, args.all, args.config_root, args.provider)
     else:
         data = routing.reset(args.role, args.all, args.config_root)
-    return Reply(data, "\n".join((*file_notes(data), _routes(data["routes"]))))
+    return Reply(data, "\n".join((*file_notes(data, language), _routes(data["routes"], language))))
 
 
-def file_notes(data: Json) -> list[str]:
+def file_notes(data: Json, language: str = "en") -> list[str]:
     """What the user should know about a settings file."""
-    notes = [f'"{key}" in {data["path"]} names no role, and has no effect.' for key in data.get("unmatched", ())]
+    notes = [say(language, "models.unmatched", name=key, path=data["path"]) for key in data.get("unmatched", ())]
     if data.get("set_aside"):
-        notes.append(f"The file was damaged, so nothing in it applies any more. It is kept as {data['set_aside']}.")
+        notes.append(say(language, "models.set-aside", path=data["set_aside"]))
     return notes
 
 
-def _routes(routes: list[Json]) -> str:
-    keys: tuple[str, ...] = ("role", "name", "model", "reasoning_effort", "source")
-    if any(route["provider"] for route in routes):
-        keys += ("provider",)
-    header = ("Role", "Name", "Model", "Effort", "Source", "Provider")[: len(keys)]
-    table = columns([header, *([row[key] for key in keys] for row in routes)])
-    replaced = sitting.replaced((jsondata.decode(Route, route) for route in routes), "en")
-    return "\n".join((table, *replaced, *dict.fromkeys(filter(None, map(_note, routes)))))
+def _routes(routes: list[Json], language: str) -> str:
+    rows = [say(language, "models.routes").split("|")]
+    for route in routes:
+        role = roles.every()[route["role"]]
+        name, source = role.label(next(iter(role.briefs)), language), say(language, f"models.source.{route['source']}")
+        rows.append([role.id, name, route["model"], route["reasoning_effort"], source, route["provider"]])
+    table = columns(rows if any(route["provider"] for route in routes) else [row[:-1] for row in rows])
+    replaced = sitting.replaced((jsondata.decode(Route, route) for route in routes), language)
+    notes = dict.fromkeys(_note(route, language) for route in routes)
+    return "\n".join((table, *replaced, *filter(None, notes)))
 
 
-def _note(route: Json) -> str:
+def _note(route: Json, language: str) -> str:
     if route["problem"]:
-        return f"{route['role']} cannot run: {route['problem']}"
+        return say(language, "models.problem", role=route["role"], problem=translated(language, route["problem"]))
     if route["source"] == "provider":
-        return say("en", "models.own")
+        return say(language, "models.own")
     if route["offered"] is False:
-        return f"Your Codex does not list {route['model']}; it runs only if your provider serves it."
-    return "In a thread the Chairman is that thread, and its route is only advice." if route["advisory"] else ""
+        return say(language, "models.unlisted", model=route["model"])
+    return say(language, "models.advisory") if route["advisory"] else ""
 
 
-def _supported(data: Json) -> str:
+def _supported(data: Json, language: str) -> str:
     if data["own_models"]:
-        return f'Any model of the provider "{data["provider"]}" may be set. Its names are not checked.'
-    rows = [("Model", "Efforts", "Credits/1M in, cached, out", "In your Codex")]
+        return say(language, "models.any", provider=data["provider"])
+    rows = [say(language, "models.supported").split("|")]
     for model in data["models"]:
         rate = model["rate"]
-        price = "{input:g}, {cached:g}, {output:g} ({date})".format(**rate) if rate else "unknown"
-        offered = {True: "yes", False: "no", None: "unknown"}[model["offered"]]
-        upgrade = f"; it suggests {model['upgrade']}" if model["upgrade"] else ""
-        rows.append((model["model"], " ".join(model["efforts"]), price, offered + upgrade))
-    return f"{columns(rows)}\nAlso: {data['supported_models'][-1]}, and `inherit` for your own model or effort."
+        price = "{input:g}, {cached:g}, {output:g} ({date})".format(**rate) if rate else say(language, "models.unknown")
+        offered = say(language, {True: "models.yes", False: "models.no", None: "models.unknown"}[model["offered"]])
+        if model["upgrade"]:
+            offered = say(language, "models.upgrade", offered=offered, model=model["upgrade"])
+        rows.append([model["model"], " ".join(model["efforts"]), price, offered])
+    return f"{columns(rows)}\n{say(language, 'models.also', pattern=data['supported_models'][-1])}"

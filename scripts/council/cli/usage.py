@@ -9,12 +9,13 @@ from council.backends.codex import logs
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.resources import say
+from council.base.terminal import width
 from council.cli import Reply, options, positive
 
 DEFAULT_DAYS = 7
 ROUTE = ("model", "reasoning_effort")
-COUNTS = {"input_tokens": "Input", "cached_input_tokens": "Cached", "output_tokens": "Output"}
-CAVEAT = "Credits are an estimate at standard-speed rates, not a bill. Only what is kept on this computer is counted."
+COUNTS = ("input_tokens", "cached_input_tokens", "output_tokens")
 
 
 def usage_flags(parser: argparse.ArgumentParser) -> None:
@@ -52,37 +53,45 @@ def usage(args: argparse.Namespace) -> Reply:
         "logs_read": found.logs_read,
         "damaged_lines": found.damaged_lines,
         "unread": found.unread,
-        "note": CAVEAT,
+        "note": say("en", "usage.caveat"),
     }
-    shown = [_table(rows, groups[name]) for name, rows in tables.items() if rows]
-    return Reply(data, "\n\n".join([*shown, "\n".join(_summary(data))]))
+    language = options.spoken(args)
+    shown = [_table(rows, groups[name], language) for name, rows in tables.items() if rows]
+    return Reply(data, "\n\n".join([*shown, "\n".join(_summary(data, language))]))
 
 
-def _table(rows: list[Json], fields: tuple[str, ...]) -> str:
-    lines = [[*(field.rpartition("_")[2].title() for field in fields), *COUNTS.values(), "Credits", "Rate of"]]
+def _table(rows: list[Json], fields: tuple[str, ...], language: str) -> str:
+    lines = [[*(say(language, f"usage.{field}") for field in fields), *say(language, "usage.figures").split("|")]]
     for row in rows:
         names = [" ".join(row[field].split()) or "-" for field in fields]
-        credits = "no rate" if row["credits"] is None else f"{row['credits']:,.2f}"
+        credits = say(language, "usage.no-rate") if row["credits"] is None else f"{row['credits']:,.2f}"
         lines.append([*names, *(f"{row[key]:,}" for key in COUNTS), credits, row["rate_date"] or "-"])
-    widths = [max(map(len, column)) for column in zip(*lines)]
-    padding = [str.ljust if number < len(fields) else str.rjust for number in range(len(widths))]
-    return "\n".join("  ".join(pad(cell, width) for pad, cell, width in zip(padding, line, widths)) for line in lines)
+    sizes = [max(map(width, column)) for column in zip(*lines)]
+
+    def padded(number: int, cell: str) -> str:
+        gap = " " * (sizes[number] - width(cell))
+        return cell + gap if number < len(fields) else gap + cell
+
+    return "\n".join("  ".join(padded(number, cell) for number, cell in enumerate(line)) for line in lines)
 
 
-def _summary(data: Json) -> list[str]:
+def _summary(data: Json, language: str) -> list[str]:
     totals, (days, task_id) = data["totals"], data["scope"].values()
-    scope = f"Thread {task_id}" if task_id else f"The last {days} days" if days != 1 else "The last day"
-    line = f"{scope if days or task_id else 'All time'}: {totals['total_tokens']:,} tokens"
+    span = "thread" if task_id else "all" if not days else "day" if days == 1 else "days"
+    scope, credits = say(language, f"usage.{span}", id=task_id, days=days), ""
     if totals["rate_date"]:
-        line += f", {totals['priced_credits']:,.2f} credits"
-        if totals["credits"] is None:
-            line += " for the models with a rate"
-    lines = [f"{line}. Logs read: {data['logs_read']:,}."]
+        key = "usage.some-credits" if totals["credits"] is None else "usage.credits"
+        credits = say(language, key, credits=totals["priced_credits"])
+    lines = [
+        say(
+            language, "usage.total", scope=scope, tokens=totals["total_tokens"], credits=credits, logs=data["logs_read"]
+        )
+    ]
     if data["damaged_lines"]:
-        lines.append(f"Damaged lines skipped: {data['damaged_lines']:,}.")
+        lines.append(say(language, "usage.damaged", count=data["damaged_lines"]))
     if data["unread"]:
-        lines.append(f"Compressed logs or damaged sessions left out: {len(data['unread']):,} (--json lists them).")
-    return [*lines, CAVEAT]
+        lines.append(say(language, "usage.unread", count=len(data["unread"])))
+    return [*lines, say(language, "usage.caveat")]
 
 
 def _this_thread() -> str:
