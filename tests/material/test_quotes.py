@@ -59,6 +59,11 @@ class FindTest(unittest.TestCase):
             with self.subTest(quote):
                 self.assertEqual(find(quote), Place(False))
 
+    def test_a_quote_may_lack_a_soft_hyphen_or_a_zero_width_space(self):
+        finder = Finder(Material((Source("a.md", "The com\xadmittee met in Sep\u200btember, not able to vote."),)), [])
+        self.assertEqual(finder.find("committee met in September").span, (4, 32))
+        self.assertIs(finder.find("September, notable").grounded, False)
+
     def test_punctuation_and_scraps_are_not_grounded(self):
         for quote in (",", "...", "。", "a", "the", "和", "**"):
             self.assertIs(find(quote).grounded, False, quote)

@@ -20,6 +20,7 @@ LINK = r"\[(?<![A-Za-z0-9_\])]\[)([^\[\]]*)\]\(([^()\n]*)\)"
 _BLOCK = 256
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯ"
 _IGNORED = "\t\n\r\v\f\x85\xa0\xad\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff\"'`‘’‚‛“”„‟«»‹›「」『』〝〞＂＇｀"
+_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _EMPHASIS = {
     "*": r"(\*(?<![A-Za-z0-9*]\*)\*{0,2})(?![\s*])([^*]+)(?<!\s)\1(?![A-Za-z0-9])",
     "_": r"(_(?<![A-Za-z0-9_]_)_{0,2})(?![\s_])([^_]+)(?<!\s)\1(?![A-Za-z0-9])",
@@ -103,10 +104,16 @@ class Folded:
             stop = position + len(piece.dense)
             start, end = self._origin(position), self._origin(stop - 1) + 1
             # Spaces still count between words and between numbers: "not able" is not "notable".
-            if is_whole(self._original, start, end) and _words(self.spaced[start:end]) == piece.words:
+            if is_whole(self._original, start, end) and self._has_words(start, end, piece.words):
                 if piece.stop and self.spaced.startswith(piece.stop, end):
                     end += len(piece.stop)
                 yield stop, (start, end)
+
+    def _has_words(self, start: int, end: int, words: list[str]) -> bool:
+        """A soft hyphen or a zero-width space cannot be seen, so a quote may lack it."""
+        spaced = self.spaced[start:end]
+        seen = (char for char, real in zip(spaced, self._original[start:end]) if real not in _INVISIBLE)
+        return _words(spaced) == words or _words("".join(seen)) == words
 
     @cached_property
     def _kept_before(self) -> list[int]:

@@ -65,6 +65,7 @@ class _Text:
         self.path = source.path
         self.text = source.text
         self.is_diff = source.kind == "diff"
+        self._rendered = source.rendered
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -128,11 +129,18 @@ class _Text:
     def _row(self, position: int) -> int:
         return bisect_right(self._starts, position) - 1
 
+    def _is_aside(self, span: Span) -> bool:
+        """Whether it is in a document's note of a link or a comment, which repeats the words that it is about."""
+        opening = self.text.rfind("[", self._starts[self._row(span[0])], span[0]) if self._rendered else -1
+        is_open = opening >= 0 and self.text.find("]", opening, span[0]) < 0
+        return is_open and self.text.startswith(("[link", "[comment"), opening)
+
     def match(self, span: Span) -> "_Match":
         first, last = self._row(span[0]), self._row(span[1] - 1)
         is_part = span[0] > self._margins[first][0] or span[1] < self._margins[last][1]
         if not self.is_diff:
-            return _Match(self, span, first + 1, last + 1, False, (is_part, _CONTEXT))
+            standing = _HEADER if self._is_aside(span) else _CONTEXT
+            return _Match(self, span, first + 1, last + 1, False, (is_part, standing))
         rows = {index: row.marker for index in range(first, last + 1) if (row := self._numbering.rows[index]).marker}
         markers = set(rows.values())
         if not markers:
@@ -190,11 +198,16 @@ class Finder:
     def __init__(self, material: Material, others: Sequence[str]) -> None:
         self._sources = [_Text(source) for source in material.sources]
         self._others = [_Text(Source("", text)) for text in others]
-        self._places: dict[tuple[str, str, int | None, str], Place] = {}
+        self._places: dict[tuple[str, str, int | None, str, bool], Place] = {}
 
-    def find(self, quote: str, path: str = "", line: Optional[int] = None, preceded_by: str = "") -> Place:
-        """The rest is what the seat said of the place. It chooses among the quote's places, and never makes one up."""
-        key = (quote, path, line, preceded_by)
+    def find(
+        self, quote: str, path: str = "", line: Optional[int] = None, preceded_by: str = "", replaced: bool = False
+    ) -> Place:
+        """What the seat said of the place chooses among the quote's places, and never makes one up.
+
+        A scrap proves nothing, but one that is to be `replaced`, such as "teh", is the very word in question.
+        """
+        key = (quote, path, line, preceded_by, replaced)
         if key not in self._places:  # Each step of a session asks for the same quotes again.
             self._places[key] = self._search(*key)
         return self._places[key]
@@ -206,11 +219,11 @@ class Finder:
             return None
         return named[0].found((place.span[0], place.span[1]))
 
-    def _search(self, quote: str, path: str, line: Optional[int], preceded_by: str) -> Place:
+    def _search(self, quote: str, path: str, line: Optional[int], preceded_by: str, replaced: bool) -> Place:
         wanted = _Quote(quote.strip())
         if not wanted.text:
             return Place()
-        if _is_trivial(wanted.text):
+        if _is_trivial(wanted.text) and not (replaced and any(map(str.isalnum, wanted.text))):
             return self._sole_signs(wanted, path)
         if numbered := re.search(r":(\d{1,9})(?:-\d+)?$", path := path.strip()):
             path, line = path[: numbered.start()], line or int(numbered[1])
