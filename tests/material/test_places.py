@@ -36,6 +36,13 @@ class PlacesTest(CliTest):
             report = self.cli("report", "--session", self.session, "--format", form).stdout
             self.assertRegex(report, r"a\.py:2, b\.py:2 \\?\(ambiguous", form)
 
+    def test_a_decisions_finding_need_not_name_an_option(self):
+        raised = [improvement("The fee is due in May", "Say which May.")]
+        raised.append({**improvement("We repeat", "Once is enough."), "option": None})
+        session = self.init(self.write("flats.md", PROSE), "--type", "compare", "--mode", "fast")
+        self.play(session, lambda job, schema: fill(schema, findings=raised))
+        self.assertEqual(len(self.json("finalize", "--session", session)["findings"]), 2)
+
     def test_the_same_line_twice(self):
         cases = [
             ("raise ValueError(", {}, "a.py:5"),
@@ -72,6 +79,19 @@ class PlacesTest(CliTest):
         cases = [("check()", {}, "x.py:22"), ("close()", {}, "x.py:12 removed"), ("drop()", {}, "x.py:13 removed")]
         self.assert_placed([self.write("x.diff", text)], cases)
         self.assertRegex(self.cli("report", "--session", self.session).stdout, r"x\.py:13 \\?\(removed")
+
+
+class DocumentTest(unittest.TestCase):
+    def test_the_note_of_a_link_or_a_comment_does_not_make_its_words_ambiguous(self):
+        text = (
+            'See the reprot. [link "the reprot": https://example.com]\n'
+            'We recieved it. [comment by Ed on "We recieved it.": recieved? Check the date]\n'
+        )
+        finder = Finder(Material((Source("a.docx", text),)), ())
+        for quote in ("the reprot", "recieved", "We recieved it.", "Check the date"):
+            with self.subTest(quote):
+                place = finder.find(quote)
+                self.assertEqual((place.span[0], place.ambiguous), (text.index(quote), False))
 
 
 class SeriesTest(unittest.TestCase):

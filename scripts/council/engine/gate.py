@@ -28,7 +28,7 @@ def read_reply(session: Session, job: Job, reply: str) -> Json:
     if job.check:
         job.check(answer)
     for finding in answer.get("findings", ()):
-        for key in LOCATORS:
+        for key in (*LOCATORS, "option"):
             if finding.get(key, "") is None:
                 del finding[key]
         if "line" in finding:  # In a stored answer, `line` is one that code has checked.
@@ -62,8 +62,9 @@ def _nulls_optional(shape: Json) -> Json:
     fields = findings.get("items", {}).get("properties", {})
     if "preceded_by" not in fields:
         return shape
-    required = [key for key in findings["items"]["required"] if key not in (*LOCATORS, "replacement")]
-    items = {**findings["items"], "required": required}
+    required = [key for key in findings["items"]["required"] if key not in (*LOCATORS, "replacement", "option")]
+    option = {"option": schema.nullable(schema.TEXT)} if "option" in fields else {}
+    items = {**findings["items"], "properties": {**fields, **option}, "required": required}
     return {**shape, "properties": {**shape["properties"], "findings": {**findings, "items": items}}}
 
 
