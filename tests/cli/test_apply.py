@@ -11,6 +11,7 @@ from unittest import mock
 
 from council.material import readers
 from council.material.readers import embedded
+from council.model.events import Reworded
 from tests.editing.word.documents import document
 from tests.material.readers import files
 from tests.support import fill, require
@@ -54,6 +55,31 @@ class Text(CorrectingTest):
         self.write("draft.md", "Preface.\n\n" + CORRECTED.replace("rose by 20%", "rose by a fifth"))
         self.assertEqual(reasons(self.apply("--undo")), {self.ids[0]: "moved-on"})
         self.assertEqual(self.read(), "Preface.\n\n" + DRAFT.replace("rose by 40%", "rose by a fifth"))
+
+    def test_an_undo_with_nothing_to_undo_says_so(self):
+        self.review()
+        self.assertIn("nothing was undone", self.cli("apply", "--session", "last", "--undo").stdout)
+
+    def test_an_edit_in_the_users_own_words_is_already_in(self):
+        self.review([SLIPS[0]])
+        with self.session.changing():
+            self.session.add(Reworded(self.ids[0], "rose by a fifth"))
+        self.write("draft.md", DRAFT.replace("40%", "a fifth"))
+        result = self.apply("--write")
+        self.assertEqual((result["already"], result["skipped"]), (self.ids, []))
+
+    def test_a_folder_that_was_moved_is_corrected_from_inside_it(self):
+        self.review()
+        self.work = self.work.rename(self.work.with_name("moved"))
+        self.apply("--write")
+        self.assertEqual(self.read(), CORRECTED)
+
+    def test_a_gbk_file_gets_no_character_that_gbk_lacks(self):
+        text = "同事们再接再励。\n谢谢大家。\n"
+        slips = [correction("再接再励", "再接再厉"), correction("谢谢大家", "谢谢大家🙂")]
+        self.review(slips, text=text.encode("gbk"), encoding="gbk")
+        self.assertEqual(reasons(self.apply("--write")), {self.ids[1]: "encoding"})
+        self.assertEqual((self.work / "draft.md").read_bytes().decode("gbk"), text.replace("励", "厉"))
 
     def test_a_file_that_has_changed(self):
         self.review([correction("40%", "20%")])

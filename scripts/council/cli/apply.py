@@ -138,7 +138,7 @@ def _reply(session: Session, selection: Selection, revisions: Sequence[Revision]
     if by_hand:
         lines.append(say("by-hand", ids=_some(by_hand)))
     if not (saved or ready or commented):
-        lines.append(say("nothing"))
+        lines.append(say("nothing-in" if args.undo and not skipped else "nothing"))
     elif commented and saved:
         lines.append(say("tracked", count=len(ready), comments=revisions[0].revised.comments, path=saved[0]))
     elif saved:

@@ -64,10 +64,11 @@ def place(
     for one in (one for one in located if one.finding in wanted):
         item, state, new = one.finding, one.found.state, one.edit.new or ""
         rival = taken.rival(one)
+        is_reworded = rival and rival.finding.id == item.id  # It is in, in the user's own words.
         if rival and (rival.edit.core, rival.edit.new) == (one.edit.core, new):
             is_in = rival.found.state == "made" and not undo
             placed.append(Placed(item, "done" if is_in else "twin", detail=rival.finding.id))
-        elif undo and state in ("open", "overlaps"):
+        elif (undo and state in ("open", "overlaps")) or (not undo and is_reworded):
             placed.append(Placed(item, "done"))
         elif rival:
             placed.append(Placed(item, "overlaps", detail=rival.finding.id))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import stat
 from collections.abc import Iterable, Sequence
@@ -139,7 +140,12 @@ def _codec(session: Session, source: Source, content: bytes) -> str:
     if source.kind == "diff" and content.decode("utf-8", "ignore").encode() == content:
         return "utf-8"
     request = session.plan.request
-    return decoding.codec(Encodings(request.encoding, request.root).of(source.path))
+    stated = Encodings(request.encoding, request.root).of(source.path)
+    codec = decoding.codec(stated)
+    # GBK is read as GB18030, which has more characters. The user's editor could not read those back.
+    if codec != codecs.lookup(stated).name and content.decode("gbk", "replace") == content.decode(codec, "replace"):
+        return "gbk"
+    return codec
 
 
 def _comment(language: str, item: Finding) -> str:
@@ -152,6 +158,8 @@ def _path(session: Session, source: Source) -> Path:
     """A patch may name any path, so a diff's files must lie in the repository, and outside git's own folder."""
     request = session.plan.request
     root = Path(os.path.realpath(session.path if is_demo(session) else request.root))
+    if not root.exists() and os.path.exists(source.path):  # The folder was moved, and the user is in it.
+        root = Path(os.path.realpath(os.curdir))
     named = Path(os.path.abspath(root / source.path))
     path = Path(os.path.realpath(named))
     if source.kind == "diff" or request.confined:
