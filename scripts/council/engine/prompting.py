@@ -87,10 +87,7 @@ def _brief(
 def _withheld(omissions: list[Omission]) -> str:
     """What matters most comes first, in case the list is too long to give whole."""
     ordered = sorted(omissions, key=lambda omission: omission.standing == "excused")
-    lines = [
-        resources.say("en", f"material.{omission.reason}", path=omission.path, times=omission.times)
-        for omission in ordered[:_OMISSIONS_NAMED]
-    ]
+    lines = [omission.worded("en") for omission in ordered[:_OMISSIONS_NAMED]]
     if len(ordered) > len(lines):
         lines.append(line("withheld-more", count=len(ordered) - len(lines)))
     return "\n".join(lines)

@@ -6,7 +6,6 @@ import os
 import re
 from pathlib import Path
 
-from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message, joined
 from council.material import changed_file, content, decoding, diffs, images, kinds, seals, secrets
@@ -199,7 +198,7 @@ def _is_patch(name: str, text: str, prose: str) -> bool:
 
 
 def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
-    lines = [resources.say("en", f"material.{o.reason}", path=o.path, times=o.times) for o in bundle.omissions[:5]]
+    lines = [one.worded("en") for one in bundle.omissions[:5]]
     if len(bundle.omissions) > len(lines):
         lines.append(Message("And {count:,} more.", count=len(bundle.omissions) - len(lines)))
     detail = joined(" ", lines) or Message("{names} is empty.", names=", ".join(request.files))

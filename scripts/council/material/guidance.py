@@ -46,8 +46,7 @@ def added(plan: Plan) -> Plan:
     notes = [say(plan.language, f"guidance.{one.kind}", path=one.path) for one in found.values()]
     # An approval says that the material agrees with the references, so one that nobody could read stands against it.
     unread = [one for one in cited.omissions if one.standing == "unread" and one not in plan.material.omissions]
-    lesser = (one for one in cited.omissions if one.standing != "unread")
-    notes += [say(plan.language, f"material.{one.reason}", path=one.path, times=one.times) for one in lesser]
+    notes += [one.worded(plan.language) for one in cited.omissions if one.standing != "unread"]
     return plan._replace(
         request=request._replace(references=references),
         material=plan.material._replace(sources=tuple(judged), omissions=(*plan.material.omissions, *unread)),

@@ -8,7 +8,6 @@ from typing import Literal
 
 from council.base.jsondata import Json
 from council.base.mcp_calls import TURN, Call
-from council.base.resources import say
 from council.engine import affording, allowance, gauging, rerouting, runner, steering
 from council.engine.sessions import Session
 from council.mcp.wording import for_thread
@@ -28,9 +27,9 @@ def to_start(call: Call, plan: Plan, fast: Plan | None, more: list[str]) -> Deci
     choices: dict[Decision, str] = {"run": question.say(plan, "choice.run")}
     if fast:
         choices["fast"] = question.close_reading(fast)
-    decision = _ask(call, plan, [*question.to_start(plan), *more], choices)
+    decision = ask(call, plan, [*question.to_start(plan), *more], choices)
     if decision in choices and plan.request.token_budget == "expanded":
-        again = _ask(call, plan, [question.say(plan, "expanded")], {decision: choices[decision]})
+        again = ask(call, plan, [question.say(plan, "expanded")], {decision: choices[decision]})
         return "cancel" if again == "unasked" else again
     return decision
 
@@ -58,11 +57,7 @@ def to_go_on(call: Call, session: Session, given: Json, gauge: gauging.Gauge) ->
         question.say(plan, "model", model=steps["model"]) if "model" in steps else "",
         *gauging.left(plan.language, gauge, 0.5),
     ]
-    return _ask(call, plan, lines, {"run": question.say(plan, "choice.resume")}), steps, question.plain(lines)
-
-
-def to_question(call: Call, plan: Plan, lines: Iterable[str]) -> Decision:
-    return _ask(call, plan, lines, {"run": say(plan.language, "ask.choice")})
+    return ask(call, plan, lines, {"run": question.say(plan, "choice.resume")}), steps, question.plain(lines)
 
 
 def _left(session: Session, steps: Json) -> list[Cost]:
@@ -77,7 +72,7 @@ def _left(session: Session, steps: Json) -> list[Cost]:
     return [cost if cost.by_thread else allowance.scaled(cost, times) for cost in left]
 
 
-def _ask(call: Call, plan: Plan, lines: Iterable[str], choices: dict[Decision, str]) -> Decision:
+def ask(call: Call, plan: Plan, lines: Iterable[str], choices: dict[Decision, str]) -> Decision:
     if not is_possible(call):
         return "unasked"
     choices = {**choices, "cancel": question.say(plan, "choice.cancel")}

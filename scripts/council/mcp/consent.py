@@ -24,7 +24,7 @@ from council.base.resources import say
 from council.engine import affording, allowance, flags, gauging, planner, requests, runner, steering
 from council.engine.sessions import Session
 from council.mcp import definitions, permissions, reporting
-from council.mcp.wording import advice, fitted, for_thread
+from council.mcp.wording import advice, fitted, for_thread, present
 from council.model.plan import Plan
 from council.model.request import Request
 from council.reports import estimates
@@ -46,7 +46,7 @@ def estimate(call: Call) -> Json:
 
 
 def offer(call: Call, gauge: gauging.Gauge) -> Json:
-    """The first of the two steps."""
+    """The estimate, with the `accept` that `run` takes."""
     plan = _plan(call, call.arguments)
     if codex.find():  # A cost can be told without Codex, but nobody should agree to a run that is known to fail.
         readiness.check(plan)
@@ -74,10 +74,9 @@ def offer(call: Call, gauge: gauging.Gauge) -> Json:
             "accept": accept,
         }
     )
-    steps = advice(
-        "ask", "expanded" if full["expanded_confirmation_required"] else "", "exec" if call.from_codex else ""
-    )
-    return {**shown, **({"too_long_to_show": too_long} if too_long else {}), "next": steps}
+    is_expanded = plan.request.token_budget == "expanded"
+    steps = advice("ask", "expanded" if is_expanded else "", "exec" if call.from_codex else "")
+    return {**shown, **present(too_long_to_show=too_long), "next": steps}
 
 
 def accepted(call: Call) -> Session:
@@ -148,16 +147,16 @@ def read_request(call: Call, arguments: Json) -> Request:
         raise CouncilError(cause, "Pass the material as `text`, or have the client offer its folder as a root.")
     if request.delta_from.lower() not in ("", "last"):
         request = request._replace(delta_from=str(reporting.locate(call, request.delta_from)))
-    providers.of_thread(call.thread_id, call.told(TURN, "model"))  # Only here is the thread's model known.
+    model, effort = call.told(TURN, "model"), call.told(TURN, "reasoning_effort")
+    providers.of_thread(call.thread_id, model)  # Only here is the thread's model known.
     place = root or tempfile.gettempdir()
     request = request._replace(root=place, confined=True, via="tools", forbidden=permissions.forbidden(call, root))
     permissions.check_request(request)
-    model, effort = call.told(TURN, "model"), call.told(TURN, "reasoning_effort")
     return request._replace(thread_id=call.thread_id, thread_model=model, thread_effort=effort)
 
 
 def fingerprint(plan: Plan) -> str:
-    """Of all that a yes agrees to."""
+    """A digest of everything that the user agrees to."""
     frozen = (plan.request._replace(thread_id=""), plan.material, plan.seats, plan.details, plan.estimate.costs)
     digest = hashlib.sha256(jsondata.dumps(frozen, compact=True).encode("utf-8", "replace"))
     digest.update(ascii((plan.reviewed_commit, plan.guidance)).encode())

@@ -205,9 +205,8 @@ def _drive(session: Session, call: Call) -> None:
     try:
         scheduler.drive(session, Host, options, Progress(None, session.plan.language), call.stop)
     except CouncilError as error:
-        raise CouncilError(
-            error.cause, Message("{hint} {resume}", hint=error.hint, resume=_resume(session)), error.exit_code
-        ) from None
+        hint = Message("{hint} {resume}", hint=error.hint, resume=_resume(session))
+        raise CouncilError(error.cause, hint, error.exit_code) from None
     if not all(scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         _heed_stop(session, call)
 

@@ -8,10 +8,11 @@ from council.base import codex, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import Call
+from council.base.resources import say
 from council.engine import questions, steering, waivers
 from council.engine.sessions import Session
 from council.mcp import asking, reporting
-from council.mcp.wording import advice, for_thread, paged
+from council.mcp.wording import advice, for_thread, paged, present
 
 
 def waive(call: Call) -> Json:
@@ -25,7 +26,8 @@ def waive(call: Call) -> Json:
 def ask(call: Call) -> Json:
     """Codex asks the user nothing before this tool, so it spends only on the answer to our own question."""
     session, question, accept = _prepared(call, call.arguments)
-    decision = asking.to_question(call, session.plan, [question.words, accept["cost"]])
+    yes = say(session.plan.language, "ask.choice")
+    decision = asking.ask(call, session.plan, [question.words, accept["cost"]], {"run": yes})
     if decision == "run":
         return _answered(call, session, question)
     if decision == "cancel":
@@ -50,7 +52,7 @@ def _prepared(call: Call, given: Json) -> tuple[Session, questions.Question, Jso
     providers.check_resume(session.plan.request.thread_id, call.thread_id)
     readiness.check(question.plan)
     accept = {"cost": questions.cost_line(question), "session": session.id, "question": question.words}
-    return session, question, {**accept, **({"finding": question.finding} if question.finding else {})}
+    return session, question, {**accept, **present(finding=question.finding)}
 
 
 def _answered(call: Call, session: Session, question: questions.Question) -> Json:

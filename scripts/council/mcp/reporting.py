@@ -16,7 +16,7 @@ from council.engine.sessions import Session
 from council.engine.status import advice as chairing_advice
 from council.engine.status import read as read_status
 from council.mcp import permissions, results
-from council.mcp.wording import advice, for_thread, paged
+from council.mcp.wording import advice, for_thread, paged, present
 from council.reports import pages, verdicts
 
 
@@ -24,9 +24,8 @@ def locate(call: Call, name: str) -> Path:
     """A session inside the state folder. One that the workspace supplied could name any file, root or cap."""
     root = places.session_root().resolve()
     try:
-        path = sessions.find(
-            name, workspace=(call.workspace() or tempfile.gettempdir()) if name.lower() == "last" else ""
-        ).resolve()
+        workspace = (call.workspace() or tempfile.gettempdir()) if name.lower() == "last" else ""
+        path = sessions.find(name, workspace=workspace).resolve()
     except ValueError:
         raise CouncilError("That is not a session's name.", "Give the `session` that run returned.") from None
     if not path.is_relative_to(root):
@@ -57,9 +56,7 @@ def status(call: Call) -> Json:
         "running": stage == "running",
         "final_state": found.final_state,
         **by_status,
-        **({"paused": for_thread(found.paused)} if found.paused else {}),
-        **({"chairman": chairs[-1]} if chairs else {}),
-        **({"advice": notes} if notes else {}),
+        **present(paused=for_thread(found.paused), chairman=chairs and chairs[-1], advice=notes),
         "spent": session.events.spent,
         "max_tokens": runner.cap(session),
         "next": advice(results.next_step(stage)),

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.engine import status, views
 from council.engine.sessions import Session
 from council.judging.ledger import by_passage
-from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, weight
+from council.mcp.wording import PIECE, RESULT_BYTES, advice, fitted, for_thread, paged, present, weight
 from council.model.plan import Job
 from council.model.verdict import Finding, Verdict
 from council.reports import changes, handover, ordering, places, sitting
@@ -29,7 +29,7 @@ def jobs(session: Session, waiting: Sequence[Job], news: str) -> Json:
     own = [_own_job(session, job) for job in waiting if job.for_caller][:1]
     needed = {"spawn": spawned, "answer": own, "prompt-pages": [job for job in own if "pages" in job]}
     steps = advice(*(name for name, some in needed.items() if some))
-    return {"session": str(session.path), **({"news": news} if news else {}), "jobs": own + spawned, "next": steps}
+    return {"session": str(session.path), **present(news=news), "jobs": own + spawned, "next": steps}
 
 
 def _own_job(session: Session, job: Job) -> Json:
@@ -46,8 +46,7 @@ def verdict(session: Session, found: Verdict) -> Json:
     words = Wording(session.plan, found)
     groups = ordering.grouped(found)
     blockers = [item for item in ordering.findings(found) if item.severity == "blocker"]
-    improvements = groups.advice
-    leading = [passage[0] for passage in by_passage(improvements)[:LEADING_PASSAGES]]
+    leading = [passage[0] for passage in by_passage(groups.advice)[:LEADING_PASSAGES]]
     sections = [one for one in found.sections if one.text or one.items or one.code]
     report = session.path / views.PAGE
     where_present = {
@@ -56,8 +55,8 @@ def verdict(session: Session, found: Verdict) -> Json:
         "paused": for_thread(found.paused),
         "envelope": found.envelope._asdict() if found.envelope else None,
         **{key: getattr(found, key) for key in ("outcome", "rounds", "notes", "choice", "deliverable", "next_step")},
-        "sections": [{key: part for key, part in one._asdict().items() if part} for one in sections],
-        "more_improvements": len(improvements) - len(leading),
+        "sections": [present(**one._asdict()) for one in sections],
+        "more_improvements": len(groups.advice) - len(leading),
         "saved_as": handover.path(found),
         "fallback": sitting.fallbacks(found.seats, session.plan.language, words.name),
         "apply": changes.command(session.plan, found),
@@ -69,20 +68,20 @@ def verdict(session: Session, found: Verdict) -> Json:
             **{key: getattr(found, key) for key in VERDICT_KEYS},
             "open_blockers": sum(item.holds for item in blockers),
             "findings": [_finding(words, item) for item in (*blockers, *leading)],
-            **{key: jsondata.encode(value) for key, value in where_present.items() if value},
+            **jsondata.encode(present(**where_present)),
             **_sitting(words),
-            "cost": words.say("space").join(words.cost()),
+            "cost": words.cost(),
         }
     )
     slips = [item for item in groups.corrections if item.correction]
     result |= _corrections(words, slips, min(CORRECTIONS_BYTES, RESULT_BYTES - 2 * PIECE - weight(result)))
     then = "tell" if found.status == "completed" else next_step(status.read(session, "tools").stage)
     steps = advice("long" if too_long else "", then, "apply" if where_present["apply"] else "")
-    return {**result, **({"in_report": too_long} if too_long else {}), "next": steps}
+    return {**result, **present(in_report=too_long), "next": steps}
 
 
 def _sitting(words: Wording) -> Json:
-    """After `convene` a sentence does, since `missing` and `cost` say the rest. The two steps promised these keys."""
+    """`convene` names the models in a sentence. Callers of `estimate` and `run` rely on `seats` and `usage`."""
     seats = words.verdict.seats
     if words.plan.request.one_call:
         return {"models": " ".join(sitting.lines(seats, words.plan.language, words.name))}
@@ -108,8 +107,7 @@ def _corrections(words: Wording, slips: Sequence[Finding], room: int) -> Json:
         if room < 0:
             break
         lines.append(line)
-    present: Json = {"corrections": lines, "more_corrections": len(slips) - len(lines)}
-    return {key: value for key, value in present.items() if value}
+    return present(corrections=lines, more_corrections=len(slips) - len(lines))
 
 
 def next_step(stage: status.Stage) -> str:
@@ -132,4 +130,4 @@ def _finding(words: Wording, item: Finding) -> Json:
         "places": [spot._asdict() for spot in item.places] if item.ambiguous else [],
         "also": [_finding(words, twin) for twin in words.also(item)],
     }
-    return {**{key: getattr(item, key) for key in FINDING_KEYS}, **{k: v for k, v in where_present.items() if v}}
+    return {**{key: getattr(item, key) for key in FINDING_KEYS}, **present(**where_present)}

@@ -43,7 +43,7 @@ def answer(call: Call) -> Json:
 
 
 def _language(call: Call) -> str:
-    """Of an error, so the arguments may be of any shape."""
+    """The language for an error. The arguments may have failed their check, and so be of any shape."""
     session = call.arguments.get("session") or call.arguments.get("delta_from")
     workspace = call.workspace() if session == "last" else ""
     # By its name alone, since the tools open no session outside the state folder.
@@ -55,11 +55,9 @@ def _checked(call: Call) -> Json:
     """Models write null for an argument that they mean to leave out, and pass `accept` bare as well as by name."""
     given = {key: value for key, value in call.arguments.items() if value is not None}
     if call.tool == "run" and "accept" not in given and "cost" in given:
-        accept = {key: given.pop(key) for key in consent.ACCEPT_KEYS if key in given}
-        given["accept"] = accept
-    checked: Json = schema.check(
-        given, definitions.every()[call.tool]["inputSchema"], Message("The call of {tool}", tool=call.tool)
-    )
+        given["accept"] = {key: given.pop(key) for key in consent.ACCEPT_KEYS if key in given}
+    shape = definitions.every()[call.tool]["inputSchema"]
+    checked: Json = schema.check(given, shape, Message("The call of {tool}", tool=call.tool))
     return checked
 
 

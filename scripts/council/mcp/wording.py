@@ -24,6 +24,11 @@ def for_thread(message: str, language: str = "en") -> str:
     return translated(language, message, lambda option: f"`{names.get(option, option[2:].replace('-', '_'))}`")
 
 
+def present(**values: object) -> Json:
+    """Those that are not empty."""
+    return {key: value for key, value in values.items() if value}
+
+
 def weight(value: object) -> int:
     """The bytes of a value in a thread that prints the whole MCP result, which escapes our JSON once more."""
     return len(jsondata.dumps(jsondata.dumps(value, compact=True)).encode("utf-8", "replace"))

@@ -3,6 +3,7 @@
 from typing import Callable, Literal, NamedTuple, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
+from council.base.resources import say
 from council.model.division import Division
 from council.model.proofs import Proving
 from council.model.request import Request
@@ -62,6 +63,9 @@ class Omission(NamedTuple):
     @property
     def standing(self) -> Standing:
         return _STANDINGS.get(self.reason, "unread")
+
+    def worded(self, language: str) -> str:
+        return say(language, f"material.{self.reason}", path=self.path, times=self.times)
 
 
 class Material(NamedTuple):

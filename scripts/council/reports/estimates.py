@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from council.base import jsondata, resources
@@ -39,7 +39,7 @@ def as_json(plan: Plan) -> Json:
     request, estimate = plan.request, plan.estimate
     return {
         **totals(estimate),
-        "credit_rate_dates": _rate_dates(estimate),
+        "credit_rate_dates": rate_dates(estimate, estimate.costs),
         "max_tokens": estimate.cap,
         **{field: getattr(request, field) for field in ("domain", "type", "mode", "token_budget", "language", "via")},
         "protocol": plan.protocol,
@@ -85,7 +85,7 @@ def page(plan: Plan, each_seat: bool = True) -> Iterator[Block]:
         header = say(language, "estimate.columns").split("|")
         yield Block("code", columns([header, *(_row(plan, cost) for cost in plan.estimate.costs)]))
     else:
-        counts = Counter(_model(plan, cost) for cost in plan.estimate.costs if cost.kind != "thread")
+        counts = Counter(model_of(plan, cost) for cost in plan.estimate.costs if cost.kind != "thread")
         seats = (say(language, "estimate.on-model", count=count, model=model) for model, count in counts.items())
         yield Block("text", say(language, "estimate.who", seats=say(language, "report.comma").join(seats)))
     time = say(language, "estimate.time", minutes=pace.minutes(plan.estimate.costs))
@@ -99,14 +99,12 @@ def summary(plan: Plan) -> str:
     sentences = [say(language, "estimate.total", total=estimate.total, low=estimate.low, high=estimate.high)]
     priced = [cost for cost in estimate.costs if cost.credits is not None]
     if priced:
-        credits, dates = sum(cost.credits or 0 for cost in priced), ", ".join(_rate_dates(estimate))
+        credits, dates = sum(cost.credits or 0 for cost in priced), ", ".join(rate_dates(estimate, estimate.costs))
         sentences.append(say(language, "estimate.credits", credits=credits, date=dates))
-    if unpriced := dict.fromkeys(_model(plan, cost) for cost in estimate.costs if cost.credits is None):
+    if unpriced := dict.fromkeys(model_of(plan, cost) for cost in estimate.costs if cost.credits is None):
         sentences.append(say(language, "estimate.no-rate", models=", ".join(unpriced)))
-    sentences.append(
-        say(language, "estimate.cap" if plan.request.max_tokens else "estimate.cap-twice", cap=estimate.cap)
-    )
-    return say(language, "report.space").join(sentences)
+    cap = say(language, "estimate.cap" if plan.request.max_tokens else "estimate.cap-twice", cap=estimate.cap)
+    return say(language, "report.space").join([*sentences, cap])
 
 
 def _material(plan: Plan) -> str:
@@ -119,7 +117,7 @@ def _material(plan: Plan) -> str:
     return say(plan.language, "estimate.material", names=names, characters=size)
 
 
-def _model(plan: Plan, cost: Cost) -> str:
+def model_of(plan: Plan, cost: Cost) -> str:
     return sitting.model_name(cost.model, plan.language)
 
 
@@ -130,9 +128,9 @@ def _row(plan: Plan, cost: Cost) -> list[object]:
     seat = cost.seat
     if plan.language != "en":  # An id is made of English words.
         seat = " ".join([role.name if role else "", *(word for word in seat.split("-") if word.isdigit())]).strip()
-    return [seat, title, _model(plan, cost) + effort, cost.input_tokens, cost.output_tokens]
+    return [seat, title, model_of(plan, cost) + effort, cost.input_tokens, cost.output_tokens]
 
 
-def _rate_dates(estimate: Estimate) -> list[str]:
-    models = {estimate.inherited.model if cost.model == INHERIT else cost.model for cost in estimate.costs}
+def rate_dates(estimate: Estimate, costs: Iterable[Cost]) -> list[str]:
+    models = {estimate.inherited.model if cost.model == INHERIT else cost.model for cost in costs}
     return sorted(filter(None, set(map(rates.rate_date, models))))

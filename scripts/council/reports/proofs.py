@@ -3,36 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from council.base import resources
 from council.base.resources import say
 from council.judging import ledger
-from council.model.proofs import Run, Trial
+from council.model.proofs import Trial
 from council.model.verdict import Finding
 from council.reports.pages import Block
 from council.reports.wording import Wording
 
 
 def blocks(words: Wording, item: Finding) -> Iterator[Block]:
-    language, session = words.plan.language, words.verdict.session
-    place = session if words.plan.request.session_root else PurePath(session).name
+    language = words.plan.language
     for one in {one.script: one for one in reversed(ledger.claims(item))}.values():
         if one.trial:
             yield Block("detail", outcome(language, one.trial), say(language, "proof.label"))
             yield Block("code", one.script)
             yield from outputs(language, one.trial)
             yield Block("text", say(language, "proof.again"))
-            yield Block("code", resources.command("prove", "--session", place, "--finding", one.id))
+            yield Block("code", resources.command("prove", "--session", words.session_argument, "--finding", one.id))
 
 
 def outcome(language: str, trial: Trial) -> str:
-    before, after = (_ending(language, run) for run in trial)
+    before, after = (say(language, f"proof.ending.{run.ending}", code=run.code) for run in trial)
     return say(language, "proof.outcome", proof=say(language, f"proof.{trial.proof}"), before=before, after=after)
-
-
-def _ending(language: str, run: Run) -> str:
-    return say(language, f"proof.ending.{run.ending}", code=run.code)
 
 
 def outputs(language: str, trial: Trial) -> Iterator[Block]:

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from council.base import resources
 from council.base.terminal import harmless
-from council.model.plan import INHERIT, UNNAMED, Cost, Plan
-from council.reports import sitting
-from council.reports.estimates import council_name
+from council.model.plan import UNNAMED, Cost, Plan
+from council.reports.estimates import council_name, model_of, rate_dates
 from council.reports.pace import minutes
 from council.reports.wording import omissions
-from council.settings import rates
 
 NAMED = 5
 WIDTH = 160  # Of the user's own words.
@@ -58,11 +56,12 @@ def _body(plan: Plan, costs: Sequence[Cost], cost: str, cap: str) -> list[str]:
     if more := len(left_out[NAMED:]):
         left_out[NAMED:] = [resources.say(plan.language, "verdict.more-omissions", count=more)]
     own = _tokens(one for one in costs if one.by_thread or one.kind == "thread")
+    share = [say(plan, "share", tokens=own)] if own else []
     return [
         topic and say(plan, "topic", topic=topic[:WIDTH] + ("…" if topic[WIDTH:] else "")),
         _reads(plan),
         say(plan, "who", who=_who(plan, costs)),
-        _sentences(plan, cost, say(plan, "share", tokens=own) if own else "", cap),
+        resources.say(plan.language, "report.space").join([cost, *share, cap]),
         say(plan, "time", minutes=minutes(costs)),
         *(note for note in plan.estimate.notes if note != resources.say(plan.language, "estimate.via.tools")),
         *left_out,
@@ -83,7 +82,7 @@ def _reads(plan: Plan) -> str:
 
 def _who(plan: Plan, costs: Sequence[Cost]) -> str:
     asked = [cost for cost in costs if not cost.by_thread and cost.kind != "thread"]
-    seats = {cost.seat if cost.kind == "worker" else cost.role: _model(plan, cost) for cost in asked}
+    seats = {cost.seat if cost.kind == "worker" else cost.role: model_of(plan, cost) for cost in asked}
     who = [
         say(plan, "seat" if count == 1 else "seats", count=count, model=model)
         for model, count in Counter(seats.values()).items()
@@ -96,15 +95,10 @@ def _credits(plan: Plan, costs: Sequence[Cost]) -> str:
     priced = [cost for cost in costs if cost.credits is not None]
     if not priced:
         return ""
-    models = {plan.estimate.inherited.model if cost.model == INHERIT else cost.model for cost in priced}
-    unpriced = _joined(plan, dict.fromkeys(_model(plan, cost) for cost in costs if cost.credits is None))
+    unpriced = _joined(plan, dict.fromkeys(model_of(plan, cost) for cost in costs if cost.credits is None))
     values = {"credits": sum(cost.credits or 0 for cost in priced), "models": unpriced}
-    dates = _joined(plan, sorted(set(filter(None, map(rates.rate_date, models)))))
+    dates = _joined(plan, rate_dates(plan.estimate, priced))
     return say(plan, "some-credits" if unpriced else "credits", date=dates, **values)
-
-
-def _model(plan: Plan, cost: Cost) -> str:
-    return sitting.model_name(cost.model, plan.language)
 
 
 def _tokens(costs: Iterable[Cost]) -> int:
@@ -113,7 +107,3 @@ def _tokens(costs: Iterable[Cost]) -> int:
 
 def _joined(plan: Plan, words: Iterable[str]) -> str:
     return resources.say(plan.language, "report.comma").join(words)
-
-
-def _sentences(plan: Plan, *sentences: str) -> str:
-    return resources.say(plan.language, "report.space").join(filter(None, sentences))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
@@ -19,12 +18,13 @@ LEADING_PASSAGES = 4
 
 
 def as_json(plan: Plan, verdict: Verdict) -> Json:
+    words = Wording(plan, verdict)
     result: Json = jsondata.encode(verdict._replace(files={}))
-    _add_places(Wording(plan, verdict), verdict.findings, result["findings"])
+    _add_places(words, verdict.findings, result["findings"])
     del result["files"], result["product"], result["revised"], result["pooled"]
     extra = _present(result, "overturn", "envelope") | result.pop("extra") | _present(result, "offer", "deep_arguments")
     context = {"protocol": plan.protocol, "language": plan.language, "omissions": plan.material.omissions}
-    context |= {"altered_seats": altered_seats(plan), "caveats": Wording(plan, verdict).caveats()}
+    context |= {"altered_seats": altered_seats(plan), "caveats": words.caveats()}
     front = {key: result[key] for key in ("session", "status")}
     return {**front, **result, **jsondata.encode(context), "estimate": estimates.totals(plan.estimate), **extra}
 
@@ -158,17 +158,15 @@ def _brief(words: Wording, item: Finding) -> str:
 
 
 def _about(words: Wording) -> Iterator[Block]:
-    verdict, name = words.verdict, PurePath(words.verdict.session).name
+    verdict = words.verdict
     ranking = words.ranking(verdict.ranking) if verdict.ranking else []
-    lines = (words.say("space").join(words.cost()), *words.provenance(), words.say("session", id=name), *ranking)
-    yield from (Block("item", line) for line in lines)
+    yield from (Block("item", line) for line in (*words.about(), *ranking))
     if verdict.status != "completed":
-        place = verdict.session if words.plan.request.session_root else name
         yield Block("text", words.say("resume"))
         flags = ["--continue"] if verdict.offer else []
         if cap := verdict.next_cap or (verdict.offer or {}).get("max_tokens"):
             flags += ["--max-tokens", str(cap)]
-        yield Block("code", resources.command("run", "--session", place, *flags))
+        yield Block("code", resources.command("run", "--session", words.session_argument, *flags))
     elif verdict.deep_arguments:
         yield Block("text", words.say("deeper"))
         yield Block("code", resources.command(*verdict.deep_arguments))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from council.base import resources
 from council.base.jsondata import Json
@@ -21,6 +22,9 @@ class Wording:
     def __init__(self, plan: Plan, verdict: Verdict) -> None:
         self.plan = plan
         self.verdict = verdict
+        self.session_id = PurePath(verdict.session).name
+        # An id finds a session only in the usual folder.
+        self.session_argument = verdict.session if plan.request.session_root else self.session_id
         self._roles = {seat.seat: seat.role for seat in verdict.seats}
 
     def say(self, key: str, /, **values: object) -> str:
@@ -82,7 +86,7 @@ class Wording:
         """What the verdict does not cover, the gravest first, and which seats were tuned."""
         lines = []
         for alike in _by_reason(self.plan):
-            lines += [_omission(self.plan, one) for one in alike[:LEADING_OMISSIONS]]
+            lines += [one.worded(self.plan.language) for one in alike[:LEADING_OMISSIONS]]
             if more := len(alike[LEADING_OMISSIONS:]):
                 lines.append(resources.say(self.plan.language, "verdict.more-omissions", count=more))
         return lines + self.altered()
@@ -96,8 +100,10 @@ class Wording:
         return ledger.distinct(item)[1:] if item.severity == "blocker" else []
 
     def label(self, item: Finding) -> str:
-        status = "" if item.status == "open" else self.say(f"status.{item.status}")
-        return " ".join(filter(None, (item.id, status, self.where(item)))) + " —"
+        return " ".join(filter(None, (item.id, self.status(item), self.where(item)))) + " —"
+
+    def status(self, item: Finding) -> str:
+        return "" if item.status == "open" else self.say(f"status.{item.status}")
 
     def claim(self, item: Finding) -> str:
         return f"{self.label(item)} {item.claim}"
@@ -140,33 +146,32 @@ class Wording:
         """Why a blocker no longer holds the verdict, or why it still does against the Chairman's word."""
         return item.note or (item.checks[-1].reason if item.checks and not item.holds else "")
 
-    def cost(self) -> list[str]:
+    def cost(self) -> str:
         usage, estimate, seats = self.verdict.usage, self.plan.estimate, self.verdict.seats
         lines = [self.say("cost.estimated", total=estimate.total, low=estimate.low, high=estimate.high)]
         measured = [seat for seat in seats if seat.usage]
         if not usage.total:
-            return [*lines, self.say("cost.unmeasured")]
+            return self.say("space").join([*lines, self.say("cost.unmeasured")])
         lines.append(self.say("cost.measured", total=usage.total, **usage._asdict()))
         if all(seat.credits is not None for seat in measured):
             dates = self.joined(sorted({rates.rate_date(seat.model) for seat in measured}))
             lines.append(self.say("cost.credits", credits=sum(seat.credits or 0 for seat in measured), date=dates))
         if silent := [self.name(seat.seat) for seat in seats if seat.status == "answered" and not seat.usage]:
             lines.append(self.say("cost.partly", who=self.joined(silent)))
-        return lines + limits.taken(self.plan.language, self.verdict.limits)
+        return self.say("space").join(lines + limits.taken(self.plan.language, self.verdict.limits))
 
-    def provenance(self) -> list[str]:
-        """Which models sat, planned or not, who the Chairman was, and omissions past the leading ones."""
-        lines = sitting.lines(self.verdict.seats, self.plan.language, self.name)
+    def about(self) -> list[str]:
+        """The cost, which models sat, who the Chairman was, omissions past the leading ones, and the session's id."""
+        lines = [self.cost(), *sitting.lines(self.verdict.seats, self.plan.language, self.name)]
         for seat in self.verdict.seats:
             if seat.kind == "chairman" and seat.status == "answered":
                 native = any(other.via == "native" for other in self.verdict.seats)
                 lines.append(self.say(f"chairman.{'native' if native and seat.via != 'exec' else seat.via}"))
             if seat.off_plan:
-                lines.append(
-                    self.say("mismatch", who=self.name(seat.seat), planned=seat.planned_model, seen=seat.model)
-                )
+                who = self.name(seat.seat)
+                lines.append(self.say("mismatch", who=who, planned=seat.planned_model, seen=seat.model))
         rest = (one for alike in _by_reason(self.plan) for one in alike[LEADING_OMISSIONS:])
-        return lines + [_omission(self.plan, one) for one in rest]
+        return [*lines, *(one.worded(self.plan.language) for one in rest), self.say("session", id=self.session_id)]
 
     def ranking(self, ranking: Json) -> list[str]:
         lines = []
@@ -184,11 +189,7 @@ def altered_seats(plan: Plan) -> list[str]:
 
 
 def omissions(plan: Plan) -> list[str]:
-    return [_omission(plan, one) for one in plan.material.omissions]
-
-
-def _omission(plan: Plan, omission: Omission) -> str:
-    return resources.say(plan.language, f"material.{omission.reason}", path=omission.path, times=omission.times)
+    return [one.worded(plan.language) for one in plan.material.omissions]
 
 
 def _by_reason(plan: Plan) -> list[list[Omission]]:

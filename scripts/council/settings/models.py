@@ -66,10 +66,6 @@ class Models(NamedTuple):
             return INHERIT
         return next((lower for lower in reversed(ladder[: ladder.index(effort)]) if lower in efforts), INHERIT)
 
-    def lacks(self, model: str) -> bool:
-        """Whether the installed Codex is known not to offer the model."""
-        return self.offered is not None and model not in (*self.offered, INHERIT)
-
     def current(self, model: str) -> str:
         """A default itself, unless it is legacy or absent: then the newest of its tier, or the user's own model."""
         if not self.offered or model == INHERIT or (model in self.offered and not self.offered[model].legacy):

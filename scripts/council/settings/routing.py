@@ -191,7 +191,7 @@ def _describe(role: roles.Role, override: Json, available: models.Models) -> Jso
         "default": {"model": role.model, "reasoning_effort": role.reasoning_effort},
         "spawn_override": None if advisory or problem else route.spawn_override,
         "advisory": advisory,
-        "offered": None if available.offered is None else not available.lacks(route.model),
+        "offered": None if available.offered is None else route.model in (*available.offered, INHERIT),
         "problem": problem,
     }
 

@@ -30,20 +30,15 @@ def request(plan: Plan, verdict: Verdict, earlier: Sequence[Finding] = (), inlin
     files = {source.path: Diff(source.text) for source in sources}
     comments: list[Json] = []
     elsewhere: dict[str, str] = {}  # The findings that are not in the body in full, and where they are.
-    for kind, items in (
-        ("blocker", groups.holding),
-        ("correction", groups.corrections),
-        ("improvement", groups.advice),
-    ):
+    kinds = {"blocker": groups.holding, "correction": groups.corrections, "improvement": groups.advice}
+    for kind, items in kinds.items():
         for item in items:
             if _was_said(item, earlier):
                 elsewhere[item.id] = "earlier"
             elif len(comments) < MOST_COMMENTS and item.path in files and (lines := files[item.path].locate(item)):
                 comments.append(_comment(words, kind, item, lines))
                 elsewhere[item.id] = "inline"
-    closing = markup.render(
-        Block("text", line) for line in (words.say("space").join(words.cost()), words.say("limits"))
-    )
+    closing = markup.render([Block("text", words.cost()), Block("text", words.say("limits"))])
     return {
         "body": f"{_fitted(words, _body(words, groups, elsewhere))}\n{closing}",
         "event": "COMMENT",

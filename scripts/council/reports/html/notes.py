@@ -81,14 +81,10 @@ def place(verdict: Verdict, sources: Mapping[str, Source], files: Mapping[str, S
     for number, (kind, item) in enumerate(findings, 1):
         quotes: list[Quote] = []
         for one in (item, *item.duplicates):
-            if (
-                one.span
-                and one.path
-                and one.path in sources
-                and one.span[0] < one.span[1] <= len(sources[one.path].text)
-            ):
+            if one.span and one.path and one.path in sources:
                 start, end = one.span
-                if not any(seen.path == one.path and seen.start <= start and end <= seen.end for seen in quotes):
+                is_marked = any(seen.path == one.path and seen.start <= start and end <= seen.end for seen in quotes)
+                if start < end <= len(sources[one.path].text) and not is_marked:
                     quotes.append(Quote(f"quote-{number}-{len(quotes) + 1}", one.path, start, end, one))
         file = files.get(item.path or "")
         writable = file is not None and file.path != UNNAMED and changes.can_apply(file)
@@ -191,7 +187,7 @@ def _steps(words: Wording, note: Note) -> str:
 def rulings(words: Wording, note: Note) -> str:
     """Each checker's reason, for the blocker and for each of its duplicates."""
     item = note.finding
-    parts = [f"<h3>{pin(words, note)} {prose(item.claim)} {_status(words, item)}</h3>", _checks(words, item)]
+    parts = [f"<h3>{pin(words, note)} {prose(item.claim)} {escape(words.status(item))}</h3>", _checks(words, item)]
     for twin in item.duplicates:
         parts += [labelled(words.say("also"), f"{twin.id} {twin.claim}"), _checks(words, twin)]
     return f'<article class="card rulings" id="{note.anchor}-rulings">{"".join(parts)}</article>\n'
@@ -212,16 +208,12 @@ def _history(words: Wording, note: Note) -> str:
     return f'<a href="#{note.anchor}-rulings">{history}</a>' if note.finding.checks else history
 
 
-def _status(words: Wording, item: Finding) -> str:
-    return "" if item.status == "open" else escape(words.say(f"status.{item.status}"))
-
-
 def title(words: Wording, note: Note) -> str:
     item = note.finding
     if note.kind == "correction":
         return say(words, "correction")
     struck = note.kind == "closed" and item.correction
-    return f"{say(words, 'correction' if struck else item.severity)} {_status(words, item)}".strip()
+    return f"{say(words, 'correction' if struck else item.severity)} {escape(words.status(item))}".strip()
 
 
 def quoted(words: Wording, item: Finding) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 
 from council.base import resources
 from council.model.plan import Plan, Source
@@ -121,9 +120,7 @@ def _parts(words: Wording, sources: dict[str, Source], placed: list[Note]) -> It
     yield escape(words.say("verification")), _card(_list(verdict.verification))
     yield say(words, "rulings"), "".join(notes.rulings(words, note) for note in placed if note.finding.checks)
     yield say(words, "opinions"), tables.opinions(words)
-    session = words.say("session", id=PurePath(verdict.session).name)
-    about = _list((words.say("space").join(words.cost()), *words.provenance(), session))
-    yield escape(words.say("about")), _card(tables.cost(words) + about)
+    yield escape(words.say("about")), _card(tables.cost(words) + _list(words.about()))
 
 
 def _section(section: Section) -> str:

@@ -19,7 +19,7 @@ def section(words: Wording, placed: Sequence[Note]) -> str:
         return ""
     rows = "".join(_row(words, note) for note in placed)
     return (
-        f'<section id="findings" tabindex="-1" data-session="{escape(PurePath(words.verdict.session).name)}">'
+        f'<section id="findings" tabindex="-1" data-session="{escape(words.session_id)}">'
         f"<h2>{say(words, 'findings')}</h2>\n{_filters(words, placed)}"
         f'<ol class="card worklist">\n{rows}</ol>'
         f'<p id="none-shown" class="card" hidden>{say(words, "none-shown")}</p>'
@@ -90,8 +90,7 @@ def _command(words: Wording, placed: Sequence[Note]) -> str:
             ids.setdefault(_ending(words, note), []).append(note.finding.id)
     if not ids:
         return ""
-    session = words.verdict.session if words.plan.request.session_root else PurePath(words.verdict.session).name
-    start = escape(resources.command("apply", "--session", session, "--only", anywhere=True))
+    start = escape(resources.command("apply", "--session", words.session_argument, "--only", anywhere=True))
     lines = "".join(
         f'<pre class="command">{start} <span data-ids="{escape(listed)}">{escape(listed)}</span> {escape(ending)}</pre>'
         for ending, listed in zip(ids, map(",".join, ids.values()))
