@@ -152,8 +152,8 @@ def _apply(args: argparse.Namespace) -> Reply:
         source, text = args.patch, files.read_text(Path(args.patch), patches.MAX_BYTES)
     patch = patches.read(jsondata.parse(text, source), source)
     seen, new = runtime.apply(cases.load(args.session), patch, source)
-    line = f"Patch {patch['patch_id']} {'is applied' if new else 'was applied before: nothing changed'}."
-    return _reply(args.session, seen, line, patch_id=patch["patch_id"], applied=new)
+    line = f"Patch {patch.patch_id} {'is applied' if new else 'was applied before: nothing changed'}."
+    return _reply(args.session, seen, line, patch_id=patch.patch_id, applied=new)
 
 
 def _doctor(args: argparse.Namespace) -> Reply:

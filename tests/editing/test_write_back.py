@@ -11,6 +11,7 @@ from council.base.errors import CouncilError
 from council.editing import text, write_back
 from council.material import folders, gathering
 from council.model.request import Request
+from council.model.revised import Edit
 from tests import ROOT
 from tests.support import CliTest
 from tests.support.challenges import TOKEN, answers, challenge
@@ -69,7 +70,7 @@ class Engine(unittest.TestCase):
                 edit(saved, *change)
 
     def test_an_ambiguous_edit_is_refused_unless_it_was_stored(self):
-        edits = [{"old": "aa", "new": "b"}]
+        edits = [Edit("aa", "b")]
         self.assertRaisesRegex(CouncilError, "2 times", text.revised, text.of("aaa"), edits)
         self.assertEqual(text.revised(text.of("aaa"), edits, accepted=True).shown, "ba")
 

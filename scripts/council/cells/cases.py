@@ -18,7 +18,9 @@ from council.model import roles
 from council.model.events import Finalized
 from council.model.terms import FindingStatus
 from council.model.verdict import FINAL_STATES, Finding, Opinion, Verdict
+from council.protocols.council.records import EvidenceAnswer
 from council.protocols.council.scaffold import FOLDERS
+from council.protocols.forge.rounds import ideas
 
 FINDING_STATES: dict[FindingStatus, State] = {
     "open": "open",
@@ -75,13 +77,14 @@ def _ours(path: Path) -> Case:
     remarks = [Remark("option", text, state="accepted") for text in (verdict.choice, verdict.deliverable)]
     remarks += [Remark("counterfactual", text) for text in verdict.overturn or ()]
     for seat, coverage in verdict.evidence.items():
-        for seen in (session.events.answer(seat) or {}).get("observations", ()):
-            state: State = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen["result"], "open")
-            remarks.append(Remark("evidence", f"{seen['saw']} {seen['source']}".strip(), seat, state, seen["quote"]))
-    for creator in plan.of_kind("creator"):
-        if idea := session.events.answer(creator.role):
-            remarks.append(Remark("option", idea["proposal"], creator.role))
-            remarks += [Remark(LISTS[key], text, creator.role) for key in LISTS for text in idea.get(key, ())]
+        answer = session.events.answer_as(EvidenceAnswer, seat)
+        for seen in answer.observations if answer else ():
+            state: State = "open" if coverage == "not-verified" else OBSERVATION_STATES.get(seen.result, "open")
+            remarks.append(Remark("evidence", f"{seen.saw} {seen.source}".strip(), seat, state, seen.quote))
+    for creator, idea in ideas(plan, session.events).items():
+        remarks.append(Remark("option", idea.proposal, creator))
+        remarks += [Remark("risk", text, creator) for text in idea.risks]
+        remarks += [Remark("claim", text, creator) for text in idea.constraints]
     panel = {seat.role: seat.kind for seat in plan.seats}
     if plan.protocol == "council":
         panel = {role.id: role.kind for role in roles.every().values() if role.kind == "member"} | panel

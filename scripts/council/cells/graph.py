@@ -61,11 +61,24 @@ class Fact(NamedTuple):
     event: Literal["observed", "superseded"] = "observed"
 
 
+class Patch(NamedTuple):
+    patch_id: str
+    schema_version: int
+    session_id: str
+    base_generation: str
+    source_ref: str
+    operations: tuple[Json, ...]  # As they were written, since a patch without an id is named by their digest.
+
+    @property
+    def content(self) -> tuple[str, tuple[Json, ...]]:
+        return self.source_ref, self.operations
+
+
 class Graph(NamedTuple):
     cells: dict[str, Cell]
     edges: tuple[Edge, ...]
     frontier: tuple[Fact, ...] = ()
-    patches: tuple[Json, ...] = ()
+    patches: tuple[Patch, ...] = ()
     source: str = ""  # A digest of the projection that the patches were applied to.
 
 

@@ -7,10 +7,11 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from council.base import files, schema
 from council.base.errors import CouncilError
@@ -33,7 +34,18 @@ _FIELDS = {
     "changed": schema.TEXT,
     "members": schema.array(schema.TEXT),
 }
-Trial = Callable[[Path, Json], Json]
+
+
+class Expected(NamedTuple):
+    """A session's entry in expected.json. It names a cell by some of its words."""
+
+    unfinished: bool = False
+    edges: Sequence[Sequence[str]] = ()
+    changed: str | None = None
+    members: list[str] | None = None  # Whom a plan asks again after that change.
+
+
+Trial = Callable[[Path, Expected], Json]
 
 
 def run(corpus: Path, trial: Trial) -> Json:
@@ -46,11 +58,11 @@ def run(corpus: Path, trial: Trial) -> Json:
     expected = schema.check(document, shape, str(corpus / EXPECTED))
     results = []
     for path in found:
-        wanted = expected.get(path.name, {})
+        wanted = Expected(**expected.get(path.name, {}))
         with tempfile.TemporaryDirectory() as scratch:
             copy = shutil.copytree(path, Path(scratch, path.name), ignore=shutil.ignore_patterns(FOLDER))
             try:
-                result = _refusal(copy) if wanted.get("unfinished") else trial(copy, wanted)
+                result = _refusal(copy) if wanted.unfinished else trial(copy, wanted)
             except CouncilError as error:
                 result = {"problems": [error.cause]}
         results.append({"case": path.name, "ok": not result["problems"], **result})
@@ -65,7 +77,7 @@ def _refusal(session: Path) -> Json:
     return {"problems": ["it is unfinished, and was not refused"]}
 
 
-def replay(session: Path, wanted: Json, repetitions: int, compare: bool) -> Json:
+def replay(session: Path, wanted: Expected, repetitions: int, compare: bool) -> Json:
     case = cases.load(session)
     graph = projection.project(case)
     problems = list(_unmet(case, graph, wanted))
@@ -79,22 +91,20 @@ def replay(session: Path, wanted: Json, repetitions: int, compare: bool) -> Json
     return {"problems": problems, "cell_count": len(graph.cells), "edge_count": len(graph.edges)}
 
 
-def _unmet(case: Case, graph: Graph, wanted: Json) -> Iterator[str]:
-    """An expectation names a cell by some of its words."""
-
+def _unmet(case: Case, graph: Graph, wanted: Expected) -> Iterator[str]:
     def saying(words: str) -> list[str]:
         return [cell.cid for cell in graph.cells.values() if words in cell.text]
 
-    for start, relation, end in wanted.get("edges", ()):
+    for start, relation, end in wanted.edges:
         if not {(one, relation, other) for one in saying(start) for other in saying(end)}.intersection(graph.edges):
             yield f'no edge says that "{start}" {relation} "{end}"'
-    if "members" in wanted:
-        advised = impact.plan(case, graph, saying(wanted["changed"]) if "changed" in wanted else [])["members"]
-        if advised != wanted["members"]:
+    if wanted.members is not None:
+        advised = impact.plan(case, graph, [] if wanted.changed is None else saying(wanted.changed))["members"]
+        if advised != wanted.members:
             yield f"the plan asks {', '.join(advised)}"
 
 
-def fault_test(session: Path, _wanted: Json) -> Json:
+def fault_test(session: Path, _wanted: Expected) -> Json:
     """Kills a first commit, and then a patch's, after each change that it makes on disk."""
     case = cases.load(session)
     first, problems = _kill_at_each_step(case, partial(runtime.commit, case))

@@ -6,11 +6,10 @@ from typing import get_args
 
 from council.base import jsondata, schema
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
 from council.base.messages import Message
 from council.base.schema import array, closed, one_of
 from council.cells import graph as graphs
-from council.cells.graph import KINDS, Cell, Edge, Fact, Graph
+from council.cells.graph import KINDS, Cell, Edge, Fact, Graph, Patch
 from council.model.verdict import CONFIDENCES
 
 MAX_BYTES = 1024 * 1024
@@ -42,33 +41,30 @@ _PATCH = closed(
 )
 
 
-def read(document: object, source: str) -> Json:
+def read(document: object, source: str) -> Patch:
     """A checked patch, with its `patch_id` filled in."""
-    patch = schema.check(document, _PATCH, source)
-    patch["operations"] = [
+    fields = schema.check(document, _PATCH, source)
+    fields["operations"] = [
         schema.check(operation, closed({"op": _NAME, **_FIELDS[operation["op"]]}), source, f"operations[{number}]")
-        for number, operation in enumerate(patch["operations"])
+        for number, operation in enumerate(fields["operations"])
     ]
-    return {"patch_id": graphs.digest(_content(patch))[:16], **patch}
+    patch = jsondata.decode(Patch, {"patch_id": "", **fields})
+    return patch._replace(patch_id=patch.patch_id or graphs.digest(patch.content)[:16])
 
 
-def is_applied(graph: Graph, patch: Json, source: str) -> bool:
-    earlier = next((one for one in graph.patches if one["patch_id"] == patch["patch_id"]), None)
-    if earlier and _content(earlier) != _content(patch):
+def is_applied(graph: Graph, patch: Patch, source: str) -> bool:
+    earlier = next((one for one in graph.patches if one.patch_id == patch.patch_id), None)
+    if earlier and earlier.content != patch.content:
         raise CouncilError(
-            Message('{source}: patch_id "{patch_id}" names another patch.', source=source, patch_id=patch["patch_id"]),
+            Message('{source}: patch_id "{patch_id}" names another patch.', source=source, patch_id=patch.patch_id),
             "Choose a new one.",
         )
     return earlier is not None
 
 
-def _content(patch: Json) -> list[object]:
-    return [patch["source_ref"], patch["operations"]]
-
-
-def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
+def apply(graph: Graph, patch: Patch, salt: str, source: str) -> Graph:
     cells, facts = dict(graph.cells), list(graph.frontier)
-    operations = {f"{source}: operations[{number}]": one for number, one in enumerate(patch["operations"])}
+    operations = {f"{source}: operations[{number}]": one for number, one in enumerate(patch.operations)}
     local: dict[str, str] = {}
     for place, operation in operations.items():
         if "cell" in operation:
@@ -78,14 +74,14 @@ def apply(graph: Graph, patch: Json, salt: str, source: str) -> Graph:
                     Message('{place}.local_id "{name}" is used twice.', place=place, name=name),
                     "Give each new cell its own.",
                 )
-            ref = f"patch:{patch['patch_id']}:{name}"
-            cid = local[f"${name}"] = graphs.cell_id(salt, patch["patch_id"], name)
-            refs = [ref, patch["source_ref"], *given.get("source_refs", ())]
-            cells[cid] = jsondata.decode(Cell, {**given, "cid": cid, "source_refs": refs})
-            facts.append(Fact(given["kind"], given["state"], given["text"], ref))
+            ref = f"patch:{patch.patch_id}:{name}"
+            cid = local[f"${name}"] = graphs.cell_id(salt, patch.patch_id, name)
+            refs = [ref, patch.source_ref, *given.get("source_refs", ())]
+            cell = cells[cid] = jsondata.decode(Cell, {**given, "cid": cid, "source_refs": refs})
+            facts.append(Fact(cell.kind, cell.state, cell.text, ref))
 
     def find(place: str, key: str) -> Cell:
-        name = operations[place][key]
+        name: str = operations[place][key]
         if local.get(name, name) not in cells:
             hint = "Give an id that `cells show` lists, or $ and a local_id of this patch."
             raise CouncilError(

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from council.base.errors import FAILED, CouncilError
-from council.base.jsondata import Json
 from council.base.messages import Message
 from council.cells import cases, patches, projection
 from council.cells.cases import Case
-from council.cells.graph import Graph
+from council.cells.graph import Graph, Patch
 from council.cells.sidecar import Damaged, Sidecar
 
 UNCOMMITTED = Message("No copy of it is stored yet. `cells project --commit` stores one.")
@@ -41,7 +40,7 @@ def view(case: Case) -> View:
     dropped = []
     for patch in stored.patches:
         try:
-            fresh = patches.apply(fresh, patch, case.salt, patch["patch_id"])
+            fresh = patches.apply(fresh, patch, case.salt, patch.patch_id)
         except CouncilError as error:
             dropped.append(Message("{cause} The patch remains in {head}.", cause=error.cause, head=head))
     return View(fresh, "ignored", head, OUTDATED, tuple(dropped))
@@ -67,21 +66,21 @@ def committed(session: Path) -> Sidecar:
     return sidecar
 
 
-def apply(case: Case, patch: Json, source: str) -> tuple[View, bool]:
+def apply(case: Case, patch: Patch, source: str) -> tuple[View, bool]:
     """Also returns whether the patch was new."""
     sidecar = committed(case.path)
     with sidecar.changing():
         seen = view(case)
         if seen.status != "healthy":
             raise CouncilError(seen.reason, exit_code=FAILED)
-        if patch["session_id"] != case.path.name:
+        if patch.session_id != case.path.name:
             raise CouncilError(
                 Message('{source}: session_id is not "{name}".', source=source, name=case.path.name),
                 "Check which session it is for.",
             )
         if patches.is_applied(seen.graph, patch, source):
             return seen, False
-        if patch["base_generation"] != seen.generation:
+        if patch.base_generation != seen.generation:
             hint = "Check the patch against `cells show`, and name that generation."
             raise CouncilError(
                 Message(

@@ -14,7 +14,7 @@ from council.base import files, jsondata, places
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
-from council.cells.graph import Cell, Edge, Fact, Graph
+from council.cells.graph import Cell, Edge, Fact, Graph, Patch
 
 FORMAT = 1
 FOLDER = "decision-runtime"
@@ -61,7 +61,7 @@ class Sidecar:
             {row["cid"]: jsondata.decode(Cell, row) for row in cells},
             tuple(Edge(row["from"], row["relation"], row["to"]) for row in edges),
             tuple(Fact(**row) for row in facts),
-            tuple(patches),
+            tuple(jsondata.decode(Patch, row) for row in patches),
             manifest["source"],
         )
 

@@ -10,9 +10,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
 from council.base.messages import Message
 from council.material.secrets import MASK
+from council.model.revised import Edit
 
 Splice = tuple[int, int, str]  # A span, and the text to stand there.
 
@@ -140,13 +140,13 @@ def _hiding(whole: Text, secrets: Sequence[tuple[int, int]]) -> Text:
     return Text("".join(parts), line_ends, hidden, whole.mark)
 
 
-def revised(text: Text, edits: Sequence[Json], accepted: bool = False) -> Text:
-    """Makes a list of {old, new} edits in order, or raises. An empty `old` appends a paragraph.
+def revised(text: Text, edits: Sequence[Edit], accepted: bool = False) -> Text:
+    """Makes the edits in order, or raises.
 
     `accepted` edits are stored ones. Format 1 let through an `old` that overlaps itself, and took the first.
     """
     for number, edit in enumerate(edits):
-        old, new = plain(edit["old"]), edit["new"]
+        old, new = plain(edit.old), edit.new
         if not old:
             text = text.appended(new)
         elif accepted and text.shown.count(old) == 1:

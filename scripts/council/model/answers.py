@@ -21,6 +21,7 @@ class Raised(NamedTuple):
     lines: tuple[int, ...] = ()  # Every such line, if there are several.
     replacement: Optional[str] = None  # To stand in the quote's place.
     script: Optional[str] = None
+    taste: bool = False  # Only some workflows ask.
 
 
 class Ruling(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args
 
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
+from council.base.jsondata import Json, Record, decode
 from council.base.messages import Message
 from council.model.terms import Channel, FinalState, JobStatus
 
@@ -278,6 +278,10 @@ class Events:
     def answer(self, job: str) -> Optional[Json]:
         event = self.last(Answered, job)
         return event.data if event else None
+
+    def answer_as(self, kind: type[Record], job: str) -> Optional[Record]:
+        answer = self.answer(job)
+        return decode(kind, answer) if answer else None
 
     def settled(self, job: str) -> bool:
         return self.status(job) in ("answered", "skipped")

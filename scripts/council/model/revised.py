@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from council.base.jsondata import Json
-
 
 class Editable(NamedTuple):
     """Among a plan's details: the file as it was when it was read."""
@@ -12,7 +10,12 @@ class Editable(NamedTuple):
     sha256: str = ""
 
 
+class Edit(NamedTuple):
+    old: str  # Empty to append a paragraph.
+    new: str
+
+
 class RevisedFile(NamedTuple):
     name: str  # Among the verdict's files.
-    edits: tuple[Json, ...]  # They turn the editable file into that text.
+    edits: tuple[Edit, ...]  # They turn the editable file into that text.
     withheld: str = ""  # Why it must not be saved yet.

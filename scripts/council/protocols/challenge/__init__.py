@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from council.base import resources
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
+from council.base.jsondata import Json, decode
 from council.base.messages import Message
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.editing import text as editing
@@ -15,8 +15,9 @@ from council.engine.protocol import Protocol
 from council.model.answers import Raised
 from council.model.events import Events
 from council.model.plan import DONE, Job, Plan, Source, Step
+from council.model.revised import Edit
 from council.protocols.challenge import debate, seating
-from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Debate, Round
+from council.protocols.challenge.debate import DRAFT, PRIORITIES, Challenge, Debate, Draft, Reply, Round
 from council.protocols.challenge.verdicts import news, verdict
 
 DRAFT_TOKENS = 1200
@@ -55,7 +56,7 @@ def _draft_job(plan: Plan) -> Job:
     seat = plan.seat("author")
     parts = (prompting.brief(plan), resources.prompt("challenge-draft"), prompting.role_brief(plan, seat))
     job = prompting.job(plan, seat, parts, closed({"plan": TEXT}), DRAFT_TOKENS, DRAFT, terse=False)
-    return job._replace(for_caller=True, check=lambda answer: _applies("", [{"old": "", "new": answer["plan"]}]))
+    return job._replace(for_caller=True, check=lambda answer: _applies("", [Edit("", decode(Draft, answer).plan)]))
 
 
 def _critic_job(plan: Plan, state: Debate) -> Job:
@@ -91,16 +92,17 @@ def _author_job(plan: Plan, state: Debate) -> Job:
     seat, asked = plan.seat("author"), state.rounds[-1].asked
 
     def check(answer: Json) -> None:
-        for key, response in debate.responses(answer).items():
+        reply = decode(Reply, answer)
+        for key, response in reply.responses.items():
             if not response.reason.strip():
                 raise CouncilError(
                     Message("responses.{key} has no reason.", key=key), "Say why you accept or reject it."
                 )
-            if response.decision == "accept" and not answer["edits"]:
+            if response.decision == "accept" and not reply.edits:
                 raise CouncilError(
                     Message("{key} is accepted, but there are no edits.", key=key), "Revise the plan, or reject it."
                 )
-        _applies(state.versions[-1], answer["edits"])
+        _applies(state.versions[-1], reply.edits)
 
     response = closed({"reason": TEXT, "decision": one_of("accept", "reject")})
     answer = {
@@ -120,7 +122,7 @@ def _author_job(plan: Plan, state: Debate) -> Job:
     return job._replace(for_caller=True, check=check)
 
 
-def _applies(text: str, edits: Sequence[Json]) -> None:
+def _applies(text: str, edits: Sequence[Edit]) -> None:
     if not editing.revised(editing.of(text), edits).shown.strip():
         raise CouncilError("The edits leave the plan empty.", "Keep the plan, and revise it.")
 

@@ -94,7 +94,7 @@ def read(plan: Plan, events: Events) -> list[Round]:
 
 
 def ideas(plan: Plan, events: Events) -> dict[str, Idea]:
-    return {seat.role: decode(Idea, one) for seat in plan.of_kind("creator") if (one := events.answer(seat.role))}
+    return {seat.role: one for seat in plan.of_kind("creator") if (one := events.answer_as(Idea, seat.role))}
 
 
 def unscored(plan: Plan, events: Events) -> list[Finding]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import re
 
-from council.base.jsondata import decode
 from council.base.resources import say
 from council.engine.protocol import Protocol
 from council.judging import corrections, duplicates, findings, ledger, proofs, rules
@@ -147,8 +146,8 @@ def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
     """Whatever the fresh reader raises is new, even in the words of a claim that was closed."""
     marks = re.compile(rf"<{mark(plan)} \d+>|</{mark(plan)}>")
     raised = [
-        decode(Raised, {key: marks.sub("", value) if isinstance(value, str) else value for key, value in item.items()})
-        for item in (events.answer("fresh-reader") or {}).get("findings", [])
+        Raised._make(marks.sub("", value) if isinstance(value, str) else value for value in item)
+        for item in answers.raised(events.answer("fresh-reader"))
     ]
     found = findings.read(plan, "fresh-reader", NEW, raised, carried.numbered + 1)
     blockers = [item for item in found if item.severity == "blocker"]

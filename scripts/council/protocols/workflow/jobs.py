@@ -13,7 +13,8 @@ from council.engine.prompting import fence, one_line
 from council.model.plan import Job, Plan, Seat
 from council.model.verdict import Finding
 from council.protocols.workflow import templates
-from council.protocols.workflow.runs import Item, Response, Run, Status
+from council.protocols.workflow.records import Response, Status
+from council.protocols.workflow.runs import Item, Run
 from council.protocols.workflow.templates import VERIFIER, Template, Worker
 
 ROLES: dict[str, str] = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -22,7 +22,8 @@ from council.model.events import Answered, Events, PatchChecked
 from council.model.plan import Job, Plan
 from council.model.verdict import Finding
 from council.protocols.workflow.jobs import JobMaker, item_text
-from council.protocols.workflow.runs import Bout, Item, Proposal, Response, Run, Work
+from council.protocols.workflow.records import ItemResult, Judgement, Writing
+from council.protocols.workflow.runs import Bout, Item, Proposal, Run, Work
 from council.protocols.workflow.templates import ENDS, FINDING_LETTERS, Details, Phase, Shape, Template
 
 Outcome = tuple[Run, list[Job]]
@@ -37,10 +38,10 @@ class Stage(NamedTuple):
     def maker(self, shown: Run) -> JobMaker:
         return JobMaker(self.plan, self.template, self.phase.shape, shown)
 
-    def said(self, key: str) -> tuple[Work, ...]:
+    def said(self, text_of: Callable[[Writing], str]) -> tuple[Work, ...]:
         """That text from each of the phase's workers who gave one."""
-        answers = {worker.name: self.events.answer(worker.name) for worker in self.phase.workers}
-        return tuple(Work(job_id, answer[key]) for job_id, answer in answers.items() if answer and answer[key].strip())
+        given = {worker.name: self.events.answer_as(Writing, worker.name) for worker in self.phase.workers}
+        return tuple(Work(name, text_of(one)) for name, one in given.items() if one and text_of(one).strip())
 
     def say(self, key: str, **values: object) -> str:
         return say(self.plan.language, f"workflow.{key}", **values)
@@ -48,19 +49,19 @@ class Stage(NamedTuple):
 
 def raised(plan: Plan, events: Events, job_id: str, letter: str) -> list[Finding]:
     """A job's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
-    answer = events.answer(job_id) or {}
-    return [
-        item._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=item.claim))
-        if entry.get("taste")
-        else item
-        for item, entry in zip(read_findings(plan, job_id, letter, answers.raised(answer)), answer.get("findings", ()))
+    given = [
+        one._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=one.claim))
+        if one.taste
+        else one
+        for one in answers.raised(events.answer(job_id))
     ]
+    return read_findings(plan, job_id, letter, given)
 
 
 def _notes(stage: Stage, run: Run) -> Outcome:
     maker = stage.maker(run)
     jobs = [maker.job(worker, {"report": TEXT}) for worker in stage.phase.workers]
-    return run._replace(notes=run.notes + stage.said("report")), jobs
+    return run._replace(notes=run.notes + stage.said(lambda one: one.report)), jobs
 
 
 def _review(stage: Stage, run: Run) -> Outcome:
@@ -68,35 +69,32 @@ def _review(stage: Stage, run: Run) -> Outcome:
     jobs = [maker.job(worker, {"findings": maker.findings(), "coverage": TEXT}) for worker in workers]
     letters = dict(zip(stage.template.reviewers, FINDING_LETTERS))
     found = [item for one in workers for item in raised(stage.plan, stage.events, one.name, letters[one.name])]
-    return run._replace(notes=run.notes + stage.said("coverage"), findings=(*run.findings, *found)), jobs
+    return run._replace(notes=run.notes + stage.said(lambda one: one.coverage), findings=(*run.findings, *found)), jobs
 
 
 def _synthesis(stage: Stage, run: Run) -> Outcome:
     job = stage.maker(run).job(stage.phase.workers[0], {"deliverable": TEXT})
-    answer = stage.events.answer(job.id)
-    return run._replace(deliverable=answer["deliverable"]) if answer else run, [job]
+    answer = stage.events.answer_as(Writing, job.id)
+    return run._replace(deliverable=answer.deliverable) if answer else run, [job]
 
 
 def _revise(stage: Stage, run: Run) -> Outcome:
     response = closed({"reason": TEXT, "action": one_of("applied", "declined")})
     answer = {"deliverable": TEXT, "responses": closed({item.id: response for item in run.findings})}
     job = stage.maker(run).job(stage.phase.workers[0], answer)._replace(check=_check_responses)
-    if given := stage.events.answer(job.id):
-        run = run._replace(deliverable=given["deliverable"], revision=given["deliverable"], responses=_responses(given))
+    if given := stage.events.answer_as(Writing, job.id):
+        run = run._replace(deliverable=given.deliverable, revision=given.deliverable, responses=given.responses)
     return run, [job]
 
 
-def _responses(answer: Json) -> dict[str, Response]:
-    return {finding: decode(Response, one) for finding, one in answer["responses"].items()}
-
-
 def _check_responses(answer: Json) -> None:
-    for finding, response in _responses(answer).items():
+    revision = decode(Writing, answer)
+    for finding, response in revision.responses.items():
         if not response.reason.strip():
             raise CouncilError(
                 Message("responses.{finding}.reason is empty.", finding=finding), "Say what you changed, or why not."
             )
-        if response.action == "applied" and not answer["deliverable"].strip():
+        if response.action == "applied" and not revision.deliverable.strip():
             raise CouncilError(
                 Message("{finding} is called applied, but deliverable is empty.", finding=finding),
                 "Give the revised text.",
@@ -108,21 +106,26 @@ def _classify(stage: Stage, run: Run) -> Outcome:
     entry = closed({"quote": TEXT, "title": TEXT, "reason": TEXT, "class": one_of(*classes)})
     meanings = bullets(f"{one.name}: {one.meaning}" for one in classes.values())
     job = stage.maker(run).job(stage.phase.workers[0], {"items": array(entry)}, classes=meanings)
-    listed: dict[tuple[str, str], Json] = {}
-    for one in (stage.events.answer(job.id) or {}).get("items", ()):
-        key = (one_line(one["title"]), one_line(one["quote"]))
-        if key not in listed or classes[one["class"]].end == "escalated":  # A repeat must not hide an escalation.
-            listed[key] = one
-    finder = Finder(stage.plan.material, (request.topic, *request.constraints))
+    listed: dict[tuple[str, str], Item] = {}
+    for item in _listed(stage.events.answer(job.id) or {}):
+        item, key = item._replace(end=classes[item.item_class].end), (item.title, item.quote)
+        if key not in listed or item.end == "escalated":  # A repeat must not hide an escalation.
+            listed[key] = item
+    finder, most = Finder(stage.plan.material, (request.topic, *request.constraints)), stage.template.max_items
     items, taken = [], 0
-    for number, ((title, quote), one) in enumerate(listed.items(), 1):
-        end, reason = classes[one["class"]].end, one["reason"]
-        if not end:
+    for number, item in enumerate(listed.values(), 1):
+        if not item.end:
             taken += 1
-            if taken > stage.template.max_items:
-                end, reason = "deferred", stage.say("item.over", most=stage.template.max_items)
-        items.append(Item(number, title, quote, one["class"], finder.find(quote).grounded, end, reason))
+            if taken > most:
+                item = item._replace(end="deferred", reason=stage.say("item.over", most=most))
+        items.append(item._replace(number=number, grounded=finder.find(item.quote).grounded))
     return run._replace(items=tuple(items)), [job]
+
+
+def _listed(answer: Json) -> Iterator[Item]:
+    """A classifier's items, not yet numbered. `decode` cannot read them, since no field may be named `class`."""
+    for one in answer.get("items", ()):
+        yield Item(0, one_line(one["title"]), one_line(one["quote"]), one["class"], reason=one["reason"])
 
 
 def _each(stage: Stage, run: Run) -> Outcome:
@@ -132,9 +135,9 @@ def _each(stage: Stage, run: Run) -> Outcome:
             job_id, worker = f"{stage.phase.name}-{item.number}", stage.phase.takers(item.item_class)[0]
             given = [fence("your item", item_text(item), stage.plan.seed)]
             jobs.append(maker.job(worker, {"result": TEXT, "reason": TEXT, "end": one_of(*ENDS)}, job_id, given))
-            if answer := stage.events.answer(job_id):
-                result = [Work(stage.phase.name, answer["result"])] if answer["result"].strip() else []
-                item = item._replace(end=answer["end"], reason=answer["reason"], results=(*item.results, *result))
+            if answer := stage.events.answer_as(ItemResult, job_id):
+                result = [Work(stage.phase.name, answer.result)] if answer.result.strip() else []
+                item = item._replace(end=answer.end, reason=answer.reason, results=(*item.results, *result))
             elif stage.events.settled(job_id):
                 item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=job_id))
             else:
@@ -146,7 +149,7 @@ def _each(stage: Stage, run: Run) -> Outcome:
 def _candidates(stage: Stage, run: Run) -> Outcome:
     maker = stage.maker(run)
     jobs = [maker.job(worker, {"candidate": TEXT}) for worker in stage.phase.workers]
-    return run._replace(candidates=stage.said("candidate")), jobs
+    return run._replace(candidates=stage.said(lambda one: one.candidate)), jobs
 
 
 def _pairwise(stage: Stage, run: Run) -> Outcome:
@@ -159,9 +162,9 @@ def _pairwise(stage: Stage, run: Run) -> Outcome:
         job_id = f"{judge.name}-{one}-{other}"
         given = [fence("first candidate", texts[first], seed), fence("second candidate", texts[second], seed)]
         jobs.append(maker.job(judge, {"reason": TEXT, "better": one_of("first", "second", "neither")}, job_id, given))
-        if answer := stage.events.answer(job_id):
-            votes[first, second] = {"first": first, "second": second}.get(answer["better"], "")
-            reasons[first, second] = Work(first, answer["reason"])
+        if answer := stage.events.answer_as(Judgement, job_id):
+            votes[first, second] = {"first": first, "second": second}.get(answer.better, "")
+            reasons[first, second] = Work(first, answer.reason)
     if not all(stage.events.settled(job.id) for job in jobs):
         return run, jobs
     bouts = []
@@ -192,11 +195,9 @@ def _patch(stage: Stage, run: Run) -> Outcome:
         job_id = f"{worker.name}-{number}"
         job = stage.maker(run).job(worker, shape, job_id, round=number, rounds=stage.template.max_rounds)
         jobs.append(job._replace(check=attach))
-        if not (answer := stage.events.answer(job_id)):
+        if not (proposal := stage.events.answer_as(Proposal, job_id)):
             break
-        proposal = Proposal(
-            job_id, answer["explanation"], answer["patch"], tuple(answer["paths"]), answer["verify"], checks.get(job_id)
-        )
+        proposal = proposal._replace(job=job_id, check=checks.get(job_id))
         run = run._replace(proposals=(*run.proposals, proposal))
         if proposal.status not in ("failed", "refused"):
             break

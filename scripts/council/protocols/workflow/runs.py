@@ -1,13 +1,11 @@
 """What a workflow's phases have produced so far. Each phase reads a Run, and adds to it."""
 
-from typing import Literal, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from council.material import secrets
 from council.model.events import PatchChecked
 from council.model.verdict import Finding
-from council.protocols.workflow.templates import End
-
-Status = Literal["pass", "advisory", "needs-waiver", "blocked"]
+from council.protocols.workflow.records import End, Response
 
 
 class Work(NamedTuple):
@@ -40,11 +38,11 @@ class Bout(NamedTuple):
 class Proposal(NamedTuple):
     """One round's patch, and what `safe-write` made of it."""
 
-    job: str
     explanation: str
     patch: str
     paths: tuple[str, ...]
-    command: str
+    verify: str  # The command that is to check it.
+    job: str = ""
     check: Optional[PatchChecked] = None
 
     @property
@@ -61,20 +59,6 @@ class Proposal(NamedTuple):
         if not self.patch:
             return "declined"
         return self.check.status if self.check else "proposed"
-
-
-class Response(NamedTuple):
-    reason: str
-    action: Literal["applied", "declined"]
-
-
-class Conclusion(NamedTuple):
-    """The verifier's answer, apart from its findings and rulings."""
-
-    status: Status
-    summary: str = ""
-    verification: tuple[str, ...] = ()
-    next_step: str = ""
 
 
 class Run(NamedTuple):

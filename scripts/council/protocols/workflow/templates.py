@@ -10,10 +10,10 @@ from council.base.messages import Message
 from council.material.originals import Originals
 from council.model.plan import DOMAINS, Plan
 from council.model.terms import Domain
+from council.protocols.workflow.records import End
 
 LIMITS = {"max_items": 200, "max_rounds": 10}
 VERIFIER = "verifier"
-End = Literal["", "done", "escalated", "deferred"]  # Empty while an item is being worked on.
 ENDS = ("done", "escalated", "deferred")
 Shape = Literal["notes", "review", "synthesis", "revise", "classify", "each", "candidates", "pairwise", "patch"]
 # Each shape of phase, with the fewest and the most workers that it takes.

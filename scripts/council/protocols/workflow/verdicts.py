@@ -13,7 +13,8 @@ from council.model.events import Events, ReceiptAdded, Waived, to_stored
 from council.model.plan import SESSION, Plan
 from council.model.verdict import Check, Envelope, Finding, Section, Verdict
 from council.protocols.workflow.phases import raised
-from council.protocols.workflow.runs import Conclusion, Item, Proposal, Run
+from council.protocols.workflow.records import Conclusion, Receipt
+from council.protocols.workflow.runs import Item, Proposal, Run
 from council.protocols.workflow.templates import VERIFIER, Details, Template
 
 
@@ -24,7 +25,7 @@ def _say(plan: Plan, key: str, /, **values: object) -> str:
 def ask_to_write(plan: Plan, proposal: Proposal) -> str:
     allowed = [f"./{path}" if path.startswith("-") else path for path in proposal.paths]
     words = ["safe-write", "--root", plan.details_as(Details).repository, "--patch", f"{SESSION}/{proposal.file}"]
-    words += ["--allowed", *allowed, "--verify", proposal.command, "--session", SESSION]
+    words += ["--allowed", *allowed, "--verify", proposal.verify, "--session", SESSION]
     return f"{_say(plan, 'pause.patch')}\n{resources.command(*words, '--approval', 'approve-write')}"
 
 
@@ -43,14 +44,10 @@ def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bo
     links = [(blocker, ruling.original) for blocker, ruling in rulings.items() if ruling.original]
     blockers = ledger.merge([item for item in found if item.severity == "blocker"], links)
     if ended:
-        blockers += _shortfalls(plan, template, run, _conclusion(events), any(item.holds for item in blockers))
+        held = any(item.holds for item in blockers)
+        blockers += _shortfalls(plan, template, run, events.answer_as(Conclusion, VERIFIER), held)
     improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
     return rules.standing(plan, events, blockers + ledger.by_weight(improvements, blockers))
-
-
-def _conclusion(events: Events) -> Conclusion | None:
-    answer = events.answer(VERIFIER)
-    return decode(Conclusion, answer) if answer else None
 
 
 def _ruled(plan: Plan, run: Run, item: Finding, ruling: Ruling | None) -> Finding:
@@ -73,7 +70,7 @@ def _shortfalls(plan: Plan, template: Template, run: Run, answer: Conclusion | N
 
 
 def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool) -> Verdict:
-    given = _conclusion(events) if ended else None
+    given = events.answer_as(Conclusion, VERIFIER) if ended else None
     answer = given or Conclusion("blocked")
     found = findings(plan, events, template, run, ended)
     held = any(item.holds for item in found)
@@ -90,7 +87,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
         deliverable=run.deliverable,
         choice=run.winner,
         notes=tuple(_notes(plan, template, run, given.status if given else None, status)),
-        sections=(*_work(plan, run), *_patches(plan, run), *(_receipt(plan, one) for one in receipts)),
+        sections=(*_work(plan, run), *_patches(plan, run), *(_receipt(plan, decode(Receipt, one)) for one in receipts)),
         outcome=outcome,
         rounds=len(run.proposals) if template.max_rounds else None,
         envelope=Envelope(template.name, status, deferred, receipts),
@@ -181,11 +178,9 @@ def _patches(plan: Plan, run: Run) -> Iterator[Section]:
         yield Section(title, proposal.explanation, tuple(checked), proposal.shown)
 
 
-def _receipt(plan: Plan, receipt: Json) -> Section:
-    lines = [
-        _say(plan, f"receipt.{one.get('disposition', 'open')}", claim=one["claim"], why=one.get("reason", ""))
-        for one in receipt["findings"]
-    ]
-    if "goal_delta" in receipt:
-        lines.append(_say(plan, "receipt.goal", text=receipt["goal_delta"]))
-    return Section(_say(plan, "receipt", **receipt), _say(plan, "receipt.verdict", **receipt), tuple(lines))
+def _receipt(plan: Plan, receipt: Receipt) -> Section:
+    lines = [_say(plan, f"receipt.{one.disposition}", claim=one.claim, why=one.reason) for one in receipt.findings]
+    if receipt.goal_delta:
+        lines.append(_say(plan, "receipt.goal", text=receipt.goal_delta))
+    title = _say(plan, "receipt", source=receipt.source)
+    return Section(title, _say(plan, "receipt.verdict", verdict=receipt.verdict), tuple(lines))
