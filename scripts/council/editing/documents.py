@@ -84,10 +84,8 @@ def word(choice: Choice, content: bytes, remarks: Sequence[Finding], comment: Ca
     hidden = secrets.spans(whole)
     now = text.of(whole, hidden)
     if text.of(whole).shown != whole:
-        raise CouncilError(
-            Message("{path} holds line ends that Word does not write.", path=choice.source.path),
-            "Save it again in Word.",
-        )
+        cause = Message("{path} holds line ends that Word does not write.", path=choice.source.path)
+        raise CouncilError(cause, "Save it again in Word.")
     growth = [0, *accumulate(end - start - len(secrets.MASK) for start, end in hidden)]
     masks = [start - grown for (start, _), grown in zip(hidden, growth)]
 

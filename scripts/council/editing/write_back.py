@@ -38,10 +38,8 @@ def changed(saved: str, change: Callable[[Text], Text]) -> str:
             raise CouncilError("An edit drops or repeats an embedded picture or other data.", "Leave it as it is.")
         after = "".join(piece + original for piece, original in zip(pieces, (*originals, "")))
     if after.count(secrets.MASK) > saved.count(secrets.MASK):
-        raise CouncilError(
-            Message("An edit would write {mask} where a value belongs.", mask=secrets.MASK),
-            "Leave such values as they are.",
-        )
+        cause = Message("An edit would write {mask} where a value belongs.", mask=secrets.MASK)
+        raise CouncilError(cause, "Leave such values as they are.")
     return after
 
 
@@ -56,9 +54,8 @@ def edited(content: bytes, encoding: str, change: Callable[[Text], Text]) -> byt
             return changed(saved, change).encode(exact)
     except UnicodeError:
         pass
-    raise CouncilError(
-        Message("The edited text cannot be saved exactly as {exact}.", exact=exact.upper()), "Save the file as UTF-8."
-    )
+    cause = Message("The edited text cannot be saved exactly as {exact}.", exact=exact.upper())
+    raise CouncilError(cause, "Save the file as UTF-8.")
 
 
 def replace(path: Path, content: bytes, original: Path | None = None) -> None:

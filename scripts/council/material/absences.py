@@ -1,4 +1,4 @@
-"""Tells a file that is gone from one that a re-review merely does not read. What cannot be shown to be gone is not."""
+"""Tells a file that is gone from one that a re-review merely does not read. In doubt, it counts as unread."""
 
 import os
 import re

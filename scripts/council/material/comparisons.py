@@ -33,7 +33,7 @@ def fixed_start(comparison: Comparison, ref: str) -> str:
 
 
 def _moves_with_head(folder: Path, ref: str) -> bool:
-    """As HEAD~1 does, and main while that is the current branch."""
+    """Whether a new commit changes what `ref` means: true of HEAD~1, and of main while it is checked out."""
     start = re.split(r"\.\.|[~^]", ref)[0]
     if start in ("", "HEAD", "@"):
         return True
@@ -50,10 +50,8 @@ def folder_of(bundle: Bundle) -> Path:
     """The top of the repository or, when confined, the part of it that is the workspace."""
     found = git.attempt(bundle.root, "rev-parse", "--show-toplevel")
     if "not a git repository" in found.error or (found.code == 0 and not found.text):
-        raise CouncilError(
-            Message("{root} is not in a git repository.", root=bundle.root),
-            Message("Run {--diff} in one, or name the files."),
-        )
+        cause = Message("{root} is not in a git repository.", root=bundle.root)
+        raise CouncilError(cause, Message("Run {--diff} in one, or name the files."))
     if found.code:
         raise git.failure("rev-parse", found)
     top = Path(os.path.realpath(found.text))

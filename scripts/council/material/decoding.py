@@ -55,9 +55,8 @@ def decode(data: bytes, name: str, encoding: str) -> str:
         as_utf8 = data.decode("utf-8", "ignore")
         if as_utf8 != text and as_utf8.encode() == data:
             hint = Message("Name only the files that are not UTF-8, as in {--encoding} FILE={name}.", name=encoding)
-            raise Unusable(
-                "encoding", Message("{name} is UTF-8 text, not {encoding}.", name=name, encoding=encoding.upper()), hint
-            )
+            cause = Message("{name} is UTF-8 text, not {encoding}.", name=name, encoding=encoding.upper())
+            raise Unusable("encoding", cause, hint)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -65,11 +64,8 @@ def not_in(encoding: str, name: str) -> Unusable:
     hint = Message(
         "Add {--encoding} {value}, with a name such as gbk or cp1252, or save it as UTF-8.", value=_for(name, "NAME")
     )
-    return Unusable(
-        "encoding",
-        Message("{name} is not {encoding} text.", name=name, encoding=encoding.upper().removesuffix("-SIG")),
-        hint,
-    )
+    cause = Message("{name} is not {encoding} text.", name=name, encoding=encoding.upper().removesuffix("-SIG"))
+    return Unusable("encoding", cause, hint)
 
 
 def _for(name: str, encoding: str) -> str:
@@ -92,13 +88,9 @@ def refuse_binary(start: bytes, name: str, encoding: str) -> None:
 
 def refuse_by_name(name: str) -> None:
     if hint := conversion(name):
-        raise Unusable(
-            "convert",
-            Message(
-                "{name} is a {suffix} file, which cannot be read.", name=name, suffix=Path(name).suffix[1:].upper()
-            ),
-            hint,
-        )
+        suffix = Path(name).suffix[1:].upper()
+        cause = Message("{name} is a {suffix} file, which cannot be read.", name=name, suffix=suffix)
+        raise Unusable("convert", cause, hint)
 
 
 def conversion(name: str) -> str:
@@ -119,14 +111,10 @@ def open_file(path: Path, name: str) -> BinaryIO:
     flags = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
     try:
         if not stat.S_ISREG(os.lstat(path).st_mode):
-            raise Unusable(
-                "special",
-                Message("{name} is not a regular file.", name=name),
-                "Save it to a file, or pipe it in with -.",
-            )
+            cause = Message("{name} is not a regular file.", name=name)
+            raise Unusable("special", cause, "Save it to a file, or pipe it in with -.")
         return open(path, "rb", opener=lambda target, usual: os.open(target, usual | flags))
     except OSError as error:
         hint = "Check the path and its permissions."
-        raise Unusable(
-            "unreadable", Message("Cannot read {name}: {reason}.", name=name, reason=reason(error)), hint
-        ) from None
+        cause = Message("Cannot read {name}: {reason}.", name=name, reason=reason(error))
+        raise Unusable("unreadable", cause, hint) from None

@@ -33,12 +33,10 @@ def gather(request: Request, sees_images: bool = False) -> Material:
         bundle.check_size()
         if not bundle.sources and not bundle.omissions:
             if request.diff:
-                raise CouncilError(
-                    Message("There are no changes in {--diff} {diff}.", diff=request.diff), "Name an earlier commit."
-                )
-            raise CouncilError(
-                "There are no uncommitted changes.", Message("Name a base, as in {--diff} main or {--diff} HEAD~1.")
-            )
+                cause = Message("There are no changes in {--diff} {diff}.", diff=request.diff)
+                raise CouncilError(cause, "Name an earlier commit.")
+            hint = Message("Name a base, as in {--diff} main or {--diff} HEAD~1.")
+            raise CouncilError("There are no uncommitted changes.", hint)
     _add_named(bundle, request.files)
     if request.text:
         text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", request.text).removeprefix("\ufeff").replace("\r\n", "\n")
@@ -72,12 +70,9 @@ def gather(request: Request, sees_images: bool = False) -> Material:
 def decode(data: bytes, name: str, encoding: str) -> str:
     """Standard input as text."""
     if len(data) > MAX_BYTES:
-        raise CouncilError(
-            Message(
-                "{name} is over the limit of {max_characters:,} characters.", name=name, max_characters=MAX_CHARACTERS
-            ),
-            "Give a part of it.",
-        )
+        limit = MAX_CHARACTERS
+        cause = Message("{name} is over the limit of {max_characters:,} characters.", name=name, max_characters=limit)
+        raise CouncilError(cause, "Give a part of it.")
     encoding = Encodings(encoding, "").of(name)
     return changed_file.decode(data, encoding) if _is_from_git(data) else decoding.decode(data, name, encoding)
 
@@ -202,6 +197,5 @@ def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
     if len(bundle.omissions) > len(lines):
         lines.append(Message("And {count:,} more.", count=len(bundle.omissions) - len(lines)))
     detail = joined(" ", lines) or Message("{names} is empty.", names=", ".join(request.files))
-    return CouncilError(
-        Message("There is nothing to review. {detail}", detail=detail), "Name a text file, a document or an image."
-    )
+    cause = Message("There is nothing to review. {detail}", detail=detail)
+    return CouncilError(cause, "Name a text file, a document or an image.")

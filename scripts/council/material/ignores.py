@@ -82,7 +82,6 @@ def _read(folder: Path, path: Path) -> list[IgnoreFile]:
         with path.open("rb") as file:
             lines = file.read(_MAX_BYTES).decode("utf-8-sig", "replace").splitlines()
     except OSError as error:  # Going on would send what it hides.
-        raise CouncilError(
-            Message("Cannot read {path}: {reason}.", path=path, reason=reason(error)), "Check its permissions."
-        ) from None
+        cause = Message("Cannot read {path}: {reason}.", path=path, reason=reason(error))
+        raise CouncilError(cause, "Check its permissions.") from None
     return [IgnoreFile(folder, globs.parse(lines))]

@@ -20,11 +20,8 @@ def add(bundle: Bundle, path: Path, name: str) -> None:
         cause = Message("{name} is not a PNG, JPEG, GIF or WebP image.", name=name)
         raise decoding.Unusable("damaged", cause, "Save it again in one of those formats.")
     if path.stat().st_size > MAX_BYTES:
-        raise decoding.Unusable(
-            "oversized",
-            Message("{name} is larger than {max_bytes} MiB.", name=name, max_bytes=MAX_BYTES // 2**20),
-            "Scale it down.",
-        )
+        cause = Message("{name} is larger than {max_bytes} MiB.", name=name, max_bytes=MAX_BYTES // 2**20)
+        raise decoding.Unusable("oversized", cause, "Scale it down.")
     bundle.images[name] = str(path)
 
 

@@ -38,9 +38,8 @@ class Originals(NamedTuple):
         given = Path(self.root, name) if self.confined else os.path.expanduser(name)
         path = Path(os.path.realpath(given) if "\0" not in name else "")
         if self.confined and not path.is_relative_to(self.root):
-            raise CouncilError(
-                Message("The template {name} is outside the workspace.", name=name), "Copy it into the workspace."
-            )
+            cause = Message("The template {name} is outside the workspace.", name=name)
+            raise CouncilError(cause, "Copy it into the workspace.")
         if not os.path.isfile(path):
             raise missing
         return jsondata.parse(files.read_text(path, MAX_TEMPLATE_BYTES), name)

@@ -84,9 +84,8 @@ def _unfinished(plan: Plan) -> Session | None:
 def _resumed(session: Session, call: Call, gauge: gauging.Gauge) -> Json:
     with _turn(session, call):
         if session.running:
-            raise CouncilError(
-                Message("Session {id} is already running.", id=session.id), "`status` shows how far it is.", FAILED
-            )
+            cause = Message("Session {id} is already running.", id=session.id)
+            raise CouncilError(cause, "`status` shows how far it is.", FAILED)
         providers.check_resume(session.plan.request.thread_id, call.thread_id)
         if any(not scheduler.left_to_thread(session, job) for job in session.waiting()):
             readiness.check(session.plan)
@@ -159,15 +158,12 @@ def record(call: Call) -> Json:
 def _record_own(session: Session, call: Call) -> None:
     seat, answer = call.arguments["seat"].strip().lower(), call.arguments["answer"]
     if session.events.settled(seat):
-        raise CouncilError(
-            Message("{seat} is already {status}.", seat=seat, status=fixed(session.events.status(seat))),
-            "convene({session}) goes on.",
-        )
+        cause = Message("{seat} is already {status}.", seat=seat, status=fixed(session.events.status(seat)))
+        raise CouncilError(cause, "convene({session}) goes on.")
     if any(job.id == seat and not scheduler.left_to_thread(session, job) for job in runner.step(session).jobs):
         hint = "convene({session}) asks it; add skip to go on without it."
-        raise CouncilError(
-            Message("{seat} is an independent seat, so this thread cannot answer for it.", seat=seat), hint
-        )
+        cause = Message("{seat} is an independent seat, so this thread cannot answer for it.", seat=seat)
+        raise CouncilError(cause, hint)
     seen = Observed("thread", call.told(TURN, "model"), call.told(TURN, "reasoning_effort"), thread_id=call.thread_id)
     runner.record(session, seat, answer if isinstance(answer, str) else jsondata.dumps(answer), seen)
 

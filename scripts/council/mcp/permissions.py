@@ -42,9 +42,8 @@ def check_request(request: Request) -> None:
     for name in (*request.files, *template) if denied else ():
         path = Path(os.path.realpath(os.path.join(root, name.replace("\0", ""))))
         if path.is_relative_to(root) and globs.covers(denied, path.relative_to(root).as_posix(), path.is_dir()):
-            raise CouncilError(
-                Message("This thread's permission profile does not let it read {name}.", name=name), REMEDY
-            )
+            cause = Message("This thread's permission profile does not let it read {name}.", name=name)
+            raise CouncilError(cause, REMEDY)
 
 
 def check_session(call: Call, plan: Plan) -> None:

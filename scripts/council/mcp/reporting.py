@@ -29,9 +29,8 @@ def locate(call: Call, name: str) -> Path:
     except ValueError:
         raise CouncilError("That is not a session's name.", "Give the `session` that run returned.") from None
     if not path.is_relative_to(root):
-        raise CouncilError(
-            Message("The tools open only the sessions in {root}.", root=root), "Use the command line for any other."
-        )
+        cause = Message("The tools open only the sessions in {root}.", root=root)
+        raise CouncilError(cause, "Use the command line for any other.")
     return path
 
 
@@ -76,9 +75,8 @@ def report(call: Call) -> Json:
         text = pages.markdown(verdicts.page(session.plan, runner.result(session, "tools")))
     parts, number = paged(text), given.get("page", 1)
     if number > len(parts):
-        raise CouncilError(
-            Message("There is no page {number}.", number=number), Message("The last is {count}.", count=len(parts))
-        )
+        cause = Message("There is no page {number}.", number=number)
+        raise CouncilError(cause, Message("The last is {count}.", count=len(parts)))
     return {"session": str(session.path), "page": number, "pages": len(parts), "text": parts[number - 1]}
 
 

@@ -49,12 +49,9 @@ def _action(given: Json, takes: dict[str, tuple[str, ...]]) -> str:
     for key in given:
         if key not in ("action", *takes[action]):
             fitting = joined(" or ", (name for name, keys in takes.items() if key in keys))
-            raise CouncilError(
-                Message("The action {action} does not take `{key}`.", action=action, key=key),
-                Message("Leave it out, or use {fitting}.", fitting=fitting),
-            )
+            cause = Message("The action {action} does not take `{key}`.", action=action, key=key)
+            raise CouncilError(cause, Message("Leave it out, or use {fitting}.", fitting=fitting))
     if "role" in takes[action] and "all" not in takes[action] and "role" not in given:
-        raise CouncilError(
-            Message("The action {action} needs `role`.", action=action), "The action list names the roles."
-        )
+        cause = Message("The action {action} needs `role`.", action=action)
+        raise CouncilError(cause, "The action list names the roles.")
     return action

@@ -31,7 +31,7 @@ def totals(estimate: Estimate) -> Json:
 
 
 def needs_consent(plan: Plan) -> bool:
-    """Whether even a scaffold needs it. A lone Chairman's does not: it dispatches nobody until it is run."""
+    """Whether `init` must ask for consent. For a lone Chairman it need not: nobody is dispatched until `run`."""
     return [seat.kind for seat in plan.seats] != ["chairman"] or plan.request.token_budget == "expanded"
 
 

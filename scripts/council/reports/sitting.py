@@ -10,7 +10,7 @@ from council.model.verdict import Attendance
 
 
 def lines(seats: Sequence[Attendance], language: str, name: Callable[[str], str]) -> list[str]:
-    """Of the seats that a model answered for us. `name` gives a role's name."""
+    """Which model answered for which seats. `name` gives a role's name."""
     sat = [seat for seat in seats if seat.via != "demo" and (seat.observed or seat.via in ("exec", "native"))]
     groups = _grouped(sat, language, name, lambda seat: _model(seat, language))
     each = [say(language, "models.seats", model=model, who=who) for model, who in groups.items()]

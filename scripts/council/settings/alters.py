@@ -37,17 +37,13 @@ def instructions(role_ids: Iterable[str], config_root: str = "") -> dict[str, st
         if role_id not in entries or not roles.every()[role_id].takes_alter:
             continue
         alter = _describe(roles.find(role_id), entries[role_id])
-        if alter["problem"]:
-            cause = Message(
-                "{path}, role {role_id}: {problem}",
-                path=ALTERS.path(config_root),
-                role_id=role_id,
-                problem=alter["problem"],
+        if problem := alter["problem"]:
+            path = ALTERS.path(config_root)
+            cause = Message("{path}, role {role_id}: {problem}", path=path, role_id=role_id, problem=problem)
+            hint = Message(
+                "Use `alters configure --role {role_id}` or `alters reset --role {role_id}`.", role_id=role_id
             )
-            raise CouncilError(
-                cause,
-                Message("Use `alters configure --role {role_id}` or `alters reset --role {role_id}`.", role_id=role_id),
-            )
+            raise CouncilError(cause, hint)
         if alter["enabled"]:
             lines[role_id] = alter["compiled_instruction"]
     return lines
@@ -112,15 +108,12 @@ def _not_tunable(role: roles.Role) -> str:
 def _checked(fields: Json) -> Json:
     """The fields that a user gave, cleaned, within their limits and past the guard."""
     if not fields:
-        raise CouncilError(
-            "There is nothing to change.", Message("Give a field, such as {--tone} or {--domain-focus}.")
-        )
+        cause = "There is nothing to change."
+        raise CouncilError(cause, Message("Give a field, such as {--tone} or {--domain-focus}."))
     change = _cleaned(schema.check(fields, _FIELDS, Message("The alter")))
     if len(change.get("extra_checks", ())) > MAX_CHECKS:
-        raise CouncilError(
-            Message("An alter holds at most {max_checks} extra checks.", max_checks=MAX_CHECKS),
-            "Keep the ones that matter most.",
-        )
+        cause = Message("An alter holds at most {max_checks} extra checks.", max_checks=MAX_CHECKS)
+        raise CouncilError(cause, "Keep the ones that matter most.")
     for field, text in texts(change):
         if len(text) > LIMITS[field]:
             cause = Message(
@@ -211,9 +204,8 @@ def texts(dimensions: Json) -> list[tuple[str, str]]:
 
 def _guard(dimensions: Json) -> None:
     if sum(len(text) for _, text in texts(dimensions)) > MAX_STORED:
-        raise CouncilError(
-            Message("The alter is longer than {max_stored:,} characters.", max_stored=MAX_STORED), "Shorten it."
-        )
+        cause = Message("The alter is longer than {max_stored:,} characters.", max_stored=MAX_STORED)
+        raise CouncilError(cause, "Shorten it.")
     for field, text in texts(dimensions):
         if objection := alter_guard.objection(text):
             raise CouncilError(

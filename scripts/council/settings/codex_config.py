@@ -67,10 +67,8 @@ def check_provider(name: str, config: Config) -> None:
     define = Message(
         "Providers are defined under [model_providers] in {path}.", path=places.codex_home() / "config.toml"
     )
-    raise CouncilError(
-        Message('Codex has no provider "{name}".', name=name[:100]),
-        Message("{near} {define}", near=suggest(name, known), define=define),
-    )
+    cause = Message('Codex has no provider "{name}".', name=name[:100])
+    raise CouncilError(cause, Message("{near} {define}", near=suggest(name, known), define=define))
 
 
 def is_openai_model(name: str) -> bool:

@@ -51,10 +51,8 @@ class Models(NamedTuple):
         if effort in efforts:
             return effort
         if effort in self.efforts(INHERIT):
-            raise CouncilError(
-                Message('{model} has no reasoning effort "{effort}".', model=model, effort=effort),
-                Message("Choose from: {names}.", names=", ".join(efforts)),
-            )
+            cause = Message('{model} has no reasoning effort "{effort}".', model=model, effort=effort)
+            raise CouncilError(cause, Message("Choose from: {names}.", names=", ".join(efforts)))
         raise CouncilError(Message('There is no reasoning effort "{name}".', name=name[:100]), suggest(effort, efforts))
 
     def fit_effort(self, effort: str, model: str) -> str:

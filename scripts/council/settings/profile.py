@@ -112,9 +112,8 @@ def store(values: Json, config_root: str = "", language: str = "en") -> Json:
     if effort := change.get("reasoning"):
         change["reasoning"] = models.installed().find_effort(effort, change.get("typical_model") or INHERIT)
     if INHERIT in (change.get("typical_model"), change.get("reasoning")):
-        raise CouncilError(
-            "A profile says what seats inherit, so it cannot inherit.", "Name your usual model and effort."
-        )
+        cause = "A profile says what seats inherit, so it cannot inherit."
+        raise CouncilError(cause, "Name your usual model and effort.")
     with storage.updating(PROFILE, config_root) as document:
         document["profile"].update(change)
         merged = _profile(document) or Profile()

@@ -103,9 +103,8 @@ def set_route(
                 _route(each, entry, available)
             except CouncilError as error:
                 mend = "" if model and reasoning else Message("A field is kept unless you give it too.")
-                raise CouncilError(
-                    Message("{id}: {cause}", id=each.id, cause=error.cause), joined(" ", (error.hint, mend))
-                ) from None
+                cause = Message("{id}: {cause}", id=each.id, cause=error.cause)
+                raise CouncilError(cause, joined(" ", (error.hint, mend))) from None
     routes = [_describe(each, entries[each.id], available) for each in chosen]
     return {"routes": routes, "path": str(ROUTING.path(config_root))}
 
@@ -150,10 +149,8 @@ def _route(role: roles.Role, override: Json, usual: models.Models, flag: str = "
     if provider and role.kind == "team":
         raise CouncilError("A team's agent uses its thread's provider.", "Name a provider for a council's roles only.")
     if (provider and not (flag or override.get("model"))) or (available is not usual and route.model == INHERIT):
-        raise CouncilError(
-            Message('A route to the provider "{provider}" needs one of its models.', provider=provider),
-            "Name the model too.",
-        )
+        cause = Message('A route to the provider "{provider}" needs one of its models.', provider=provider)
+        raise CouncilError(cause, "Name the model too.")
     if stored_effort:
         effort = available.find_effort(stored_effort, route.model)
     else:
@@ -168,9 +165,8 @@ def _refuse_misspelt_fields(override: Json) -> None:
         import difflib
 
         if near := difflib.get_close_matches(key[:100].lower(), fields, n=1, cutoff=0.7):
-            raise CouncilError(
-                Message('A route has no field "{key}".', key=key[:100]), Message('Rename it to "{near}".', near=near[0])
-            )
+            cause = Message('A route has no field "{key}".', key=key[:100])
+            raise CouncilError(cause, Message('Rename it to "{near}".', near=near[0]))
 
 
 def _describe(role: roles.Role, override: Json, available: models.Models) -> Json:

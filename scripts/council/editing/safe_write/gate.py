@@ -89,9 +89,8 @@ def write(order: Order, evidence: Path, stop: threading.Event) -> Result:
                 return result
             return _try(order, result.paths, evidence, stop)
     except files.Busy:
-        raise CouncilError(
-            Message("Another safe-write is at work in {top}.", top=order.tree.top), "Wait for it.", FAILED
-        ) from None
+        cause = Message("Another safe-write is at work in {top}.", top=order.tree.top)
+        raise CouncilError(cause, "Wait for it.", FAILED) from None
 
 
 def _lock_file(tree: Tree) -> Path:

@@ -59,14 +59,11 @@ def read(path: Path) -> Patch:
     with open(path, "rb") as file:
         saved = file.read(jsondata.MAX_BYTES + 1)
     if len(saved) > jsondata.MAX_BYTES:
-        raise CouncilError(
-            Message("{path} is larger than {max_bytes:,} bytes.", path=path, max_bytes=jsondata.MAX_BYTES),
-            "Split the patch.",
-        )
+        cause = Message("{path} is larger than {max_bytes:,} bytes.", path=path, max_bytes=jsondata.MAX_BYTES)
+        raise CouncilError(cause, "Split the patch.")
     if saved.startswith(decoding.WIDE_MARKS):
-        raise CouncilError(
-            Message("{path} is saved as UTF-16, which git cannot read.", path=path), "Use `git diff --output=FILE`."
-        )
+        cause = Message("{path} is saved as UTF-16, which git cannot read.", path=path)
+        raise CouncilError(cause, "Use `git diff --output=FILE`.")
     content = saved.removeprefix(codecs.BOM_UTF8)
     if content.count(b"\n") == content.count(b"\r\n"):  # Git ends its own lines with LF, so an editor did this.
         content = content.replace(b"\r\n", b"\n")

@@ -35,10 +35,8 @@ class Policy:
 
     def _allowing(self, entry: str) -> str:
         if not (name := self._from_top(self.tree.root / entry)):
-            raise CouncilError(
-                Message("--allowed {entry} is outside {top}.", entry=entry, top=self.tree.top),
-                "Name paths in that tree.",
-            )
+            cause = Message("--allowed {entry} is outside {top}.", entry=entry, top=self.tree.top)
+            raise CouncilError(cause, "Name paths in that tree.")
         return _anchored(_plain_brackets(_composed(name)))
 
     def _forbidding(self, entry: str) -> Iterator[str]:

@@ -53,10 +53,8 @@ class Package:
         zip64_record = end_record[0][-76:]
         size = zip64_record[40:48] if zip64_record.startswith(b"PK\x06\x06") else end_record[2][8:12]
         if end_record[1] and int.from_bytes(size, "little") > _MAX_DIRECTORY_BYTES:
-            raise Refusal(
-                "oversized",
-                Message("{max_directory_bytes} MiB of part names", max_directory_bytes=_MAX_DIRECTORY_BYTES // 2**20),
-            )
+            most = _MAX_DIRECTORY_BYTES // 2**20
+            raise Refusal("oversized", Message("{max_directory_bytes} MiB of part names", max_directory_bytes=most))
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except (zipfile.BadZipFile, NotImplementedError):
@@ -186,13 +184,10 @@ class Package:
         tags = markup.count(b"<")
         self._elements += _PART_COST + max(tags - markup.count(b"</"), tags // 2)
         self._attributes += markup.count(b"=")
-        if self._elements > _ELEMENTS * self._limit + 10_000 or self._attributes > _ATTRIBUTES * self._limit + 10_000:
-            raise Refusal(
-                "oversized",
-                Message(
-                    "{elements:,} elements of markup, or twice as many attributes", elements=_ELEMENTS * self._limit
-                ),
-            )
+        most = _ELEMENTS * self._limit
+        if self._elements > most + 10_000 or self._attributes > _ATTRIBUTES * self._limit + 10_000:
+            detail = Message("{elements:,} elements of markup, or twice as many attributes", elements=most)
+            raise Refusal("oversized", detail)
         return markup
 
 
@@ -207,10 +202,8 @@ def _chunks(markup: bytearray) -> Iterator[tuple[bytearray, bool]]:
         start, end = end, markup.find(b"<", end + _CHUNK)
         end = len(markup) if end < 0 else end
         if end - start > _MAX_TAG_BYTES:
-            raise Refusal(
-                "oversized",
-                Message("{max_tag_bytes} MiB in one piece of markup", max_tag_bytes=_MAX_TAG_BYTES // 2**20),
-            )
+            detail = Message("{max_tag_bytes} MiB in one piece of markup", max_tag_bytes=_MAX_TAG_BYTES // 2**20)
+            raise Refusal("oversized", detail)
         yield markup[start:end], end == len(markup)
 
 

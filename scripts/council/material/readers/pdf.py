@@ -77,7 +77,7 @@ def _write_page(page: str, markup: str, drawn: Ink | None, pictures: list[float]
 
 
 def _inks(path: Path, boxes: list[str]) -> Iterator[Ink | None]:
-    """Each page's, and then None without end. The program comes with pdftotext."""
+    """A picture of each page, then None for every page that was not drawn. pdftoppm comes with pdftotext."""
     program = shutil.which("pdftoppm")
     sizes = [max(map(float, size.groups())) for markup in boxes[:_PAGES_DRAWN] if (size := _SIZE.match(markup))]
     for first in range(0, len(sizes), _PAGES_AT_ONCE) if program else ():
@@ -99,7 +99,7 @@ def _boxes(line: str) -> list[Word]:
 
 
 def _words(line: list[Word], struck: dict[Word, str]) -> list[tuple[str, str]]:
-    """Each word as the layout has it, and with its scripts marked: 106 and 10^6. Small type beside large is one."""
+    """Each word as the layout has it, and with its scripts marked: 106 and 10^6. Smaller type may be a script."""
     words: list[tuple[str, str]] = []
     base = last = None
     for word in line:
@@ -179,7 +179,6 @@ def _output(command: list[str], path: Path, limit: int, padding: int) -> bytes:
         if failed and re.search(rb"password|Permission", log.read(2**16)):
             raise Refusal("encrypted")
     if failed:
-        raise Refusal(
-            "damaged", Message("pdftotext failed on it, or took more than {seconds} seconds", seconds=_SECONDS)
-        )
+        detail = Message("pdftotext failed on it, or took more than {seconds} seconds", seconds=_SECONDS)
+        raise Refusal("damaged", detail)
     return output

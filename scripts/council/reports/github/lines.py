@@ -24,7 +24,7 @@ class Lines(NamedTuple):
 
 
 class Diff:
-    """One file's."""
+    """One file's diff, and which of its lines GitHub shows."""
 
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
