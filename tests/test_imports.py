@@ -29,9 +29,9 @@ LATE_STANDARD = set(
 )
 # Modules of ours that are so slow to import that a short command must not pay for them.
 LATE_OWN = {
-    "codex_council": ("council.cli.options", "council.material.secrets"),
     "council.backends.codex.providers": ("council.backends.codex.logs",),
     "council.cli.closing": ("council.engine.revised",),
+    "council.cli.dispatch": ("council.cli.options", "council.material.secrets"),
     "council.cli.outputs": ("council.editing.write_back", "council.material.secrets"),
     "council.cli.recording": ("council.backends.subagents.collecting",),
     "council.cli.results": (

@@ -91,7 +91,7 @@ def _templates(text):
 
 def _of_help():
     table = resources.table("help")
-    texts = [codex_council.__doc__, table["start"], table["end"], *table["groups"].values()]
+    texts = [table["heading"], table["start"], table["end"], *table["groups"].values()]
     texts += [meaning for _, meaning in table["examples"]]
 
     def collect(parser, *_):

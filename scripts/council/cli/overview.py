@@ -13,13 +13,13 @@ from council.base.messages import Message
 from council.base.terminal import columns
 
 
-def text(heading: str, language: str) -> str:
+def text(language: str) -> str:
     """The first things to try, then every command under its group."""
     table, commands = resources.table("help"), resources.table("commands")
     width = max(map(len, commands))
     say = partial(translated, language)
     examples = columns([(line, say(meaning)) for line, meaning in table["examples"]])
-    sections = [say(heading), f"{say(table['start'])}:\n{_indented(examples.splitlines())}"]
+    sections = [say(table["heading"]), f"{say(table['start'])}:\n{_indented(examples.splitlines())}"]
     for group, title in table["groups"].items():
         members = [(name, one) for name, one in commands.items() if one.get("group", "more") == group]
         sections.append(
