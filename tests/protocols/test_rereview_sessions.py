@@ -94,6 +94,16 @@ class Rereview(CouncilTest):
         self.judge({"chairman": {"final_state": "needs-revision"}}, text=LONG, mode="fast")
         self.assertEqual(len(self.again(FIXED).opinions), 6)
 
+    def test_a_workspace_that_was_moved_keeps_its_brief_and_references(self):
+        self.write("COUNCIL.md", "British spelling.")
+        self.write("survey.md", "Visits went from 500 to 600.")
+        self.play(session := self.init("draft.md", "--reference", "survey.md"), lambda job, schema: fill(schema))
+        self.work = self.work.rename(self.work.with_name("moved"))
+        self.write("draft.md", FIXED)
+        estimate = self.cli("estimate", "--delta-from", session).stdout
+        self.assertRegex(estimate, "(?s)Material: draft.md.*COUNCIL.md.*survey.md")
+        self.assertNotIn("full council", estimate)
+
     def test_last_means_this_workspace(self):
         self.write("other/blog.md", FIXED)
         self.assertIn(

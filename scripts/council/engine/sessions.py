@@ -255,7 +255,20 @@ def earlier(wanted: Wanted, request: Request, protocols: Registry) -> Earlier:
     plan, events = session.plan, session.events
     done = session.protocol.step(plan, events).state == "done"
     verdict = session.protocol.verdict(plan, events)
+    if not os.path.exists(plan.request.root):
+        plan = _moved(plan, request.root)
     return Earlier(path, plan, events, verdict, done, lambda: _history(path, plan), lambda root: _files(plan, root))
+
+
+def _moved(plan: Plan, root: str) -> Plan:
+    """The workspace was moved or renamed, and its files are looked for in the present one."""
+    old = plan.request
+
+    def here(name: str) -> str:
+        return os.path.join(root, os.path.relpath(name, old.root)) if Path(name).is_relative_to(old.root) else name
+
+    files, references = (tuple(map(here, names)) for names in (old.files, old.references))
+    return plan._replace(request=old._replace(root=root, files=files, references=references))
 
 
 def _files(plan: Plan, root: str) -> tuple[str, ...]:
