@@ -252,6 +252,16 @@ class Word(CorrectingTest):
         self.assertNotIn("comment", self.session.plan.material.sources[0].text)
         self.assertEqual([one.replacement for one in verdict.findings if one.editable], ["library"])
 
+    def test_beside_other_files_each_command_that_is_offered_works(self):
+        self.write("notes.md", "Teh notes are here.")
+        script = {"ada": {"findings": [SLIPS[1], correction("Teh notes", "The notes")]}}
+        session = self.init("notes.md", "draft.docx")
+        self.play(session, lambda job, schema: fill(schema, **script.get(job["seat"], {})))
+        for command in self.json("apply", "--session", session)["commands"].values():
+            self.cli(*shlex.split(command)[2:])
+        self.assertEqual(self.read("notes.md"), "The notes are here.")
+        self.assertIn("We receive", readers.read("a.docx", (self.work / "draft-corrected.docx").read_bytes()).text)
+
     def test_write_and_damage_are_refused(self):
         self.assertIn("--output draft-corrected.docx", self.refused("apply", "--session", "last", "--write"))
         self.write("draft.docx", self.original[:300])

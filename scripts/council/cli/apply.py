@@ -20,6 +20,7 @@ from council.engine.applying import Revision, Selection
 from council.engine.sessions import Session
 from council.material.encodings import Encodings
 from council.model.plan import Source
+from council.model.verdict import Finding
 from council.reports import changes
 
 
@@ -143,7 +144,7 @@ def _reply(session: Session, selection: Selection, revisions: Sequence[Revision]
         lines.append(say("tracked", count=len(ready), comments=revisions[0].revised.comments, path=saved[0]))
     elif saved:
         lines.append(say("undone" if args.undo else "written", count=len(ready), paths=", ".join(saved)))
-    offers = dict(_offers(session, revisions, args, ready))
+    offers = dict(_offers(session, selection, revisions, args, ready))
     lines += [f"{say(f'next.{key}')}\n  {command}" for key, command in offers.items()]
     missed = any(one.error for one in revisions) or (args.only and not commented and (skipped or by_hand))
     code = FAILED if missed and (args.write or args.output) else 0
@@ -160,14 +161,20 @@ def _some(ids: Sequence[str]) -> str:
 
 
 def _offers(
-    session: Session, revisions: Sequence[Revision], args: argparse.Namespace, ready: Sequence[str]
+    session: Session,
+    selection: Selection,
+    revisions: Sequence[Revision],
+    args: argparse.Namespace,
+    ready: Sequence[str],
 ) -> Iterator[tuple[str, str]]:
     """The commands that come next, each under the name of its message."""
     if args.undo or not revisions:
         return
     first = next(one for one in revisions if not one.error)
     if not (args.write or args.output):
-        if applying.is_word(first.source) or first.path is None:
+        if len(revisions) > 1 and any(applying.is_word(one.source) for one in revisions):
+            yield from _file_by_file(session, selection, [one.source for one in revisions if not one.error])
+        elif applying.is_word(first.source) or first.path is None:
             yield "output", _command(session, args, "--output", changes.copy_name(first.source.path))
         elif ready:
             yield "write", _command(session, args, "--write")
@@ -183,6 +190,21 @@ def _offers(
         copy = [] if args.write else [args.output, *_encoding_flags(session, first.source, args.output)]
         elsewhere = ["--session-root", args.session_root] if args.session_root else []
         yield "rereview", resources.command("run", *copy, "--delta-from", str(session.path), *elsewhere)
+
+
+def _file_by_file(session: Session, selection: Selection, sources: Sequence[Source]) -> Iterator[tuple[str, str]]:
+    """Each Word document needs a copy, and so a command, of its own."""
+
+    def command(paths: Sequence[str], findings: Sequence[Finding], *more: str) -> str:
+        ids = ",".join(one.id for one in findings if one.path in paths)
+        return resources.command("apply", "--session", str(session.path), "--only", ids, *more)
+
+    documents = [one.path for one in sources if applying.is_word(one)]
+    findings = [*selection.edits, *selection.remarks]
+    if copies := [command([path], findings, "--output", changes.copy_name(path)) for path in documents]:
+        yield "output", "\n  ".join(copies)
+    if others := [one.path for one in sources if one.path not in documents]:
+        yield "write", command(others, selection.edits, "--write")
 
 
 def _encoding_flags(session: Session, source: Source, copy: str) -> list[str]:
