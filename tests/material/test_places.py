@@ -7,6 +7,8 @@ import unittest
 from council.material.quotes import Finder
 from council.model.plan import Material, Source
 from tests import ROOT
+from tests.material.readers.files import paragraph, run
+from tests.material.readers.samples.word import document
 from tests.support import CliTest, fill
 from tests.support.councils import improvement
 
@@ -42,6 +44,15 @@ class PlacesTest(CliTest):
         session = self.init(self.write("flats.md", PROSE), "--type", "compare", "--mode", "fast")
         self.play(session, lambda job, schema: fill(schema, findings=raised))
         self.assertEqual(len(self.json("finalize", "--session", session)["findings"]), 2)
+
+    def test_a_header_is_not_under_the_last_heading(self):
+        heading = '<w:p><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:r><w:t>Costs</w:t></w:r></w:p>'
+        data = document(heading + paragraph(run("The body")), ("a", "header", "hdr.xml"))
+        raised = [improvement("The body", "Say more."), improvement("Draft", "Is it final?")]
+        session = self.init(self.write("a.docx", data), "--mode", "fast")
+        self.play(session, lambda job, schema: fill(schema, findings=raised))
+        places = {one["quote"]: one["place"]["name"] for one in self.json("finalize", "--session", session)["findings"]}
+        self.assertEqual(places, {"The body": "Costs", "Draft": ""})
 
     def test_the_same_line_twice(self):
         cases = [

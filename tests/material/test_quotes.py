@@ -68,6 +68,10 @@ class FindTest(unittest.TestCase):
         for quote in (",", "...", "。", "a", "the", "和", "**"):
             self.assertIs(find(quote).grounded, False, quote)
 
+    def test_a_short_number_is_grounded_where_it_is_unique(self):
+        finder = Finder(Material((Source("a.xlsx", "A1: 45 | B1: 450 | C1: 12 | D1: 12\n"),)), [])
+        self.assertEqual([finder.find(quote).grounded for quote in ("45", "12", "50")], [True, False, False])
+
     def test_signs_without_a_word_are_grounded_where_they_are_exact_and_unique(self):
         finder = Finder(Material((Source("a.js", "f(() => {\n  } // ...\n});\ng({});\nh(a, b)\n"),)), [])
         for quote, line in {" } // ...": 2, "=> {": 1, "}  //": None, "});": None, ",": None, "...": None}.items():

@@ -237,9 +237,9 @@ class Finder:
         return _place(matches)
 
     def _sole_signs(self, quote: _Quote, path: str) -> Place:
-        """Signs with no word, such as "} // ...", point at something if they stand exactly so in one place only."""
+        """A short number, or signs such as "} // ...", point at something if they stand exactly so just once."""
         signs = "".join(quote.text.split())
-        if any(map(str.isalnum, signs)) or len(set(signs)) < 2:
+        if not signs.isdecimal() and (any(map(str.isalnum, signs)) or len(set(signs)) < 2):
             return Place(False)
         matches = [text.match(span) for text in self._named(path) or self._sources for span in text.exact(quote)]
         return _place(matches) if len(matches) == 1 else Place(False)

@@ -14,6 +14,7 @@ _CELL = r"(?:^| \| )([A-Z]{1,3}\d+): "
 # What a reader adds in front of a paragraph, and what it adds inside. Searching the file would find neither.
 _LABEL = r"\s*(?:#+ |- |\(?\w{1,4}(?:\.\d+)*[.)] |[\d.]+\.\d+ |\[[^\[\]]*\]:? ?|~~|\| )*"
 _ADDED = r"\[|~~|\^|_| \||\t| {3}"
+_MARGIN = r"\[(?:header|footer)\] |\[\^\d+\]: "  # These follow the body, and are not under its last heading.
 
 
 class Place(NamedTuple):
@@ -39,6 +40,8 @@ def of(plan: Plan, item: Finding, path: str, line: Optional[int]) -> Optional[Pl
         text, column = text[1:], column - 1
     above = bisect_right(source.landmarks, (row + 2,))
     kind, name = source.landmarks[above - 1][1:] if above and source.landmarks[above - 1].name else ("", "")
+    if kind == "heading" and any(re.match(_MARGIN, one) for one in lines[source.landmarks[above - 1].line : row + 1]):
+        kind, name = "", ""
     if kind == "sheet":
         return Place(kind, name, _cell(text, column if column >= 0 else text.find(item.quote.strip())))
     words = " ".join(re.split(_ADDED, re.sub(_LABEL, "", text[:500], count=1))[0].split()[:6])
