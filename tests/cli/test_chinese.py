@@ -105,13 +105,15 @@ class DoorsTest(CliTest):
         self.use_chinese_locale()
         self.assertNotRegex(self.cli("status", "--language", "en", code=2).stderr, HAN)
 
-    def test_models_and_usage_are_in_chinese_and_their_json_is_not(self):
+    def test_models_usage_and_the_dashboard_are_in_chinese_and_their_json_is_not(self):
         self.use_chinese_locale()
-        for args in (["models", "list"], ["models", "set", "--role", "sam", "--reasoning", "low"], ["usage"]):
+        self.init("--topic", "Tea?")
+        change = ["models", "set", "--role", "sam", "--reasoning", "low"]
+        for args in (["models", "list"], change, ["usage"], ["dashboard"]):
             with self.subTest(args):
                 printed = self.cli(*args).stdout
                 self.assertRegex(printed.splitlines()[0], HAN)
-                self.assertNotRegex(printed, r"\b(the|is|your|default|override|unknown|Chairman|tokens)\b")
+                self.assertNotRegex(printed, r"\b(the|is|your|default|override|unknown|incomplete|Chairman|tokens)\b")
                 self.assertNotRegex(json.dumps(self.json(*args), ensure_ascii=False), HAN)
 
     def test_json_keeps_its_keys_and_its_exit_code(self):

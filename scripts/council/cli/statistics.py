@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from council import protocols
 from council.base import files, jsondata, places, resources
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.language import translated
 from council.base.messages import Message
 from council.base.terminal import columns
 from council.cli import Reply, browser, options, outputs
@@ -73,7 +75,6 @@ def dashboard_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--state-root", default="", metavar="DIR", help="a state folder other than your own")
     options.add_flags(parser, "session_root")
     parser.add_argument("--html", action="store_true", help="a page with every session, and spending over time")
-    parser.add_argument("--language", choices=resources.LANGUAGES, help="of the page (default: that of the system)")
     parser.add_argument("--output", metavar="FILE", help="write it here, and not to standard output")
     browser.add_open(parser)
 
@@ -81,8 +82,6 @@ def dashboard_flags(parser: argparse.ArgumentParser) -> None:
 def dashboard(args: argparse.Namespace) -> Reply:
     endings = {".html": "html", ".htm": "html", ".json": "json"}
     form = "html" if args.html or args.open else outputs.implied_format(args.output, endings)
-    if args.language and form != "html":
-        raise CouncilError("--language is that of the page.", "Add --html.")
     if args.state_root and not places.state_root(args.state_root).is_dir():
         raise CouncilError(
             Message("--state-root {state_root} is not a folder.", state_root=args.state_root), "Check the path."
@@ -97,7 +96,7 @@ def dashboard(args: argparse.Namespace) -> Reply:
     elif form == "json":
         text = jsondata.dumps(data) + "\n"
     else:
-        text = _listing(data)
+        text = _listing(data, options.spoken(args))
     if args.output:
         outputs.write(args.output, text, session_root=root)
     if args.open:
@@ -108,14 +107,18 @@ def dashboard(args: argparse.Namespace) -> Reply:
     return Reply(data, "" if args.output or args.open else text)
 
 
-def _listing(data: Json) -> str:
+def _listing(data: Json, language: str) -> str:
+    def say(key: str, **values: object) -> str:
+        return resources.say(language, f"dashboard.{key}", **values)
+
     if not data["sessions"]:
-        return "No sessions yet. Start one with `run`, or try `demo`.\n"
-    rows: list[tuple[object, ...]] = [("Session", "Verdict", "Tokens", "Topic")]
+        return f"{say('none')}\n"
+    rows: list[Sequence[object]] = [say("listing").split("|")]
     for row in data["sessions"][:LISTED]:
         topic = " ".join(row["topic"].split())
         topic = topic if len(topic) <= TOPIC_CHARACTERS else f"{topic[: TOPIC_CHARACTERS - 1]}…"
-        rows.append((row["session_id"], row["verdict"], row["measured_tokens"] or "", topic))
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in data["verdicts"].items())
-    more = f" These are the last {LISTED}; --json and --html list all." if data["session_count"] > LISTED else ""
-    return f"{columns(rows)}\n\nSessions: {counts}. Measured: {data['measured_tokens']:,} tokens.{more}\n"
+        rows.append((row["session_id"], translated(language, row["verdict"]), row["measured_tokens"] or "", topic))
+    each = (say("count", count=count, verdict=translated(language, name)) for name, count in data["verdicts"].items())
+    counts = say("counts", counts=resources.say(language, "report.comma").join(each), tokens=data["measured_tokens"])
+    more = say("more", count=LISTED) if data["session_count"] > LISTED else ""
+    return f"{columns(rows)}\n\n{counts}{more}\n"
