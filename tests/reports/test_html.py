@@ -90,6 +90,13 @@ class Report(CouncilTest):
         self.assertEqual((list(seen.numbered()), seen.numbered()[21]), ([20, 21, 22, 23], "+    charge_card(order)"))
         self.assertEqual((len(seen.texts("added")), len(seen.texts("removed"))), (2, 4))
 
+    def test_a_document_is_set_as_prose_unless_its_columns_matter(self):
+        for names, style in (("a.docx a.odt a.pptx a.eml a.html", "prose"), ("a.xlsx a.ipynb a.pdf", "code")):
+            for name in names.split():
+                with self.subTest(name):
+                    self.assertTrue(by_hand([Source(name, "Dear Ann,\n", is_reading=True)]).texts(style))
+        self.assertTrue(by_hand([Source("a.html", "<p>Source</p>\n")]).texts("code"))
+
     def test_an_incomplete_session_opens_with_who_is_missing(self):
         self.answer(self.start(language="zh"), until="chairman")
         seen = Reading(self.cli("report", "--session", "last", "--format", "html", code=1).stdout)

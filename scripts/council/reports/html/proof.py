@@ -15,6 +15,7 @@ from council.reports.wording import Wording
 
 TONES = ("bad", "edit", "warn", "good", "quiet")  # Where quotes overlap, the first of these colours the text.
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".tex", ".org")
+FIXED_WIDTH_DOCUMENTS = (".xlsx", ".xlsm", ".ipynb", ".pdf")  # Cells, code, and columns that spaces line up.
 HEADINGS = ("title", "heading")
 WRAPPED_LENGTHS = range(55, 125)
 _NAMES_THE_FILE = ("diff --git ", "index ", "--- ", "+++ ")
@@ -79,6 +80,8 @@ def sheet(words: Wording, source: Source, marks: Sequence[Mark], folded: bool = 
 def _is_prose(words: Wording, source: Source) -> bool:
     if source.kind == "diff":
         return False
+    if source.rendered:
+        return not source.path.lower().endswith(FIXED_WIDTH_DOCUMENTS)
     return source.path.lower().endswith(PROSE_SUFFIXES) if "." in source.path else words.plan.request.domain != "coding"
 
 
