@@ -141,6 +141,31 @@ class WithheldTest(MaterialTest):
         staged = dict.fromkeys(("undone.py", "partly.py", "gone.py"), "staged")
         self.assertEqual(self.shown("--diff")[1], {**staged, ".env": "committed"})
 
+    def test_a_file_that_was_moved_with_git_and_then_edited_has_nothing_unread(self):
+        text = "".join(f"limit_{number} = {number}\n" for number in range(20))
+        self.commit({"old.py": text})
+        self.git("mv", "old.py", "new.py")
+        self.write("new.py", text.replace("= 7", "= 70"))
+        self.assertEqual(self.shown("--diff")[1], {})
+        self.git("add", "-A")
+        self.write("new.py", text.replace("= 7", "= 700"))
+        self.assertEqual(self.shown("--diff")[1], {"new.py": "staged"})
+        self.write("new.py", text)
+        self.git("add", "-A")
+        (self.work / "new.py").rename(self.work / "other.py")
+        self.assertEqual(self.shown("--diff")[1], {"new.py": "staged"})
+
+    def test_edits_inside_a_submodule_are_listed(self):
+        self.write("lib/b.py", "b = 1\n")
+        for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "B"]):
+            self.git("-C", "lib", *command)
+        self.commit({"a.py": "a = 1\n"})
+        self.write("a.py", "a = 2\n")
+        self.assertEqual(self.shown("--diff")[1], {})
+        self.write("lib/b.py", "b = 2\n")
+        self.assertEqual(self.shown("--diff")[1], {"lib": "repository"})
+        self.assertEqual(self.shown("--diff", "--exclude", "lib")[1], {"lib": "excluded"})
+
     def test_a_folder_follows_every_ignore_file_that_git_does(self):
         self.commit({"docs/kept.md": "Kept.\n"})
         (self.tmp / "ignore").write_text("*.private\n")

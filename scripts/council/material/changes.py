@@ -19,6 +19,7 @@ _CONTEXTS = ((30, 60_000), (10, 200_000))
 _LEAST_CONTEXT = 3
 _SNIFFED_BYTES = 8000  # As many as git looks at.
 _PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+_SUBMODULE = "160000"  # Its mode in the index.
 _PATHS_AT_ONCE = 12_000  # Characters; Windows allows 32,767 in a command line.
 
 
@@ -30,18 +31,16 @@ def add_changes(bundle: Bundle, ref: str) -> str:
     if not comparison.new:
         _add_untracked(bundle, comparison.folder)
         _list_staged(bundle, comparison.folder)
+        _list_edited_submodules(bundle, comparison.folder)
     return fixed_start(comparison, ref)
 
 
 def _changed_paths(bundle: Bundle, comparison: Comparison) -> list[tuple[str, ...]]:
     """The changes to show, each as its path, or the two paths of a rename. The others are dealt with here."""
-    fields = iter(_fields(git.run(comparison.folder, *comparison.command("--numstat", "-z"))))
     new = set(_fields(git.run(comparison.folder, *comparison.command("--name-only", "-z", "--diff-filter=A"))))
     wanted: list[tuple[str, ...]] = []
-    for field in fields:
+    for added, paths in _counted(git.run(comparison.folder, *comparison.command("--numstat", "-z"))):
         bundle.count_file()
-        added, _, path = field.split("\t", 2)
-        paths = (path,) if path else (next(fields), next(fields))
         if any(os.path.isabs(path) or ".." in Path(path).parts for path in paths):
             raise CouncilError("This repository lists a path outside itself.", "Check it with `git fsck`.")
         name = bundle.name(comparison.folder / paths[-1])
@@ -59,6 +58,14 @@ def _changed_paths(bundle: Bundle, comparison: Comparison) -> list[tuple[str, ..
         else:
             wanted.append(paths)
     return wanted
+
+
+def _counted(numstat: bytes) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The number of lines that each change adds, with its path or the two paths of a rename."""
+    fields = iter(_fields(numstat))
+    for field in fields:
+        added, _, path = field.split("\t", 2)
+        yield added, (path,) if path else (next(fields), next(fields))
 
 
 def _add_as_text(bundle: Bundle, comparison: Comparison, name: str, paths: tuple[str, ...]) -> bool:
@@ -203,19 +210,33 @@ def _add_new(bundle: Bundle, path: Path, name: str, listed: str) -> None:
 
 def _list_staged(bundle: Bundle, folder: Path) -> None:
     """Lists each file whose staged lines the working tree has undone: `git commit` would take them unread."""
-    commands = (("diff-index", "--cached", compare(folder, "").old), ("diff-files",))
-    staged, edited = (set(_fields(git.run(folder, *one, "--relative", "--name-only", "-z", "--"))) for one in commands)
-    for batch in _batches([(path,) for path in sorted(staged & edited)]):
+    # Unless renames are followed, every line of a moved file would count as staged.
+    commands = (("diff-index", "--cached", "-M", "-l1000", compare(folder, "").old), ("diff-files",))
+    staged = _counted(git.run(folder, *commands[0], "--relative", "--numstat", "-z", "--"))
+    edited = set(_fields(git.run(folder, *commands[1], "--relative", "--name-only", "-z", "--")))
+    for batch in _batches([paths for _, paths in staged if paths[-1] in edited]):
         options = ("--relative", "--patch", "--text", "--unified=0", *_PREFIXES, "--", *map(_for_system, batch))
         first, then = ({diff.path: diff for diff in _split(git.run(folder, *one, *options))} for one in commands)
         for path in sorted(first.keys() & then.keys()):
             name = bundle.name(folder / path)
-            if _undoes(first[path], then[path]):
+            is_move_undone = first[path].old_path != path and then[path].is_deletion
+            if is_move_undone or _undoes(first[path], then[path]):
                 is_committed = changed_file.is_secret(name) and not first[path].is_deletion
                 reason = changed_file.reason_by_name(bundle, name, "") or "staged"
                 bundle.omit(name, "committed" if is_committed else reason)
                 if kinds.holds_private_key(diffs.side(first[path].hunks, "+")):
                     bundle.omit(name, "key")
+
+
+def _list_edited_submodules(bundle: Bundle, folder: Path) -> None:
+    """Git would look into them under their own settings, which can name programs, so each is asked by itself."""
+    for entry in _fields(git.attempt(folder, "ls-files", "--stage", "-z").output):
+        if entry.startswith(_SUBMODULE):
+            path = folder / _for_system(entry.partition("\t")[2])
+            is_present = not ignores.is_link(path) and os.path.lexists(path / ".git")
+            if is_present and git.attempt(path, "status", "--porcelain", "--untracked-files=no").output:
+                name = bundle.name(path)
+                bundle.omit(name, "excluded" if bundle.is_excluded(name, True) else "repository")
 
 
 def _undoes(first: diffs.FileDiff, then: diffs.FileDiff) -> bool:
