@@ -110,6 +110,32 @@ class Sandbox(HostTest):
         trial = self.attempt(f"{EMPTY} || touch node_modules/left/cache")
         self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "refused"))
 
+    def test_a_sound_change_that_needs_what_no_copy_has_is_not_reproduced_by_that(self):
+        self.write("lib/shared.py", "")
+        for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "A submodule"]):
+            self.git("-C", "lib", *command)
+        self.write("private.txt", "")
+        commit_and_break(self)
+        for need in ("import not_installed", "from lib import shared", "open('private.txt')"):
+            with self.subTest(need):
+                self.write("stats.py", f"{need}\n{BEFORE}")
+                trial = self.attempt(EMPTY)
+                self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "missing"))
+
+    def test_a_module_or_file_that_the_change_itself_lost_is_reproduced(self):
+        commit_and_break(self)
+        self.write("stats.py", f"open('misspelt.txt')\n{BEFORE}")
+        self.assertEqual(self.attempt(EMPTY).proof, "reproduced")
+        self.git("mv", "stats.py", "figures.py")
+        self.assertEqual(self.attempt(EMPTY).proof, "reproduced")
+
+    def test_both_copies_of_a_sparse_checkout_are_whole(self):
+        self.write("far/away.txt", "here")
+        commit_and_break(self)
+        self.git("sparse-checkout", "set", "--cone", "near")
+        self.assertFalse((self.work / "far").exists())
+        self.assertEqual([run.output for run in self.attempt("cat far/away.txt")], ["here", "here"])
+
     def test_an_editable_install_imports_the_copy(self):
         commit_and_break(self, "packages/lib/stats.py")
         self.write("packages/lib/_version.py", "")

@@ -6,7 +6,7 @@ from council.model.terms import Proof
 
 # Only the first two say anything about the code. Each is a name in data/messages/proof.json.
 RunEnding = Literal[
-    "passed", "failed", "time", "processes", "memory", "disk", "output", "network", "refused", "unsteady"
+    "passed", "failed", "time", "processes", "memory", "disk", "output", "network", "refused", "missing", "unsteady"
 ]
 
 

@@ -43,9 +43,12 @@ def attempt(versions: Versions, scope: Scope, script: str, stopped: Callable[[],
             return cell.run(script, tools, names, list(map(str, folders)), lambda: left.is_set() or stopped())
 
         try:
-            return Trial(*pool.map(run, cells))
+            trial = Trial(*pool.map(run, cells))
         finally:
             left.set()  # After Ctrl-C, the pool would wait for both runs.
+        if trial.proof == "reproduced" and copier.lacks(trial.after.output, [cell.copy for cell in cells]):
+            return trial._replace(after=trial.after._replace(ending="missing"))
+        return trial
 
 
 def prove(versions: Versions, scope: Scope, script: str, stopped: Callable[[], bool]) -> Trial:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,7 +29,10 @@ class Copier:
     def copy(self, commit: str, target: Path) -> None:
         """Of a commit or, with none, of the working tree."""
         target.mkdir()
-        links = dict(self._write_commit(commit, target) if commit else self._write_working_tree(target))
+        if commit:
+            links = dict(self._write_entries(trees.entries(self.folder, commit), target))
+        else:
+            links = dict(self._write_working_tree(target))
         for name in self._build_products:
             # A module that was compiled from the working tree would be imported in place of the copy's source.
             source = target / Path(name).with_name(f"{Path(name).name.split('.')[0]}.py")
@@ -42,6 +46,20 @@ class Copier:
             if os.path.realpath(path.parent) == str(path.parent) and not os.path.lexists(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.symlink_to(destination)
+
+    def lacks(self, output: str, copies: Iterable[Path]) -> bool:
+        """Whether a failure is about a package that is not installed, or about what the workspace has and no copy.
+
+        A sound change fails so when it starts to use one. What either copy has, the change itself removed or misnamed.
+        """
+        table = resources.table("sandbox")
+        packages = {name for pattern in table["missing_packages"] for name in re.findall(pattern, output)}
+        lines = [line for line in output.split("\n") if any(words in line for words in table["missing_files"])]
+        if not (packages or lines):
+            return False
+        copied = _stems(name for copy in copies for _, folders, files in os.walk(copy) for name in folders + files)
+        at_hand = _stems([*trees.listed(self.folder, "ls-files"), *self._untracked])
+        return bool((packages | (at_hand & set(re.findall(r"[\w-]+", " ".join(lines))))) - copied)
 
     @cached_property
     def dependencies(self) -> list[str]:
@@ -84,9 +102,8 @@ class Copier:
             return False
         return not (self._bundle and self._bundle.is_excluded(self._bundle.name(self.folder / name), is_folder))
 
-    def _write_commit(self, commit: str, target: Path) -> Iterator[tuple[str, str]]:
+    def _write_entries(self, listing: Iterable[trees.Entry], target: Path) -> Iterator[tuple[str, str]]:
         """Yields each link with its destination, as does `_write_working_tree`."""
-        listing = trees.entries(self.folder, commit)
         wanted = (one for one in listing if one.size <= MAX_FILE_BYTES and self._allows(one.name, False))
         for entry, data in trees.contents(self.folder, wanted):
             if entry.mode == trees.LINK:
@@ -105,6 +122,12 @@ class Copier:
                 yield name, os.readlink(path)
             elif os.path.isfile(path):
                 _copy_file(path, f"{target}/{name}")
+        # A sparse checkout leaves these off the disk. The change has not deleted them, and the other copy has them.
+        flagged = (line[2:] for line in trees.listed(self.folder, "ls-files", "-t") if line.startswith("S "))
+        if sparse := {name for name in flagged if not os.path.lexists(self.folder / name)}:
+            yield from self._write_entries(
+                (one for one in trees.entries(self.folder, "HEAD") if one.name in sparse), target
+            )
 
     def _lend(self, source: Path, link: Path, target: Path) -> None:
         """A package that is a link to the project's own source must lead to the copy's."""
@@ -122,6 +145,11 @@ class Copier:
     def lent(self) -> list[Path]:
         """Where the dependencies really are."""
         return [Path(os.path.realpath(self.folder / name)) for name in self.dependencies]
+
+
+def _stems(paths: Iterable[str]) -> set[str]:
+    """The names of the files and folders in these paths, without their endings, as an import spells them."""
+    return {part.lstrip(".").partition(".")[0] for path in paths for part in path.split("/")}
 
 
 def _is_installed(path: Path) -> bool:
