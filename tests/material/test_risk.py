@@ -16,6 +16,10 @@ def named(topic, text="", constraints=(), path="notes.md"):
 
 
 class FlagsTest(unittest.TestCase):
+    def test_the_header_of_a_deleted_file_in_a_diff_is_no_risk(self):
+        diff = "diff --git a/a.py b/a.py\ndeleted file mode 100644\n--- a/a.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-a = 1\n"
+        self.assertEqual(named("Is this ready?", diff), ())
+
     def test_plainly_risky_requests_are_flagged(self):
         for topic, flag in (
             ("删除生产数据库并迁移用户隐私数据", "privacy"),

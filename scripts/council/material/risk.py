@@ -21,7 +21,9 @@ def flags(texts: Iterable[str]) -> tuple[str, ...]:
         lines += signs["alone"]
         for pair in signs["together"]:
             lines += pair
-    passage = phrases.Passage(" . ".join(texts), phrases.words(lines))
+    # Git's own words in a diff's header are not the author's, and it keeps the file in its history.
+    text = " . ".join(texts).replace("\ndeleted file mode ", "\n")
+    passage = phrases.Passage(text, phrases.words(lines))
     return tuple(
         flag
         for flag, signs in table.items()
