@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from council.cells.graph import KINDS, Graph
+from council.engine.prompting import one_line
 
 LABEL_LENGTH = 100
 
@@ -15,8 +16,8 @@ def listing(graph: Graph) -> str:
         leaving[edge.start].append(f"    {edge.relation} -> {edge.end}  {_short(graph.cells[edge.end].text, 50)}")
     lines = []
     for cell in sorted(graph.cells.values(), key=lambda cell: KINDS.index(cell.kind)):
-        lines.append(_one_line(f"{cell.cid} {cell.kind}, {cell.state} ({', '.join(cell.source_refs)})"))
-        lines += [f"  {_one_line(cell.text)}", *leaving[cell.cid]]
+        lines.append(one_line(f"{cell.cid} {cell.kind}, {cell.state} ({', '.join(cell.source_refs)})"))
+        lines += [f"  {one_line(cell.text)}", *leaving[cell.cid]]
     return "\n".join(lines)
 
 
@@ -29,10 +30,6 @@ def mermaid(graph: Graph) -> str:
     return "\n".join(lines + [f"  {start} -->|{relation}| {end}" for start, relation, end in graph.edges])
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _short(text: str, length: int) -> str:
-    text = _one_line(text[: 4 * length])
+    text = one_line(text[: 4 * length])
     return text if len(text) <= length else f"{text[: length - 1]}…"

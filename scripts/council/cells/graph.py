@@ -3,8 +3,9 @@
 import hashlib
 import hmac
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple, get_args
 
 from council.base.errors import CouncilError
@@ -117,26 +118,15 @@ def check(graph: Graph, source: str) -> None:
 def cycle(edges: tuple[Edge, ...]) -> list[Edge]:
     """The edges of one cycle in a relation that allows none, if there is any."""
     for relation in ACYCLIC:
-        arriving = defaultdict(list)
-        leaving: Counter[str] = Counter()
+        sorter: TopologicalSorter[str] = TopologicalSorter()
         for edge in edges:
             if edge.relation == relation:
-                arriving[edge.end].append(edge)
-                leaving[edge.start] += 1
-        dead_ends = [cid for cid in arriving if not leaving[cid]]
-        while dead_ends:
-            for edge in arriving.pop(dead_ends.pop(), ()):
-                leaving[edge.start] -= 1
-                if not leaving[edge.start]:
-                    dead_ends.append(edge.start)
-        # Every cell that is left leads on to another, so any walk among them comes round.
-        if onward := {edge.start: edge for group in arriving.values() for edge in group}:
-            walked: dict[str, Edge] = {}
-            cid = next(iter(onward))
-            while cid not in walked:
-                walked[cid] = onward[cid]
-                cid = onward[cid].end
-            return list(walked.values())[list(walked).index(cid) :]
+                sorter.add(edge.end, edge.start)
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            ring = error.args[1]  # It ends with the cell that it starts with.
+            return [Edge(start, relation, end) for start, end in zip(ring, ring[1:])]
     return []
 
 
