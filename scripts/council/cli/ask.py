@@ -16,6 +16,7 @@ from council.cli import Reply, options, signals
 from council.cli.options import open_session
 from council.cli.start import agrees, at_keyboard
 from council.engine import questions
+from council.model import roles
 
 
 def ask_flags(parser: argparse.ArgumentParser) -> None:
@@ -45,5 +46,5 @@ def ask(args: argparse.Namespace) -> Reply:
             if stop.is_set():
                 raise KeyboardInterrupt from None
             raise
-    text = say(language, "ask.answer", who=questions.who(session.plan, asked.role), answer=asked.answer)
+    text = say(language, "ask.answer", who=roles.label(session.plan, asked.role), answer=asked.answer)
     return Reply(questions.as_json(session, asked), f"{text}\n\n{say(language, 'ask.kept')}")

@@ -108,16 +108,12 @@ def answered(session: Session) -> list[Asked]:
     return [one for one in session.events.of(Asked) if one.answer]
 
 
-def who(plan: Plan, role: str) -> str:
-    return roles.every()[role].label(plan.request.domain, plan.language)
-
-
 def cost_line(question: Question) -> str:
     plan, cost = question.plan, question.cost
     priced = resources.say(plan.language, "ask.credits", credits=cost.credits) if cost.credits else ""
     total = cost.input_tokens + cost.output_tokens
     return resources.say(
-        plan.language, "ask.cost", who=who(plan, cost.role), model=cost.model, total=total, credits=priced
+        plan.language, "ask.cost", who=roles.label(plan, cost.role), model=cost.model, total=total, credits=priced
     )
 
 

@@ -281,5 +281,5 @@ def result(session: Session, via: Door | None = None) -> Verdict:
 
 def _exchange(plan: Plan, asked: Asked) -> Section:
     title = say(plan.language, "ask.title-finding" if asked.finding else "ask.title", finding=asked.finding)
-    who = roles.every()[asked.role].label(plan.request.domain, plan.language)
+    who = roles.label(plan, asked.role)
     return Section(title, f"{asked.question}\n{say(plan.language, 'ask.answer', who=who, answer=asked.answer)}")

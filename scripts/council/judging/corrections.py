@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple, Optional
 
@@ -10,9 +10,9 @@ from council.material import folding
 from council.material.quotes import Found
 from council.model.verdict import Finding
 
-# A word, a number, an ellipsis, a run of spaces, or any other character. A Chinese character is a word.
 # Scripts that put spaces between words. A class of the others, which is larger, takes a millisecond to compile.
 SPACED = r"(?=[\x00-\u2e7f\U00040000-\U0010ffff])"
+# A word, a number, an ellipsis, a run of spaces, or any other character. A Chinese character is a word.
 _TOKEN = rf"\d+(?:[.,]\d+)*|(?:{SPACED}[^\W\d])+|\.{{3}}|\s+|."
 _MOST_TOKENS = 600  # Comparing takes quadratic time, and a longer quote must be exact.
 _ELLIPSIS = r"\.{3}|…"
@@ -115,8 +115,8 @@ def _aligned(typed: Sequence[str], real: Sequence[str]) -> dict[int, int]:
 def difference(item: Finding) -> Difference:
     """The whole words that its replacement changes, and a few on each side."""
     old, new = (re.findall(_TOKEN, text) for text in (item.quote, item.replacement or ""))
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    head = shared(old, new)
+    tail = shared(old[head:][::-1], new[head:][::-1])
     before, after = _nearest(old[:head][::-1])[::-1], _nearest(old[len(old) - tail :])
     return Difference(*map("".join, (before, old[head : len(old) - tail], new[head : len(new) - tail], after)))
 
@@ -134,9 +134,9 @@ def _nearest(words: Sequence[str]) -> list[str]:
 def change(item: Finding) -> tuple[Optional[str], int, str, str]:
     """What an editable finding does to its file: equal for two that do the same, however much each one quotes."""
     old, new = item.quote, item.replacement or ""
-    tail = _shared(old[::-1], new[::-1])
+    tail = shared(old[::-1], new[::-1])
     old, new = old[: len(old) - tail], new[: len(new) - tail]
-    head = _shared(old, new)
+    head = shared(old, new)
     return item.path, item.span[0] + head, old[head:], new[head:]
 
 
@@ -159,6 +159,6 @@ def overlap(one: Finding, other: Finding) -> bool:
     return path == other_path and start <= other_start + len(other_old) and other_start <= start + len(old)
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+def shared(one: Iterable[str], other: Iterable[str]) -> int:
     """The length of their common opening."""
     return sum(takewhile(bool, map(operator.eq, one, other)))

@@ -60,9 +60,9 @@ def _waive(item: Finding, note: str) -> Finding:
     return lead._replace(duplicates=tuple(rest))
 
 
-def claims(item: Finding) -> list[Finding]:
-    """Each claim of a merged finding, on its own, the leading one first."""
-    return [item._replace(duplicates=()), *(one for twin in item.duplicates for one in claims(twin))]
+def claims(*findings: Finding) -> list[Finding]:
+    """Each claim of these merged findings on its own, the leading one of each first."""
+    return [one for item in findings for one in (item._replace(duplicates=()), *claims(*item.duplicates))]
 
 
 def distinct(item: Finding) -> list[Finding]:
@@ -84,17 +84,12 @@ def _same_words(one: Finding, other: Finding) -> bool:
 
 def regroup(group: Sequence[Finding]) -> Finding:
     """Claims of one fault as one finding, with all their authors. The claim that is furthest from closed leads."""
-    alone = [one for item in group for one in claims(item)]
-    lead, *rest = sorted(
-        alone,
-        key=lambda item: (
-            STATUS_ORDER.index(item.status),
-            not is_proven(item),
-            not item.proof,
-            item.grounded is False,
-            not item.editable,
-        ),
-    )
+
+    def rank(item: Finding) -> tuple[int, ...]:
+        status = STATUS_ORDER.index(item.status)
+        return status, not is_proven(item), not item.proof, item.grounded is False, not item.editable
+
+    lead, *rest = sorted(claims(*group), key=rank)
     authors = dict.fromkeys(author for item in (lead, *rest) for author in item.authors)
     return lead._replace(authors=tuple(authors), duplicates=tuple(rest))
 
@@ -123,6 +118,15 @@ def linked(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
+def grouped(findings: Iterable[Finding], links: Iterable[tuple[str, str]]) -> list[list[Finding]]:
+    """Linked findings together, and each other one alone, in the order of their first mention."""
+    groups = linked(links)
+    together: dict[str, list[Finding]] = {}
+    for item in findings:
+        together.setdefault(groups.get(item.id, [item.id])[0], []).append(item)
+    return list(together.values())
+
+
 def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list[Finding]:
     """One finding for each group of duplicates, with all their authors. A group is open while any of them is."""
     first_said: dict[tuple[object, ...], str] = {}
@@ -130,11 +134,13 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     for item in findings:
         words = (plain(item.claim), plain(item.quote), item.option, item.path, item.line)
         repeats.append((first_said.setdefault(words, item.id), item.id))
-    groups = linked([*links, *repeats])
-    together: dict[str, list[Finding]] = {}
-    for item in findings:
-        together.setdefault(groups[item.id][0], []).append(item)
-    return [regroup(group) for group in together.values()]
+    return [regroup(group) for group in grouped(findings, [*links, *repeats])]
+
+
+def merge_by_severity(findings: Sequence[Finding], links: Iterable[tuple[str, str]] = ()) -> list[Finding]:
+    """The merged blockers, then the merged improvements by weight. `links` join only blockers."""
+    blockers = merge([item for item in findings if item.severity == "blocker"], links)
+    return blockers + by_weight(merge([item for item in findings if item.severity != "blocker"], ()), blockers)
 
 
 def same_passage(one: Finding, other: Finding) -> bool:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from council.base import resources
 from council.base.jsondata import Json
 from council.judging.reviews import is_nothing
+from council.model.plan import Form
 
+Parts = Mapping[str, str]  # Text by heading.
 OTHER = "other"
 FINDINGS = ("blockers", "improvements")
 FIELDS = ("stance", "confidence", "state", "coverage")  # Each holds one word, often on its label's line.
@@ -18,15 +20,20 @@ _GAP = r"(?:\s+|$|(?=[\u4e00-\u9fff]))"  # Chinese needs no space after a list's
 _MARKER = rf"(\s*)(?:[-*+•]{_GAP}|#+\s+|\d+[.)]{_GAP}|（?\d+[、）])(?:\[[ xX]\]\s*)?"
 
 
-def blank(title: str, headings: Mapping[str, str]) -> str:
-    """A form with these headings, each with its hint as a comment."""
-    return filled(title, {heading: f"<!-- {hint} -->" if hint else "" for heading, hint in headings.items()})
+def form(
+    job: str, path: str, title: str, headings: Parts, read: Callable[[Parts], Json], show: Callable[[Json], Parts]
+) -> Form:
+    """A form with these headings, each with its hint as a comment. `read` and `show` turn sections to and from JSON."""
+    hints = {heading: f"<!-- {hint} -->" if hint else "" for heading, hint in headings.items()}
+
+    def answer(text: str) -> Json | None:
+        return read(parts) if (parts := sections(text)) else None
+
+    return Form(job, path, filled(title, hints), answer, lambda given: filled(title, show(given)))
 
 
-def filled(title: str, sections: Mapping[str, str]) -> str:
-    return f"# {title}\n" + "".join(
-        f"\n## {name}\n" + (f"\n{text}\n" if text else "") for name, text in sections.items()
-    )
+def filled(title: str, parts: Parts) -> str:
+    return f"# {title}\n" + "".join(f"\n## {name}\n" + (f"\n{text}\n" if text else "") for name, text in parts.items())
 
 
 def sections(text: str) -> dict[str, str]:
@@ -137,7 +144,7 @@ def opening_word(text: str, field: str) -> tuple[str | None, str]:
     return None, text
 
 
-def findings(parts: Mapping[str, str]) -> list[Json]:
+def findings(parts: Parts) -> list[Json]:
     return [
         _finding(entry, severity)
         for key, severity in (("blockers", "blocker"), ("improvements", "improvement"))

@@ -69,7 +69,7 @@ def _is_excused(events: Events, findings: Sequence[Finding]) -> bool:
     """With no objection left: whether this session's waivers removed what the revision was asked for."""
     named = {one.finding for one in events.of(Waived)}
     blockers = [item for item in findings if item.status == "accepted-risk"]
-    if any(one.id in named for item in blockers for one in ledger.claims(item)):
+    if any(one.id in named for one in ledger.claims(*blockers)):
         return True
     return bool(named) and not any(item.status in ledger.WAIVABLE for item in findings)
 

@@ -53,15 +53,15 @@ class _Tally(NamedTuple):
     def merit(self, without: Optional[str] = None) -> tuple[bool, bool, float]:
         """Greater is better: unblocked first, then scored at all, then the mean z-score."""
         z_scores = [z for reviewer, z in self.z_scores.items() if reviewer != without]
-        return all(reviewer == without for reviewer in self.issues), bool(z_scores), _mean(z_scores)
+        return all(reviewer == without for reviewer in self.issues), bool(z_scores), average(z_scores)
 
     @property
     def raw(self) -> float:
-        return _mean(self.totals.values())
+        return average(self.totals.values())
 
     @property
     def z(self) -> float:
-        return _mean(self.z_scores.values())
+        return average(self.z_scores.values())
 
 
 def rubrics() -> dict[str, Rubric]:
@@ -107,7 +107,7 @@ def rank(candidates: Sequence[str], reviews: Sequence[Review], rubric: Rubric, l
     }
 
 
-def _mean(values: Collection[float]) -> float:
+def average(values: Collection[float]) -> float:
     return round(math.fsum(values) / len(values), PLACES) + 0.0 if values else 0.0  # Adding zero clears a -0.0.
 
 

@@ -7,6 +7,7 @@ from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.model.plan import Plan
 from council.model.terms import SeatKind
 
 
@@ -38,6 +39,10 @@ def every() -> dict[str, Role]:
         for group in resources.tables("roles")
         for key, entry in resources.table(f"roles/{group}").items()
     }
+
+
+def label(plan: Plan, role: str) -> str:
+    return every()[role].label(plan.request.domain, plan.language)
 
 
 def find(name: str) -> Role:

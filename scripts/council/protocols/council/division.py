@@ -106,7 +106,7 @@ def notes(plan: Plan, events: Events) -> Iterator[str]:
     for work in assigned(plan, "member"):
         if (status := events.status(work.id)) not in ("skipped", "failed"):
             continue
-        who = roles.every()[work.seat.role].label(plan.request.domain, plan.language)
+        who = roles.label(plan, work.seat.role)
         why = say(plan.language, f"parts.{status}", who=who)
         for number in work.parts:
             part = plan.division.parts[number - 1]

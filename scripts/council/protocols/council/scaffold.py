@@ -6,7 +6,7 @@ What a file lacks, such as a stance, a quote or a ruling, is unknown and not an 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from council.base.errors import CouncilError
@@ -14,6 +14,7 @@ from council.base.jsondata import Json
 from council.base.messages import Message
 from council.engine.prompting import one_line
 from council.judging import markdown_forms as md
+from council.judging.markdown_forms import Parts
 from council.model import answers, roles
 from council.model.plan import Form, Plan, Seat
 from council.model.verdict import FINAL_STATES
@@ -24,7 +25,6 @@ EVIDENCE = {"bob": "Browser Evidence", "sam": "Source Evidence"}
 FINDINGS_HINT = "One bullet each, or None. Indented lines may add `Quote: …` and `Fix: …`."
 FINDINGS = {"Blocking Issues": FINDINGS_HINT, "Non-Blocking Improvements": FINDINGS_HINT}
 CHAIRMAN_RULINGS = {"blocking": "upheld", "minor": "downgraded", "refuted": "dismissed", "unsure": "upheld"}
-Parts = Mapping[str, str]
 
 
 def forms(plan: Plan) -> list[Form]:
@@ -38,15 +38,9 @@ def forms(plan: Plan) -> list[Form]:
 def _form(plan: Plan, seat: Seat, job: str, number: str) -> Form:
     role = roles.every()[seat.role]
     title = " — ".join(filter(None, (role.name, role.title(plan.request.domain, plan.language))))
-    headings, read, show = _kind(seat)
     name = "-".join((role.name or role.id).lower().split()) + job.removeprefix(seat.role)
-    return Form(
-        job,
-        "final.md" if seat.kind == "chairman" else f"{FOLDERS[seat.kind]}/{number}{name}.md",
-        md.blank(title, headings),
-        lambda text: read(parts) if (parts := md.sections(text)) else None,
-        lambda answer: md.filled(title, show(answer)),
-    )
+    path = "final.md" if seat.kind == "chairman" else f"{FOLDERS[seat.kind]}/{number}{name}.md"
+    return md.form(job, path, title, *_kind(seat))
 
 
 def _kind(seat: Seat) -> tuple[Parts, Callable[[Parts], Json], Callable[[Json], Parts]]:

@@ -100,7 +100,7 @@ def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
         partial = plan.division.long and one.stance == "approve"
         if agreeing and one.stance and one.stance != agreeing and not partial:
             why = one.recommendation.strip()
-            yield say(plan.language, f"council.stance.{one.stance}", who=_name(plan, one.seat), why=why)
+            yield say(plan.language, f"council.stance.{one.stance}", who=roles.label(plan, one.seat), why=why)
 
 
 def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
@@ -111,7 +111,8 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
             checks = [one for one in claim.checks[: -1 if aside else None] if one.ruling not in ("fixed", "open")]
             if len({AS_REVIEWERS_SAY.get(check.ruling, check.ruling) for check in checks}) > 1:
                 said = (
-                    f"{_name(plan, one.seat)} {say(plan.language, f'report.ruling.{one.ruling}')}" for one in checks
+                    f"{roles.label(plan, one.seat)} {say(plan.language, f'report.ruling.{one.ruling}')}"
+                    for one in checks
                 )
                 joined = say(plan.language, "report.semicolon").join(said)
                 yield say(plan.language, "council.split", id=item.id, rulings=joined)
@@ -126,7 +127,7 @@ def _notes(plan: Plan, events: Events, docket: Docket) -> Iterable[str]:
     for evidence in docket.evidence:
         if evidence.declared or evidence.coverage == "not-verified":
             key = "declared" if evidence.declared else f"unverified.{evidence.role}"
-            yield say(plan.language, f"council.{key}", who=_name(plan, evidence.role))
+            yield say(plan.language, f"council.{key}", who=roles.label(plan, evidence.role))
 
 
 def _sections(plan: Plan, docket: Docket) -> Iterable[Section]:
@@ -141,10 +142,6 @@ def _authors(events: Events, docket: Docket) -> dict[str, str]:
     """Who wrote each candidate. Scores typed in before our labels were handed out may mean other letters."""
     declared = events.last(ReviewsFilled)
     return {} if declared and not declared.labelled else {one.label: one.role for one in docket.candidates}
-
-
-def _name(plan: Plan, role: str) -> str:
-    return roles.every()[role].label(plan.request.domain, plan.language)
 
 
 def _deep_arguments(plan: Plan) -> list[str]:

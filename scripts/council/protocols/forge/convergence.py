@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from council.base import schema
 from council.base.errors import CouncilError
-from council.base.jsondata import Json
+from council.base.jsondata import Json, encode
 from council.base.messages import Message
 from council.judging import reviews
-from council.judging.scores import PLACES, Rubric
+from council.judging.scores import PLACES, Rubric, average
 from council.model import roles
 
 QUALITY = Rubric(
@@ -56,8 +56,7 @@ class Convergence(NamedTuple):
 
     def as_json(self) -> Json:
         second_round = "none" if self.converged else "auto" if self.strong_discord else "optional"
-        fields = {key: list(value) if isinstance(value, tuple) else value for key, value in self._asdict().items()}
-        return {"status": self.status, "converged": self.converged, "second_round": second_round, **fields}
+        return {"status": self.status, "converged": self.converged, "second_round": second_round, **encode(self)}
 
 
 def measure(ballots: Mapping[str, Ballot], dissent: Sequence[str] = ()) -> Convergence:
@@ -66,14 +65,14 @@ def measure(ballots: Mapping[str, Ballot], dissent: Sequence[str] = ()) -> Conve
     if not ballots:
         return Convergence(("unscored",), False, None, None, 0, {}, (), blockers, tuple(dissent))
     totals = {name: QUALITY.total(ballot.scores) for name, ballot in ballots.items()}
-    mean = _mean(list(totals.values()))
+    mean = average(totals.values())
     stdev = round(math.sqrt(math.fsum((total - mean) ** 2 for total in totals.values()) / len(totals)), PLACES)
     alignment = min(ballot.scores["alignment"] for ballot in ballots.values())
     weak = tuple(
         dimension
         for dimension in QUALITY.weights
         if dimension != "novelty"  # The obvious answer may be the right one.
-        and _mean([ballot.scores[dimension] for ballot in ballots.values()]) < DIMENSION_FLOOR
+        and average([ballot.scores[dimension] for ballot in ballots.values()]) < DIMENSION_FLOOR
     )
     failing = {
         "quorum": len(ballots) < QUORUM,
@@ -87,10 +86,6 @@ def measure(ballots: Mapping[str, Ballot], dissent: Sequence[str] = ()) -> Conve
     unmet = tuple(name for name, fails in failing.items() if fails)
     discord = alignment < DISCORD_ALIGNMENT or stdev > DISCORD_TOTALS
     return Convergence(unmet, discord, alignment, mean, stdev, totals, weak, blockers, tuple(dissent))
-
-
-def _mean(values: Sequence[float]) -> float:
-    return round(math.fsum(values) / len(values), PLACES)
 
 
 def document(ballots: Mapping[str, Ballot], dissent: Sequence[str]) -> Json:

@@ -63,10 +63,6 @@ def present(plan: Plan, events: Events, number: int) -> list[Seat]:
     return [seat for seat in plan.of_kind("creator") if not skipped(seat.role)]
 
 
-def name(plan: Plan, role: str) -> str:
-    return roles.every()[role].label(plan.request.domain, plan.language)
-
-
 def read(plan: Plan, events: Events) -> list[Round]:
     """Each round whose proposal has been written. The last may be partly scored."""
     ids = [synthesis_id(n + 1) for n in range(plan.request.max_rounds)]
@@ -137,7 +133,7 @@ def _dissent(plan: Plan, standing: dict[str, Scoring]) -> list[str]:
     """What creators say they cannot accept. A low alignment is dissent too, whether or not it is called that."""
     lines = []
     for role, answer in standing.items():
-        who, alignment = name(plan, role), answer.scores["alignment"]
+        who, alignment = roles.label(plan, role), answer.scores["alignment"]
         lines += [say(plan.language, "forge.dissent", who=who, why=text) for text in answer.objections]
         if alignment < ALIGNED and not answer.objections:
             lines.append(say(plan.language, "forge.unaligned", who=who, score=alignment, why=answer.reason))

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-
 from council.base.jsondata import Json, decode
 from council.judging import markdown_forms as md
+from council.judging.markdown_forms import Parts
 from council.model import roles
 from council.model.plan import Form, Plan
 from council.protocols.forge.records import Idea, Synthesis
 from council.protocols.forge.rounds import SYNTHESISER
 
-Parts = Mapping[str, str]
 LIST_HINT = "One bullet each, or None."
 CREATOR = {
     "Creative Proposal": "",
@@ -36,7 +34,6 @@ TITLES = {
     "risks": "Risks",
     "constraints": "Constraints",
 }
-FINDINGS = ("blockers", "improvements")
 
 
 def forms(plan: Plan, folder: str = "") -> list[Form]:
@@ -46,30 +43,21 @@ def forms(plan: Plan, folder: str = "") -> list[Form]:
         role = roles.every()[seat.role]
         title = f"{role.name} — {role.title(plan.request.domain, plan.language)}"
         path = f"{folder}members/{number:02}-{'-'.join(role.name.lower().split())}.md"
-        found.append(_form(seat.role, path, title, CREATOR, _idea, _shown_idea))
-    return [*found, _form(SYNTHESISER, f"{folder}final.md", "Codex Forge", FINAL, _synthesis, _shown_synthesis)]
-
-
-def _form(
-    seat: str, path: str, title: str, headings: Parts, read: Callable[[Parts], Json], show: Callable[[Json], Parts]
-) -> Form:
-    def answer(text: str) -> Json | None:
-        parts = md.sections(text)
-        return {**read(parts), "findings": md.findings(parts)} if parts else None
-
-    return Form(seat, path, md.blank(title, headings), answer, lambda given: md.filled(title, show(given)))
+        found.append(md.form(seat.role, path, title, CREATOR, _idea, _shown_idea))
+    return [*found, md.form(SYNTHESISER, f"{folder}final.md", "Codex Forge", FINAL, _synthesis, _shown_synthesis)]
 
 
 def _rest(parts: Parts, *taken: str) -> str:
     """All that has no field of its own, so that nothing is dropped for its heading."""
-    kept = {key: text for key, text in parts.items() if key not in (*taken, *FINDINGS)}
+    kept = {key: text for key, text in parts.items() if key not in (*taken, *md.FINDINGS)}
     return "\n\n".join(f"## {TITLES[key]}\n\n{text}" if key in TITLES else text for key, text in kept.items())
 
 
 def _idea(parts: Parts) -> Json:
     lists = {key: md.items(parts.get(key, "")) for key in ("constraints", "risks", "verification")}
     reasons = "\n\n".join(parts[key] for key in ("rationale", "convergence") if key in parts)
-    return {"proposal": _rest(parts, *lists, "rationale", "convergence"), "rationale": reasons, **lists}
+    proposal = _rest(parts, *lists, "rationale", "convergence")
+    return {"proposal": proposal, "rationale": reasons, **lists, "findings": md.findings(parts)}
 
 
 def _synthesis(parts: Parts) -> Json:
@@ -81,6 +69,7 @@ def _synthesis(parts: Parts) -> Json:
         "next_step": parts.get("next", ""),
         "declared": parts.get("convergence", ""),
         "dissent": md.items(parts.get("dissent", "")),
+        "findings": md.findings(parts),
     }
 
 

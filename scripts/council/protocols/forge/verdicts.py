@@ -8,22 +8,25 @@ from council.base import jsondata
 from council.base.jsondata import Json
 from council.base.resources import say
 from council.judging import ledger, rules
+from council.model import roles
 from council.model.events import Consented, Decided, Events
 from council.model.plan import Plan
-from council.model.verdict import Finding, Section, Verdict
+from council.model.verdict import Section, Verdict
 from council.protocols.forge import convergence
 from council.protocols.forge import rounds as forge_rounds
 from council.protocols.forge.records import Details, Price
-from council.protocols.forge.rounds import Round, name
+from council.protocols.forge.rounds import Round
 
 
 def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
     rounds = forge_rounds.read(plan, events)
     if not rounds:
         ideas = forge_rounds.ideas(plan, events).items()
-        lines = (say(plan.language, "forge.dissent", who=name(plan, role), why=idea.proposal) for role, idea in ideas)
+        lines = (
+            say(plan.language, "forge.dissent", who=roles.label(plan, role), why=idea.proposal) for role, idea in ideas
+        )
         return Verdict(
-            findings=_findings(forge_rounds.unscored(plan, events)),
+            findings=ledger.ordered(ledger.merge_by_severity(forge_rounds.unscored(plan, events))),
             notes=(say(plan.language, "forge.no-proposal"),) if finished else (),
             sections=(Section(say(plan.language, "forge.ideas"), items=tuple(lines)),),
             outcome="nonconverged" if finished else None,
@@ -32,12 +35,12 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
     last = rounds[-1]
     return Verdict(
         summary=last.synthesis.summary,
-        findings=_findings(last.findings),
+        findings=ledger.ordered(ledger.merge_by_severity(last.findings)),
         dissent=last.dissent,
         verification=last.synthesis.verification,
         next_step=last.synthesis.next_step,
         deliverable=last.proposal,
-        notes=tuple(_notes(plan, last)) if finished else (),
+        notes=(_note(plan, last),) if finished else (),
         sections=tuple(_sections(plan, rounds)),
         outcome=last.result.status if finished else None,
         rounds=last.number,
@@ -78,12 +81,6 @@ def price(plan: Plan, cost: Price) -> str:
     return say(plan.language, "forge.tokens" if cost.credits is None else "forge.credits", **cost._asdict())
 
 
-def _findings(found: Sequence[Finding]) -> tuple[Finding, ...]:
-    blockers = ledger.merge([item for item in found if item.severity == "blocker"], ())
-    improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
-    return ledger.ordered((*blockers, *ledger.by_weight(improvements, blockers)))
-
-
 def _unmet(plan: Plan, one: Round) -> str:
     result = one.result
     values = {
@@ -106,13 +103,12 @@ def _dimension(plan: Plan, key: str) -> str:
     return say(plan.language, f"forge.dimension.{key}")
 
 
-def _notes(plan: Plan, last: Round) -> Iterator[str]:
+def _note(plan: Plan, last: Round) -> str:
     if not last.proposal:
-        yield say(plan.language, "forge.no-proposal")
-    elif last.result.converged:
-        yield say(plan.language, "forge.unreviewed", voters=len(last.ballots))
-    else:
-        yield news(plan, last)
+        return say(plan.language, "forge.no-proposal")
+    return (
+        say(plan.language, "forge.unreviewed", voters=len(last.ballots)) if last.result.converged else news(plan, last)
+    )
 
 
 def _sections(plan: Plan, rounds: Sequence[Round]) -> Iterator[Section]:
@@ -125,7 +121,7 @@ def _sections(plan: Plan, rounds: Sequence[Round]) -> Iterator[Section]:
         line = say(
             language,
             "forge.ballot" if role in last.scorings else "forge.old-ballot",
-            who=name(plan, role),
+            who=roles.label(plan, role),
             alignment=ballot.scores["alignment"],
             total=convergence.QUALITY.total(ballot.scores),
             scores=say(language, "report.comma").join(scores),

@@ -37,10 +37,9 @@ def forecast(plan: Plan) -> list[Job]:
 
 
 def scripts(plan: Plan, events: Events) -> list[str]:
-    earlier = (one for item in plan.details_as(Carried).unsettled for one in ledger.claims(item))
-    return [one.script for one in earlier if one.script and one.status not in ledger.CLOSING] + council.scripts(
-        plan, events
-    )
+    earlier = ledger.claims(*plan.details_as(Carried).unsettled)
+    own = [one.script for one in earlier if one.script and one.status not in ledger.CLOSING]
+    return own + council.scripts(plan, events)
 
 
 def _own_jobs(plan: Plan, events: Events) -> list[Job]:
@@ -65,7 +64,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if step(plan, events).jobs:
         return rules.provisional(plan, events, result)
     if not full:
-        result = _proposed(plan, events, result, {one.id for item in earlier for one in ledger.claims(item)})
+        result = _proposed(plan, events, result, {one.id for one in ledger.claims(*earlier)})
     if carried.unread and result.confidence == "high":
         result = result._replace(confidence="medium")
     return rules.conclude(plan, events, result, reviewed=full)
@@ -75,7 +74,7 @@ def _with_earlier(plan: Plan, events: Events, proposed: Verdict, earlier: list[F
     """What this session's seats propose, less what the user has waived, and with what carries over."""
     carried = plan.details_as(Carried)
     fresh = waivers.without_repeats(proposed.findings, carried)
-    repeated = {(one.claim, one.quote) for item in fresh for one in ledger.claims(item)}
+    repeated = {(one.claim, one.quote) for one in ledger.claims(*fresh)}
     edits = {corrections.change(item) for item in fresh if item.editable}
     kept = [
         item
@@ -103,22 +102,19 @@ def _with_earlier(plan: Plan, events: Events, proposed: Verdict, earlier: list[F
 
 
 def _folded(fresh: list[Finding], earlier: list[Finding]) -> list[Finding]:
-    """A whole council knows nothing of the earlier blockers. One that stands and is raised again is still one."""
+    """A full council is not shown the earlier blockers, so one that it raises again is merged with the original."""
     links = [
         (new.id, old.id)
         for new in fresh
         for old in earlier
         if new.holds and old.holds and any(waivers.repeats(one, old) for one in ledger.claims(new))
     ]
-    groups = ledger.linked(links)
-    together: dict[str, list[Finding]] = {}
-    for item in (*fresh, *earlier):
-        together.setdefault(groups.get(item.id, [item.id])[0], []).append(item)
-    return [ledger.regroup(group) if len(group) > 1 else group[0] for group in together.values()]
+    groups = ledger.grouped((*fresh, *earlier), links)
+    return [ledger.regroup(group) if len(group) > 1 else group[0] for group in groups]
 
 
 def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulings: dict[str, Ruling]) -> Finding:
-    """Only the verifier's word on a claim, with a reason, fixes it. That its quote has gone proves nothing."""
+    """A claim is fixed only when the verifier rules so, with a reason. A quote that has gone is not enough."""
     askers = carried.askers(item)
 
     def ruled(one: Finding) -> Finding:
@@ -157,7 +153,7 @@ def _read_afresh(plan: Plan, events: Events, carried: Carried) -> Verdict:
 
 
 def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]) -> Verdict:
-    """What two seats come to, there being no Chairman to say it."""
+    """The state and the summary of a two-seat re-review, which has no Chairman to give them."""
     standing = rules.standing(plan, events, result.findings)
     earlier = [item for item in standing if item.id in earlier_ids]
     fixed = sum(item.status == "fixed" for item in earlier)

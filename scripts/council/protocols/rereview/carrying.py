@@ -35,8 +35,8 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
     blockers = [item for item in findings if item.severity == "blocker"]
     unsettled = [item for item in blockers if item.status in ("open", "accepted-risk")]
     moved = [mover.moved(item) for item in unsettled]
-    claims = [one for item in moved for one in ledger.claims(item)]
-    closed = [one for item in blockers for one in ledger.claims(item) if one.status in ("dismissed", "downgraded")]
+    claims = ledger.claims(*moved)
+    closed = [one for one in ledger.claims(*blockers) if one.status in ("dismissed", "downgraded")]
     images = max(record.images, len(earlier.material.images))
     out_of_sight: set[str | None] = {*unread, *(path for path in secret_files if path not in withdrawn)}
     if unread or len(plan.material.images) < images:
@@ -63,7 +63,7 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         unseen=tuple(one.id for one in claims if is_unseen(one)),
         unchanged=tuple(one.id for one in claims if mover.is_unchanged(one)),
         masked_changed=masked_changed,
-        needs_whole=any(not one.span for item in unsettled for one in ledger.claims(item)),
+        needs_whole=any(not one.span for one in ledger.claims(*unsettled)),
         asks_each_claim=True,
     )
 
@@ -106,7 +106,7 @@ class _Mover:
         return lead._replace(duplicates=tuple(rest))
 
     def unapplied(self, improvements: Iterable[Finding]) -> Iterator[Finding]:
-        """Those whose words still stand, and those of which that cannot be told."""
+        """Those that are not yet applied, and those that have no place in the text to check."""
         for item in improvements:
             moved = self.moved(item)
             if (moved.span and not self._is_applied(moved)) or not item.span:
@@ -159,7 +159,7 @@ class _Mover:
         return above[-1].start if past < 0 else above[-1].end + past
 
     def _place(self, path: str, start: int, end: int) -> tuple[str, int] | None:
-        """Where the same words stand now. Their like in some other unchanged passage is not they."""
+        """Where these words stand now. The same words in another, unchanged passage do not count."""
         words = self._old[path].text[start:end]
         if not words:
             return None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
+from council.judging.corrections import shared
 from council.model.plan import Source
 from council.protocols.rereview.record import Change
 
@@ -73,16 +74,12 @@ def _span(first: int, last: int, starts: list[int], ends: list[int]) -> tuple[in
     return place, place
 
 
-def _shared(one: Iterable[str], other: Iterable[str]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other)))
-
-
 def _gaps(was: list[str], now: list[str], gap: Gap, run: int) -> Iterator[Gap]:
     """The parts of a gap that still differ once every `run` of units that both versions share is taken out."""
     a, b, c, d = gap
-    head = _shared(was[a:b], now[c:d])
+    head = shared(was[a:b], now[c:d])
     a, c = a + head, c + head
-    tail = _shared(reversed(was[a:b]), reversed(now[c:d]))
+    tail = shared(reversed(was[a:b]), reversed(now[c:d]))
     b, d = b - tail, d - tail
     while a < b or c < d:
         old, new = _in_step(was, now, (a, b, c, d), run)

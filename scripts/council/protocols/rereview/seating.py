@@ -116,8 +116,8 @@ def _verifier(carried: Carried) -> list[Seat]:
 
 
 def _refuse_leaving_out(absences: Absences, carried: Carried) -> None:
-    """A blocked file that was merely not named is a slip, and is better said before anything is spent."""
-    for item in (one for blocker in carried.unsettled for one in ledger.claims(blocker)):
+    """Leaving out a file with an open blocker is most likely a mistake, so it is refused before anything is spent."""
+    for item in ledger.claims(*carried.unsettled):
         if item.holds and item.path in carried.unread and absences.is_only_unnamed(item.path):
             cause = Message("{path} has the open blocker {id}, and is not in the material.", path=item.path, id=item.id)
             raise CouncilError(cause, "Name it too, or name no file to read the same ones again.")

@@ -12,8 +12,7 @@ from council.protocols.rereview.record import Carried
 
 
 def _waived(carried: Carried) -> list[Finding]:
-    earlier = (*carried.unsettled, *carried.closed, *carried.improvements)
-    return [one for item in earlier for one in ledger.claims(item) if one.waived]
+    return [one for one in ledger.claims(*carried.unsettled, *carried.closed, *carried.improvements) if one.waived]
 
 
 def told(plan: Plan, carried: Carried) -> Plan:
@@ -30,7 +29,7 @@ def without_repeats(fresh: Sequence[Finding], carried: Carried) -> list[Finding]
 
 
 def repeats(new: Finding, old: Finding) -> bool:
-    """Another fault in the same passage is new, and so is a blocker where less was waived."""
+    """Another fault in the same passage is no repeat, and a blocker never repeats an improvement."""
     if new.path != old.path or (new.severity == "blocker" and old.severity != "blocker"):
         return False
     if new.replacement is not None and old.replacement is not None and ledger.same_passage(new, old):

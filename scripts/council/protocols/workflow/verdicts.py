@@ -42,12 +42,11 @@ def findings(plan: Plan, events: Events, template: Template, run: Run, ended: bo
         _ruled(plan, run, item, rulings.get(item.id)) for item in (*run.findings, *raised(plan, events, VERIFIER, "V"))
     ]
     links = [(blocker, ruling.original) for blocker, ruling in rulings.items() if ruling.original]
-    blockers = ledger.merge([item for item in found if item.severity == "blocker"], links)
+    found = ledger.merge_by_severity(found, links)
     if ended:
-        held = any(item.holds for item in blockers)
-        blockers += _shortfalls(plan, template, run, events.answer_as(Conclusion, VERIFIER), held)
-    improvements = ledger.merge([item for item in found if item.severity != "blocker"], ())
-    return rules.standing(plan, events, blockers + ledger.by_weight(improvements, blockers))
+        held = any(item.holds for item in found)
+        found += _shortfalls(plan, template, run, events.answer_as(Conclusion, VERIFIER), held)
+    return rules.standing(plan, events, found)
 
 
 def _ruled(plan: Plan, run: Run, item: Finding, ruling: Ruling | None) -> Finding:
@@ -107,7 +106,7 @@ def judge(plan: Plan, events: Events, template: Template, run: Run, ended: bool)
 
 
 def _verifier_status(said: str, found: Sequence[Finding]) -> str:
-    """No pass stands over an open blocker. A waiver lets the run end, and does not make it a pass."""
+    """A run with an open blocker cannot pass. A waiver lets it end, but does not make it a pass."""
     standing = [item.id for item in found if item.holds or item.status == "accepted-risk"]
     if said == "blocked" or "X1" in standing:
         return "blocked"
