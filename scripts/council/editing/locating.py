@@ -7,7 +7,6 @@ tried in the same way. Only what is left is searched for, and there the words ar
 
 from __future__ import annotations
 
-import os
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -15,9 +14,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from council.material.diffs import shared
+
 State = Literal["open", "made", "moved-on", "ambiguous", "overlaps"]
 
-_MOST_READINGS = 64  # In repetitive text, many sets of edits explain the same opening.
+_MOST_TRIED = 64  # In repetitive text, many sets of edits explain the same opening.
 _MOST_LEVELS = 6
 _VOUCHING_BYTES = 24  # So much agreement, in a passage and around it, is no accident.
 _LETTER = re.compile(r"[^\W\u2e80-\U0003ffff]")  # Chinese has no gaps between words.
@@ -53,10 +54,10 @@ def edit(start: int, old: str, new: str | None) -> Edit:
     quote = (start, start + len(old))
     if new is None:
         return Edit(quote, quote, None)
-    head = _shared(old, new)
+    head = shared(old, new)
     while head and (_joined(old, head) or _joined(new, head)):
         head -= 1
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    tail = shared(old[head:][::-1], new[head:][::-1])
     while tail and (_joined(old, len(old) - tail) or _joined(new, len(new) - tail)):
         tail -= 1
     return Edit(quote, (start + head, quote[1] - tail), new[head : len(new) - tail])
@@ -78,21 +79,17 @@ def _order(one: Edit) -> tuple[tuple[int, int], tuple[int, int], str]:
     return one.core, one.quote, one.new or ""
 
 
-def _shared(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - these are texts, not paths.
-
-
 def _joined(text: str, at: int) -> bool:
     """Whether that place is within a word."""
     return at > 0 and bool(_LETTER.match(text, at - 1) and _LETTER.match(text, at))
 
 
-class _Reading(NamedTuple):
-    """One way to account for the text so far: its last edit, and the reading before that."""
+class _Account(NamedTuple):
+    """One way to explain the text so far: its last edit, and the account before that."""
 
     edit: Edit
     found: Found
-    earlier: _Reading | None
+    earlier: _Account | None
 
 
 class _Versions:
@@ -125,30 +122,30 @@ class _Versions:
     def explained(self, piece: _Piece, edits: list[Edit], open_ended: bool = False) -> dict[Edit, Found] | None:
         """Each edit's state, if some of them are the piece's only changes."""
         reviewed, now = self._reviewed, self._now
-        readings: dict[tuple[int, int], _Reading | None] = {(piece.start, piece.now_start): None}
+        accounts: dict[tuple[int, int], _Account | None] = {(piece.start, piece.now_start): None}
         for one in edits:
             start, end = one.core
-            following: dict[tuple[int, int], _Reading | None] = {}
-            for (at, now_at), reading in readings.items():
+            following: dict[tuple[int, int], _Account | None] = {}
+            for (at, now_at), account in accounts.items():
                 place = now_at + start - at
                 if at > start:
-                    following.setdefault((at, now_at), _Reading(one, Found("overlaps"), reading))
+                    following.setdefault((at, now_at), _Account(one, Found("overlaps"), account))
                 elif now.startswith(reviewed[at:start], now_at, piece.now_end):
-                    following.setdefault((start, place), _Reading(one, Found("open", place), reading))
+                    following.setdefault((start, place), _Account(one, Found("open", place), account))
                     if one.new is not None and now.startswith(one.new, place, piece.now_end):
-                        following.setdefault((end, place + len(one.new)), _Reading(one, Found("made", place), reading))
-            readings = dict(list(following.items())[:_MOST_READINGS])
+                        following.setdefault((end, place + len(one.new)), _Account(one, Found("made", place), account))
+            accounts = dict(list(following.items())[:_MOST_TRIED])
         ends = [
-            (now_at + piece.end - at, reading)
-            for (at, now_at), reading in readings.items()
+            (now_at + piece.end - at, account)
+            for (at, now_at), account in accounts.items()
             if now.startswith(reviewed[at : piece.end], now_at, piece.now_end)
         ]
-        last, reading = max(ends, key=lambda ending: ending[0], default=(-1, None))
+        last, account = max(ends, key=lambda ending: ending[0], default=(-1, None))
         if not ends or not (open_ended or last == piece.now_end):
             return None
         found = {}
-        while reading:
-            found[reading.edit], reading = reading.found, reading.earlier
+        while account:
+            found[account.edit], account = account.found, account.earlier
         return found
 
     def _anchors(self, piece: _Piece, edits: list[Edit], pattern: str) -> list[_Piece]:
@@ -191,7 +188,7 @@ class _Versions:
         elif len(olds) < len(olds_were) and len(news) == 1 and not news_were:
             state, place, words = "made", news[0], new
         else:
-            vouched = any(self._vouches(one, at, old, near) for at in olds[:_MOST_READINGS])
+            vouched = any(self._vouches(one, at, old, near) for at in olds[:_MOST_TRIED])
             return Found("ambiguous" if vouched or len(olds) > len(olds_were) else "moved-on")
         if not self._vouches(one, place, words, near and len(olds_were) == 1):
             return Found("moved-on")
@@ -201,8 +198,8 @@ class _Versions:
         """Whether what surrounds these words shows that they are the passage, and not merely its like."""
         (start, end), size = one.quote, _VOUCHING_BYTES
         before, after = self._reviewed[max(0, start - size) : start], self._reviewed[end : end + size]
-        left = _shared(before[::-1], self._now[max(0, place - size) : place][::-1])
-        right = _shared(after, self._now[place + len(words) : place + len(words) + size])
+        left = shared(before[::-1], self._now[max(0, place - size) : place][::-1])
+        right = shared(after, self._now[place + len(words) : place + len(words) + size])
         around = before[len(before) - left :] + after[:right]
         if near and any(char.isalnum() for char in around):
             return True

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 
 from council.editing.placing import Placed
+from council.material import diffs
 
 CONTEXT = 1  # In prose a line is a paragraph.
 
@@ -15,8 +15,7 @@ def unified(path: str, shown: str, edits: Sequence[Placed], title: Callable[[Pla
     """`edits` are in order. Each hunk's header names its edits, which are hard to spot in a long line."""
     if not edits:
         return ""
-    lines = _lines(shown)
-    starts = [0, *accumulate(map(len, lines))]
+    lines, starts = diffs.lines_with_ends(shown), diffs.line_starts(shown)
 
     def row(offset: int) -> int:
         return min(bisect_right(starts, offset), len(lines)) - 1
@@ -42,17 +41,12 @@ def unified(path: str, shown: str, edits: Sequence[Placed], title: Callable[[Pla
             body += [f" {line}" for line in lines[done:first]] + [f"-{line}" for line in lines[first:last]]
             kept = zip((starts[first], *(one.end for one in run)), (*(one.start for one in run), starts[last]))
             new = "".join(shown[a:b] + words for (a, b), words in zip(kept, (*(one.new for one in run), "")))
-            body += [f"+{line}" for line in _lines(new)]
+            body += [f"+{line}" for line in diffs.lines_with_ends(new)]
             done = last
         body += [f" {line}" for line in lines[done : done + CONTEXT]]
         old_size, new_size = (sum(line[0] != other for line in body) for other in "+-")
         titles = "; ".join(title(one) for run in hunk for one in run)
         output.append(f"@@ -{top + 1},{old_size} +{top + added + bool(new_size)},{new_size} @@ {titles}\n")
-        output += [line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in body]
+        output += diffs.ended(body)
         added += new_size - old_size
     return "".join(output)
-
-
-def _lines(text: str) -> list[str]:
-    *ended, last = text.split("\n")
-    return [f"{line}\n" for line in ended] + ([last] if last else [])

@@ -156,10 +156,8 @@ def _located(source: Source, now: str, findings: Sequence[Finding]) -> list[_Loc
 
 
 def _excerpts(diff: str) -> _Excerpts:
-    lines, numbering = diff.split("\n"), diffs.Numbering(diff)
-    rows = [0, *accumulate(len(line) + 1 for line in lines)]
-    numbers = {index: numbering.at(index) for index, row in enumerate(numbering.rows) if row.marker}
-    kept = {index: number for index, (number, removed) in numbers.items() if not removed}
+    lines, rows, numbering = diff.split("\n"), diffs.line_starts(diff), diffs.Numbering(diff)
+    kept = {index: number for index, (number, removed) in numbering.in_file().items() if not removed}
     texts = {number: lines[index][numbering.rows[index].width :] + "\n" for index, number in kept.items()}
     order = sorted(texts)
     offsets = dict(zip(order, [0, *accumulate(len(texts[number]) for number in order)]))
@@ -170,7 +168,7 @@ def _excerpts(diff: str) -> _Excerpts:
 
 def _in_excerpts(excerpts: _Excerpts, now: str, edits: Sequence[Edit]) -> dict[Edit, Found]:
     """Code repeats itself, so a run is first looked for whole, as near to its own line as can be."""
-    line_starts = [0, *accumulate(len(line) + 1 for line in now.split("\n"))]
+    line_starts = diffs.line_starts(now)
     offsets = [offset for _, offset in excerpts.runs]
     in_run: dict[int, list[Edit]] = {}
     for one in edits:

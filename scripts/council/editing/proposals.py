@@ -15,6 +15,7 @@ from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.editing import write_back
+from council.material import diffs
 
 MAX_BYTES = 2 * 2**20
 
@@ -94,10 +95,8 @@ def _diff(name: str, before: str | None, after: str) -> Iterator[str]:
     yield f"diff --git {old} {new}\n"
     if before is None:
         yield "new file mode 100644\n"
-    # Not splitlines: to git, a form feed or U+2028 does not end a line.
-    lines = [re.findall(r"[^\n]*\n|[^\n]+", text) for text in (before or "", after)]
-    for line in difflib.unified_diff(lines[0], lines[1], "/dev/null" if before is None else old, new):
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+    lines = [diffs.lines_with_ends(text) for text in (before or "", after)]
+    yield from diffs.ended(difflib.unified_diff(lines[0], lines[1], "/dev/null" if before is None else old, new))
 
 
 def _quoted(path: str) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.material import diffs
 from council.material.secrets import MASK
 from council.model.revised import Edit
 
@@ -166,7 +165,7 @@ def _paired(old: list[str], new: list[str]) -> list[int]:
         return list(range(len(old)))
     order = []
     for words in new:
-        shared = [len([*takewhile(bool, map(operator.eq, reversed(words), reversed(other)))]) for other in old]
+        shared = [diffs.shared(words[::-1], other[::-1]) for other in old]
         if shared.count(max(shared)) == 1:
             order.append(shared.index(max(shared)))
     return order

@@ -1,8 +1,10 @@
-"""Reads unified diffs."""
+"""Reads unified diffs, and counts lines and differences as they do."""
 
+import operator
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple, Optional
 
 Marker = Literal["+", "-", " ", ""]  # Empty for what is not a line of the file.
@@ -71,6 +73,10 @@ class Numbering:
                 number += near.new - near.old + {"+": 1, "-": -1, " ": 0}[near.marker]
         return number, False
 
+    def in_file(self) -> dict[int, tuple[int, bool]]:
+        """What `at` says of each line that is one of the file's."""
+        return {index: self.at(index) for index, row in enumerate(self.rows) if row.marker}
+
 
 def new_lines(text: str) -> list[Optional[int]]:
     """The new-side number of each line of one file's diff. A removed line has that of the line which follows it."""
@@ -123,8 +129,27 @@ def addition(path: str, text: str) -> FileDiff:
     return FileDiff(path, path, header, hunks)
 
 
+def line_starts(text: str) -> list[int]:
+    """The offset of each line, and of the one that would follow the last."""
+    return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+
+
+def ended(lines: Iterable[str]) -> list[str]:
+    """A hunk's lines, with git's remark after one that has no end."""
+    return [line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines]
+
+
+def shared(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or words, the two begin with alike."""
+    return sum(takewhile(bool, map(operator.eq, one, other)))
+
+
+def lines_with_ends(text: str) -> list[str]:
+    """Not splitlines(): to git, a form feed or U+2028 does not end a line."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
 def _lines(text: str) -> list[str]:
-    # Not splitlines(): to git, a form feed or U+2028 does not end a line.
     return text.removesuffix("\n").split("\n") if text else []
 
 

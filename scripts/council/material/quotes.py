@@ -5,11 +5,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple, Optional
 
 from council.material import folding
-from council.material.diffs import Numbering
+from council.material.diffs import Numbering, line_starts
 from council.material.folding import Folded, Piece, Span
 from council.model.plan import Material, Source
 from council.model.verdict import Spot
@@ -73,7 +72,7 @@ class _Text:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+        return line_starts(self.text)
 
     @cached_property
     def _numbering(self) -> Numbering:

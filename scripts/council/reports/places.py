@@ -68,9 +68,5 @@ def _cell(row: str, column: int) -> str:
 @lru_cache(maxsize=8)
 def _lines(source: Source) -> tuple[list[str], list[int], dict[tuple[int, bool], int]]:
     """The lines, where each starts, and in a diff the row of each of the file's lines."""
-    starts = [0, *(found.end() for found in re.finditer("\n", source.text))]
-    rows = {}
-    if source.kind == "diff":
-        numbering = diffs.Numbering(source.text)
-        rows = {numbering.at(index): index for index, row in enumerate(numbering.rows) if row.marker}
-    return source.text.split("\n"), starts, rows
+    numbers = diffs.Numbering(source.text).in_file() if source.kind == "diff" else {}
+    return source.text.split("\n"), diffs.line_starts(source.text), {place: row for row, place in numbers.items()}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import NamedTuple, Optional
 
+from council.editing.text import plain
 from council.editing.word.archive import Archive
 from council.editing.word.comments import Comments
 from council.editing.word.markup import FORBIDDEN, Tags
@@ -51,7 +52,7 @@ def mark_up(
         for index in sorted(range(len(marks)), key=lambda index: marks[index].span or (0, 0)):
             span, new, comment = marks[index]
             old = reading.text[span[0] : span[1]] if span else ""
-            if new is not None and (new := new.replace("\r\n", "\n").replace("\r", "\n")) != old:
+            if new is not None and (new := plain(new)) != old:
                 try:
                     if span is None:
                         raise Untrackable("no-passage")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from council.base.messages import Message
+from council.editing.text import plain
 from council.editing.word.archive import Archive
 from council.editing.word.markup import Tags, Tree, escaped, typed
 from council.material.readers.result import Refusal
@@ -64,7 +65,6 @@ class Comments:
 
 
 def _paragraphs(text: str) -> str:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    runs = [f"<w:r>{typed(line)}</w:r>" for line in lines]
+    runs = [f"<w:r>{typed(line)}</w:r>" for line in plain(text).split("\n")]
     runs[0] = "<w:r><w:annotationRef/></w:r>" + runs[0]
     return "".join(f"<w:p>{run}</w:p>" for run in runs)

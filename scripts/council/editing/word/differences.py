@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
+from council.material.diffs import shared
+
 # Not \w, which would part a letter from its accent. Chinese has no spaces, so each of its characters stands alone.
 _LETTER = r"[^\s!-/:-@\[-`{-~«»\u2010-\u205e\u2e80-\u9fff\uf900-\ufaff\ufe30-\uffef\U00020000-\U0003ffff]"
 _WORD = re.compile(rf"{_LETTER}+(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTER}+)*|.", re.DOTALL)
@@ -30,16 +32,11 @@ def differences(old: str, new: str, start: int) -> Iterator[Difference]:
         start += len(before)
 
 
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many words the two begin with alike."""
-    return next((index for index, (one, other) in enumerate(zip(old, new)) if one != other), min(len(old), len(new)))
-
-
 def _in_words(old: list[str], new: list[str], start: int) -> Iterator[Difference]:
-    head = _shared(old, new)
+    head = shared(old, new)
     start += sum(map(len, old[:head]))
     old, new = old[head:], new[head:]
-    tail = _shared(old[::-1], new[::-1])
+    tail = shared(old[::-1], new[::-1])
     old, new = old[: len(old) - tail], new[: len(new) - tail]
     offsets = list(accumulate(map(len, old), initial=start))
     if max(len(old), len(new)) > _MAX_WORDS:

@@ -140,7 +140,7 @@ class Passages:
         return self._stretches(offsets[0], offsets[0] + 1) if offsets else []
 
     def _joined(self, difference: Difference, deleted: list[Stretch]) -> list[tuple[Story, Node]]:
-        """The paragraphs whose ends are deleted. Nothing else that is in no run can be."""
+        """The paragraphs whose ends are deleted. Other text that the reader added, such as a label, cannot be."""
         old = self._text[difference.start : difference.end]
         if sum(each.end - each.start for each in deleted) + old.count("\n") != len(old):
             raise Untrackable("notation")
@@ -153,12 +153,8 @@ class Passages:
             siblings = first.parent.children
             following = next((node for node in siblings[siblings.index(first) + 1 :] if node.children), None)
             has_box = any(node.tag == "txbxContent" for node in after.run.ancestors())
-            if (
-                following is not after.paragraph
-                or first.find("pPr", "sectPr")
-                or has_box
-                or first.find("pPr", "rPr", "del")
-            ):
+            must_stay = first.find("pPr", "sectPr") or first.find("pPr", "rPr", "del")  # A section's end, or deleted.
+            if following is not after.paragraph or has_box or must_stay:
                 raise Untrackable("structure")
             joined.append((before.story, first))
         return joined

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from itertools import accumulate, dropwhile, takewhile
+from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple, Optional
 
 from council.base.terminal import harmless
@@ -28,7 +28,7 @@ class Diff:
 
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._starts = diffs.line_starts(text)
         self._rows = diffs.Numbering(f"{text}\n").rows
         # A series of commits, or a merge, is not the diff that a pull request shows.
         plain = sum(row.kind == "start" for row in self._rows) <= 1 and all(row.width <= 1 for row in self._rows)
