@@ -6,6 +6,8 @@ import re
 import subprocess
 from html.parser import HTMLParser
 
+from council import protocols
+from council.engine import planner, runner
 from council.model.plan import Material, Plan, Source
 from council.model.request import Request
 from council.model.verdict import Finding, Verdict
@@ -68,6 +70,22 @@ class Review(CouncilTest):
         review = self.review(blocker("price * 2"), flags=["--no-inline"])
         self.assertEqual((review["comments"], "`price * 2`" in review["body"]), ([], True))
         self.assertIn("--format github", self.refused("report", "--session", "last", "--no-inline"))
+
+    def test_paths_start_at_the_top_of_the_repository_when_the_review_ran_in_a_folder(self):
+        self.git("init", "-q")
+        self.write("service/a.py", "total = price * 2\n")
+        self.write("shared/b.py", "limit = -1\n")
+        request = Request(root=str(self.work / "service"), diff="", switched_off=("repo",))
+        session = runner.start(planner.make(request, protocols), protocols, consented=True)
+        found = [blocker("price * 2", "Doubled."), blocker("limit = -1", "Negative.")]
+        runner.finalize(self.answer(session, {"grace": {"findings": found}}))
+        review, log = (
+            json.loads(self.cli("report", "--session", session.path, "--format", form).stdout)
+            for form in ("github", "sarif")
+        )
+        places = [one["locations"][0]["physicalLocation"] for one in log["runs"][0]["results"]]
+        self.assertEqual([one["path"] for one in review["comments"]], ["service/a.py", "shared/b.py"])
+        self.assertEqual([one["artifactLocation"]["uri"] for one in places], ["service/a.py", "shared/b.py"])
 
     def test_a_file_that_is_no_diff_has_no_comments(self):
         self.judge({"grace": {"findings": [blocker()]}}, language="zh")

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import posixpath
 from collections import Counter
 from urllib.parse import quote
 
@@ -15,6 +13,7 @@ from council.base.terminal import harmless
 from council.material import diffs
 from council.model.plan import UNNAMED, Plan, Source
 from council.model.verdict import Finding, Verdict
+from council.reports.checkout import Checkout
 from council.reports.wording import Wording, omissions
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -97,7 +96,7 @@ class _Places:
     """Turns places in the material into places in the workspace's files."""
 
     def __init__(self, plan: Plan, verdict: Verdict) -> None:
-        self._root = plan.request.root
+        self._checkout = Checkout(plan)
         self._sources = {source.path: source for source in plan.material.sources}
         self._documents = {one.path for one in plan.material.sources if one.rendered}
         self._not_files = {None, "", UNNAMED, *(path for path in verdict.files if path not in self._sources)}
@@ -147,10 +146,7 @@ class _Places:
         return not path.lower().endswith(diffs.SUFFIXES)
 
     def _place(self, path: str, first: int, last: int) -> Json:
-        if os.path.isabs(path):
-            same_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(self._root)[0].lower()
-            path = os.path.relpath(path, self._root).replace(os.sep, "/") if same_drive else os.path.basename(path)
-        artifact = {"uri": quote(posixpath.normpath(path), errors="replace"), "uriBaseId": "%SRCROOT%"}
+        artifact = {"uri": quote(self._checkout.path(path), errors="replace"), "uriBaseId": "%SRCROOT%"}
         region = {"region": {"startLine": first, "endLine": last}} if first else {}
         return {"artifactLocation": artifact, **region}
 

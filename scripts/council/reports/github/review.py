@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from council.base import resources
@@ -11,6 +10,7 @@ from council.judging import ledger
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
 from council.reports import ordering, verdicts
+from council.reports.checkout import Checkout
 from council.reports.github import markup
 from council.reports.github.lines import Diff, Lines
 from council.reports.pages import Block
@@ -28,6 +28,7 @@ def request(plan: Plan, verdict: Verdict, earlier: Sequence[Finding] = (), inlin
     words, groups = Wording(plan, verdict), ordering.grouped(verdict)
     sources = (one for one in plan.material.sources if inline and one.kind == "diff" and not one.rendered)
     files = {source.path: Diff(source.text) for source in sources}
+    checkout = Checkout(plan)
     comments: list[Json] = []
     elsewhere: dict[str, str] = {}  # The findings that are not in the body in full, and where they are.
     kinds = {"blocker": groups.holding, "correction": groups.corrections, "improvement": groups.advice}
@@ -36,7 +37,7 @@ def request(plan: Plan, verdict: Verdict, earlier: Sequence[Finding] = (), inlin
             if _was_said(item, earlier):
                 elsewhere[item.id] = "earlier"
             elif len(comments) < MOST_COMMENTS and item.path in files and (lines := files[item.path].locate(item)):
-                comments.append(_comment(words, kind, item, lines))
+                comments.append({"path": checkout.path(item.path), **_comment(words, kind, item, lines)})
                 elsewhere[item.id] = "inline"
     closing = markup.render([Block("text", words.cost()), Block("text", words.say("limits"))])
     return {
@@ -69,8 +70,7 @@ def _comment(words: Wording, kind: str, item: Finding, lines: Lines) -> Json:
         offer = ""
     body = _fitted(words, ([block] for block in (lead, *details)), LONGEST_BODY - len(offer))
     start = {"start_line": lines.first, "start_side": lines.side} if lines.first < lines.last else {}
-    path = posixpath.normpath(item.path or "")
-    return {"path": path, **start, "line": lines.last, "side": lines.side, "body": body + offer}
+    return {**start, "line": lines.last, "side": lines.side, "body": body + offer}
 
 
 def _body(words: Wording, groups: ordering.Groups, elsewhere: dict[str, str]) -> Iterator[Iterable[Block]]:
