@@ -75,6 +75,13 @@ class Sandbox(HostTest):
         self.assertEqual((self.work / "stats.py").read_text(), AFTER)
         self.assertEqual(self.git("status", "--porcelain", "--ignored"), status)
 
+    def test_a_secret_in_the_code_is_masked_where_a_script_prints_it_bare(self):
+        self.write("settings.py", 'PASSWORD = "Orchid2291"\nQUEUE = "orders2027"\n')
+        commit_and_break(self)
+        self.write("settings.py", 'PASSWORD = "Maple#Leaf42"\nQUEUE = "orders2027"\n')
+        trial = self.attempt("python3 -c 'import settings; print([settings.PASSWORD, settings.QUEUE])'")
+        self.assertEqual([run.output for run in trial], ["['[masked]', 'orders2027']"] * 2)
+
     def test_a_script_past_a_limit_is_inconclusive_and_leaves_nothing_running(self):
         commit_and_break(self)
         mark = f"20.{os.getpid()}"

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from council.backends.proofs import copies, toolchain
+from council.backends.proofs import copies, echoes, toolchain
 from council.backends.proofs.sandbox import Cell
 from council.backends.seat_tools.scope import Scope
 from council.base.errors import from_os
@@ -46,9 +46,10 @@ def attempt(versions: Versions, scope: Scope, script: str, stopped: Callable[[],
             trial = Trial(*pool.map(run, cells))
         finally:
             left.set()  # After Ctrl-C, the pool would wait for both runs.
-        if trial.proof == "reproduced" and copier.lacks(trial.after.output, [cell.copy for cell in cells]):
-            return trial._replace(after=trial.after._replace(ending="missing"))
-        return trial
+        copied = [cell.copy for cell in cells]
+        if trial.proof == "reproduced" and copier.lacks(trial.after.output, copied):
+            trial = trial._replace(after=trial.after._replace(ending="missing"))
+        return echoes.masked(trial, copied)
 
 
 def prove(versions: Versions, scope: Scope, script: str, stopped: Callable[[], bool]) -> Trial:
