@@ -155,6 +155,12 @@ class WithheldTest(MaterialTest):
         (self.work / "new.py").rename(self.work / "other.py")
         self.assertEqual(self.shown("--diff")[1], {"new.py": "staged"})
 
+    def test_an_untracked_virtual_environment_of_any_name_is_one_omission(self):
+        self.commit({"a.py": "a = 1\n"})
+        for name in ("a.py", "env311/pyvenv.cfg", "env311/lib/site-packages/six.py"):
+            self.write(name, "a = 2\n")
+        self.assertEqual(self.shown("--diff")[1], {"env311": "generated"})
+
     def test_edits_inside_a_submodule_are_listed(self):
         self.write("lib/b.py", "b = 1\n")
         for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "B"]):

@@ -169,6 +169,8 @@ def _add_untracked(bundle: Bundle, folder: Path) -> None:
         for parent in reversed(list(Path(listed).parents)[:-1]):
             above = bundle.name(folder / parent)
             reason = bundle.reason_to_omit_entry(above, is_folder=True)
+            if not reason and os.path.isfile(folder / _for_system(str(parent)) / "pyvenv.cfg"):
+                reason = "generated"  # A virtual environment, whatever it is called.
             if reason in ("excluded", "generated") and not kinds.is_named_like("built", above, is_folder=True):
                 bundle.omit(above, reason)
                 omitted_folders += (f"{parent.as_posix()}/",)
