@@ -50,16 +50,17 @@ def nullable(schema: Json) -> Json:
     return {**widened, "enum": [*schema["enum"], None]} if "enum" in schema else widened
 
 
+def fault_at(source: str, place: str, problem: str, hint: str = "") -> CouncilError:
+    where = place or Message("the top level")
+    cause = Message("{source}: {place} {problem}.", source=source, place=where, problem=problem)
+    return CouncilError(cause, hint or "Correct it and try again.")
+
+
 def check(value: Any, schema: Json, source: str, place: str = "") -> Any:
     """Returns the value, with each enum in the schema's own letter case, or raises an error that names the place."""
 
     def fault(problem: str, hint: str = "") -> CouncilError:
-        return CouncilError(
-            Message(
-                "{source}: {place} {problem}.", source=source, place=place or Message("the top level"), problem=problem
-            ),
-            hint or "Correct it and try again.",
-        )
+        return fault_at(source, place, problem, hint)
 
     kinds = schema.get("type", [])
     kinds = [kinds] if isinstance(kinds, str) else kinds

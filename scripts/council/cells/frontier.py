@@ -33,7 +33,7 @@ def _facts(case: Case) -> Iterator[Fact]:
 
 
 def compare(graph: Graph) -> Json:
-    """The cells must hold the frontier's facts and no others, and beat it by tying each one to the decision."""
+    """Checks that the cells hold exactly the frontier's facts, and that edges tie each one to the decision."""
     ended = {fact._replace(event="observed") for fact in graph.frontier if fact.event == "superseded"}
     logged = {fact for fact in graph.frontier if fact.event == "observed"} - ended
     live = [cell for cell in graph.cells.values() if cell.state != "superseded"]

@@ -161,7 +161,7 @@ def _own_files(session: Path) -> dict[Path, bytes]:
 
 
 def _die_at(step: int, action: Callable[[], object], session: Path) -> None:
-    """Finds the steps by watching the disk, so that the commit has no hooks, and cannot leave a step out of them."""
+    """Kills this process after that many changes on disk. Watching the disk spares the commit any test hooks."""
 
     def listing() -> set[tuple[str, int]]:
         paths = [os.path.join(top, name) for top, *groups in os.walk(session / FOLDER) for g in groups for name in g]

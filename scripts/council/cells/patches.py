@@ -55,10 +55,8 @@ def read(document: object, source: str) -> Patch:
 def is_applied(graph: Graph, patch: Patch, source: str) -> bool:
     earlier = next((one for one in graph.patches if one.patch_id == patch.patch_id), None)
     if earlier and earlier.content != patch.content:
-        raise CouncilError(
-            Message('{source}: patch_id "{patch_id}" names another patch.', source=source, patch_id=patch.patch_id),
-            "Choose a new one.",
-        )
+        cause = Message('{source}: patch_id "{patch_id}" names another patch.', source=source, patch_id=patch.patch_id)
+        raise CouncilError(cause, "Choose a new one.")
     return earlier is not None
 
 
@@ -70,10 +68,8 @@ def apply(graph: Graph, patch: Patch, salt: str, source: str) -> Graph:
         if "cell" in operation:
             name, given = operation["local_id"], {"state": "open", **operation["cell"]}
             if f"${name}" in local:
-                raise CouncilError(
-                    Message('{place}.local_id "{name}" is used twice.', place=place, name=name),
-                    "Give each new cell its own.",
-                )
+                cause = Message('{place}.local_id "{name}" is used twice.', place=place, name=name)
+                raise CouncilError(cause, "Give each new cell its own.")
             ref = f"patch:{patch.patch_id}:{name}"
             cid = local[f"${name}"] = graphs.cell_id(salt, patch.patch_id, name)
             refs = [ref, patch.source_ref, *given.get("source_refs", ())]
@@ -96,10 +92,8 @@ def apply(graph: Graph, patch: Patch, salt: str, source: str) -> Graph:
         elif operation["op"] == "supersede_cell":
             old = find(place, "target")
             if old.state == "superseded":
-                raise CouncilError(
-                    Message("{place}.target is already superseded.", place=place),
-                    "Supersede the cell that replaced it.",
-                )
+                cause = Message("{place}.target is already superseded.", place=place)
+                raise CouncilError(cause, "Supersede the cell that replaced it.")
             cells[old.cid] = old._replace(state="superseded")
             facts.append(Fact(old.kind, old.state, old.text, old.source_refs[0], "superseded"))
             drawn[Edge(local[f"${operation['local_id']}"], "supersedes", old.cid)] = place
@@ -110,10 +104,8 @@ def apply(graph: Graph, patch: Patch, salt: str, source: str) -> Graph:
     loop = set(graphs.cycle(edges))
     for edge in reversed(drawn):
         if edge in loop:
-            raise CouncilError(
-                Message("{drawn} closes a cycle of {relation} edges.", drawn=drawn[edge], relation=edge.relation),
-                "Leave one of them out.",
-            )
+            cause = Message("{drawn} closes a cycle of {relation} edges.", drawn=drawn[edge], relation=edge.relation)
+            raise CouncilError(cause, "Leave one of them out.")
     patched = Graph(cells, edges, tuple(facts), (*graph.patches, patch), graph.source)
     graphs.check(patched, source)
     return patched

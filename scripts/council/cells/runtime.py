@@ -74,10 +74,8 @@ def apply(case: Case, patch: Patch, source: str) -> tuple[View, bool]:
         if seen.status != "healthy":
             raise CouncilError(seen.reason, exit_code=FAILED)
         if patch.session_id != case.path.name:
-            raise CouncilError(
-                Message('{source}: session_id is not "{name}".', source=source, name=case.path.name),
-                "Check which session it is for.",
-            )
+            cause = Message('{source}: session_id is not "{name}".', source=source, name=case.path.name)
+            raise CouncilError(cause, "Check which session it is for.")
         if patches.is_applied(seen.graph, patch, source):
             return seen, False
         if patch.base_generation != seen.generation:

@@ -77,12 +77,12 @@ def _new_side(text: str, skipped: int) -> str:
 
 
 def _abridges(old: str, new: str) -> bool:
-    """Whether an ellipsis stands for words that the seat did not care to retype."""
+    """Whether the replacement has an ellipsis in place of words that the seat meant to keep."""
     return len(re.findall(_ELLIPSIS, new)) > len(re.findall(_ELLIPSIS, old)) and len(new) < len(old) - 3
 
 
 def _carried_over(quote: str, replacement: str, found: str) -> Optional[str]:
-    """Each change needs its words in `found`, in one piece. All else stays as the author typed it."""
+    """Makes the seat's changes in `found`, where its quote was inexact. None if some changed words are not there."""
     from difflib import SequenceMatcher
 
     typed, wanted, real = (re.findall(_TOKEN, text) for text in (quote, replacement, found))
@@ -141,7 +141,7 @@ def change(item: Finding) -> tuple[Optional[str], int, str, str]:
 
 
 def withheld(item: Finding) -> Finding:
-    """No program may make its edit, but a person can still read the words in its fix."""
+    """The finding with its replacement moved into its fix, where a person can read it and `apply` will not make it."""
     fix = item.fix if (item.replacement or "") in item.fix else f"{item.fix} → {item.replacement}".strip()
     return item._replace(replacement=None, fix=fix)
 

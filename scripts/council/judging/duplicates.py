@@ -31,7 +31,7 @@ def repeats(findings: Sequence[Finding]) -> dict[str, str]:
     for item in findings:
         for first in sorted(earlier.get(item.id, ()), key=lambda one: order[one.id]):
             lead = leads.get(first.id, first.id)
-            # What one seat listed twice, with two remedies, it held to be two faults.
+            # A seat that listed both, with different edits, meant them as two faults.
             if authors[lead].isdisjoint(item.authors) or same_edit(first, item):
                 leads[item.id] = lead
                 authors[lead].update(item.authors)
@@ -98,5 +98,5 @@ def alike(one: Finding, other: Finding, together: bool) -> bool:
 
 @lru_cache(maxsize=4096)
 def _terms(claim: str, quote: str) -> frozenset[tuple[str, ...]]:
-    """Without those of the quote, which different remarks on one sentence both repeat."""
+    """The claim's terms, less the quote's: any two remarks on one sentence would share those."""
     return frozenset(re.findall(_TERM, claim.casefold())) - frozenset(re.findall(_TERM, quote.casefold()))

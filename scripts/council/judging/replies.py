@@ -60,10 +60,8 @@ def _last_object(text: str, schema: Json, source: str) -> str:
     if ends_a_list or re.match(r"\[\s*\{", text):
         raise CouncilError(Message("{source} is a list, not one JSON object.", source=source), _AGAIN)
     if not last.closed:
-        raise CouncilError(
-            Message("{source} is cut short: its JSON object never closes.", source=source),
-            Message("{again} Be briefer if need be.", again=_AGAIN),
-        )
+        cause = Message("{source} is cut short: its JSON object never closes.", source=source)
+        raise CouncilError(cause, Message("{again} Be briefer if need be.", again=_AGAIN))
     return text[last.start : last.end]
 
 

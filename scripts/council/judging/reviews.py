@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, Union
 
 from council.base import resources, schema
-from council.base.errors import CouncilError, suggest
+from council.base.errors import suggest
 from council.base.jsondata import Json
 from council.base.messages import Message
 from council.judging import scores
@@ -58,11 +58,8 @@ def read(document: Any, source: str, domain: str = "") -> Reviews:
     reviews = tuple(reader.review(entry, number, rubric) for number, entry in enumerate(entries))
     for number, label in enumerate(reader.labels.values()):
         if not any(label in review.scores for review in reviews):
-            raise reader.fault(
-                f"candidates[{number}]",
-                Message("is excluded by every reviewer"),
-                Message("Score {label}, or remove it.", label=label),
-            )
+            problem = Message("is excluded by every reviewer")
+            raise reader.fault(f"candidates[{number}]", problem, Message("Score {label}, or remove it.", label=label))
     return Reviews(tuple(reader.labels.values()), reviews, rubric)
 
 
@@ -108,17 +105,7 @@ class Reader:
         self.source = source
         self.labels: dict[str, str] = {}
         self.reviewers: set[str] = set()
-
-    def fault(self, place: str, problem: str, hint: str) -> CouncilError:
-        return CouncilError(
-            Message(
-                "{source}: {place} {problem}.",
-                source=self.source,
-                place=place or Message("the top level"),
-                problem=problem,
-            ),
-            hint,
-        )
+        self.fault = partial(schema.fault_at, source)
 
     def fields(self, value: Any, place: str, shapes: Json, *required: str) -> Json:
         """An object's checked fields, whatever the letter case of their keys, without its remarks."""
@@ -126,7 +113,7 @@ class Reader:
         schema.check(value if not isinstance(value, dict) else {}, {"type": "object"}, self.source, place)
         for key, item in value.items():
             if (name := _fold(key)) in folded:
-                raise self.fault(place, Message('has "{name}" twice', name=name), Message("Keep one."))
+                raise self.fault(place, Message('has "{name}" twice', name=name), "Keep one.")
             if name not in _REMARKS:
                 folded[name] = item
         shape = schema.closed(shapes, optional=set(shapes) - set(required))
@@ -137,7 +124,7 @@ class Reader:
         key = _label_key(name)
         if not key or key in self.labels:
             problem = Message('repeats the candidate "{name}"', name=name) if key else Message("has an empty id")
-            raise self.fault(place, problem, Message("Give each candidate an id of its own."))
+            raise self.fault(place, problem, "Give each candidate an id of its own.")
         self.labels[key] = str(name).strip()
 
     def resolve(self, names: Union[Iterable[object], str, None], place: str) -> list[str]:
@@ -148,13 +135,10 @@ class Reader:
         for name in [names] if isinstance(names, str) else names or ():
             label = self.labels.get(_label_key(name))
             if label is None:
-                raise self.fault(
-                    place,
-                    Message('names "{name!s:.60}", which is no candidate', name=name),
-                    suggest("", self.labels.values()),
-                )
+                problem = Message('names "{name!s:.60}", which is no candidate', name=name)
+                raise self.fault(place, problem, suggest("", self.labels.values()))
             if label in labels:
-                raise self.fault(place, Message("names {label} twice", label=label), Message("Keep one."))
+                raise self.fault(place, Message("names {label} twice", label=label), "Keep one.")
             labels.append(label)
         return labels
 
@@ -163,11 +147,8 @@ class Reader:
         if stated:
             stated = schema.check(stated, schema.one_of(*known), self.source, "domain")
         if asked and stated and asked != stated:
-            raise self.fault(
-                "domain",
-                Message('is "{stated}", but "{asked}" was asked for', stated=stated, asked=asked),
-                Message("Make them agree."),
-            )
+            problem = Message('is "{stated}", but "{asked}" was asked for', stated=stated, asked=asked)
+            raise self.fault("domain", problem, "Make them agree.")
         used = {_fold(name) for entry in entries for given in entry["scores"].values() for name in given}
         nearest = max(known, key=lambda domain: len(used & set(known[domain].weights)))
         domain = asked or stated or nearest
@@ -181,18 +162,13 @@ class Reader:
         place = f"reviews[{number}]"
         reviewer = str(entry.get("reviewer") or "").strip() or place
         if _is_evidence_runner(reviewer):
-            hint = Message(
-                "Evidence runners do not vote: remove this review, or rename a reviewer who only shares the name."
-            )
+            hint = "Evidence runners do not vote: remove this review, or rename a reviewer who only shares the name."
             raise self.fault(
                 f"{place}.reviewer", Message('is "{reviewer}", an evidence runner', reviewer=reviewer), hint
             )
         if _fold(reviewer) in self.reviewers:
-            raise self.fault(
-                f"{place}.reviewer",
-                Message('repeats "{reviewer}"', reviewer=reviewer),
-                Message("Give each reviewer one review."),
-            )
+            problem = Message('repeats "{reviewer}"', reviewer=reviewer)
+            raise self.fault(f"{place}.reviewer", problem, "Give each reviewer one review.")
         self.reviewers.add(_fold(reviewer))
         excluded = self.resolve(entry.get("excluded_candidates"), f"{place}.excluded_candidates")
         shapes = dict.fromkeys(rubric.weights, schema.SCORE)
@@ -202,7 +178,7 @@ class Reader:
             if label not in excluded
         }
         if missing := [label for label in self.labels.values() if label not in scored and label not in excluded]:
-            hint = Message("Score each candidate, or list it under excluded_candidates.")
+            hint = "Score each candidate, or list it under excluded_candidates."
             raise self.fault(f"{place}.scores", Message("lacks {names}", names=", ".join(missing)), hint)
         issues = self.issues(entry.get("blocking_issues") or {}, f"{place}.blocking_issues")
         return Review(reviewer, scored, issues, tuple(self.resolve(entry.get("ranking"), f"{place}.ranking")))
@@ -210,11 +186,8 @@ class Reader:
     def issues(self, given: Any, place: str) -> dict[str, tuple[str, ...]]:
         if not isinstance(given, dict):
             if self.real_entries(schema.check(given, _LIST, self.source, place)):
-                raise self.fault(
-                    place,
-                    Message("does not say which candidate it blocks"),
-                    Message('Write it as {{"A": ["the issue"]}}.'),
-                )
+                problem = Message("does not say which candidate it blocks")
+                raise self.fault(place, problem, Message('Write it as {{"A": ["the issue"]}}.'))
             return {}
         listed = zip(self.resolve(given, place), map(self.real_entries, given.values()))
         return {label: texts for label, texts in listed if texts}

@@ -66,7 +66,7 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
 
 
 def _is_excused(events: Events, findings: Sequence[Finding]) -> bool:
-    """With no objection left: whether this session's waivers removed what the revision was asked for."""
+    """Whether this session's waivers removed the reason for a revision. Asked only once no objection is left."""
     named = {one.finding for one in events.of(Waived)}
     blockers = [item for item in findings if item.status == "accepted-risk"]
     if any(one.id in named for one in ledger.claims(*blockers)):
@@ -88,11 +88,8 @@ def check_decision(plan: Plan, events: Events, verdict: Verdict, state: FinalSta
     if objections:
         why = joined(" and ", (say("en", f"verdict.{key}") for key in objections))
         hint = "Accept the risk with --final-state approved-with-risk." if objections == ["blocker-open"] else ""
-        raise CouncilError(
-            Message("This session cannot be {state}: {why}.", state=state, why=why),
-            hint or "Leave --final-state out.",
-            FAILED,
-        )
+        cause = Message("This session cannot be {state}: {why}.", state=state, why=why)
+        raise CouncilError(cause, hint or "Leave --final-state out.", FAILED)
     if state == "approved" and verdict.final_state not in (None, "approved"):
         hint = "Overrule it with --final-state approved-with-risk, or leave the flag out."
         raise CouncilError(

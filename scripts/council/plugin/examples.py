@@ -65,7 +65,7 @@ def find(code: pages.Code) -> Iterator[Example]:
 
 
 def _unfold(text: str) -> str:
-    """Gives each folded block of YAML the shell's continuations."""
+    """Joins the lines of each folded YAML block with backslashes, so that they read as one shell command."""
     lines = text.split("\n")
     depth = None
     for number, line in enumerate(lines):

@@ -20,10 +20,8 @@ def folder(project: str | None = None) -> Path:
         return places.codex_home() / "agents"
     path = Path(project).expanduser().resolve()
     if not project or not path.is_dir():
-        raise CouncilError(
-            Message('The project "{project}" is not a folder.', project=project),
-            "Give --project an existing folder, such as .",
-        )
+        cause = Message('The project "{project}" is not a folder.', project=project)
+        raise CouncilError(cause, "Give --project an existing folder, such as .")
     return path / ".codex" / "agents"
 
 

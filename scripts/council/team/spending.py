@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from council import protocols
@@ -109,7 +109,7 @@ def _route(plan: Plan, event: Ending) -> tuple[str, str]:
 
 def total(shares: Iterable[Share]) -> Json:
     """Credits are null if a model has no rate; `priced_credits` then covers the others."""
-    by_model = _grouped(shares, lambda share: (share.model,))
+    by_model = _grouped(shares, "model")
     used = {model: add_up(share.usage for share in group) for (model,), group in by_model.items()}
     prices = {model: rates.credits(model, usage) for model, usage in used.items()}
     usage, priced = add_up(used.values()), round(sum(filter(None, prices.values())), 4)
@@ -124,13 +124,12 @@ def total(shares: Iterable[Share]) -> Json:
 
 def rows(shares: Iterable[Share], *fields: str) -> list[Json]:
     """A total for each value of those fields of a Share, largest first."""
-    groups = _grouped(shares, lambda share: tuple(getattr(share, field) for field in fields))
-    found = [{**dict(zip(fields, key)), **total(group)} for key, group in sorted(groups.items())]
+    found = [{**dict(zip(fields, key)), **total(group)} for key, group in sorted(_grouped(shares, *fields).items())]
     return sorted(found, key=lambda row: -row["total_tokens"])
 
 
-def _grouped(shares: Iterable[Share], key: Callable[[Share], tuple[str, ...]]) -> dict[tuple[str, ...], list[Share]]:
+def _grouped(shares: Iterable[Share], *fields: str) -> dict[tuple[str, ...], list[Share]]:
     groups = defaultdict(list)
     for share in shares:
-        groups[key(share)].append(share)
+        groups[tuple(getattr(share, field) for field in fields)].append(share)
     return groups

@@ -68,7 +68,7 @@ class Challenge(NamedTuple):
 
     @property
     def priority(self) -> Priority:
-        """The highest that it was ever given, since a milder repeat is no ruling."""
+        """The highest that it was ever given: raising it again more mildly does not lower it."""
         return min((one.priority for one in self.wordings), key=PRIORITIES.index)
 
     @property
@@ -150,7 +150,7 @@ def _outcome(plan: Plan, rounds: Sequence[Round]) -> Optional[Outcome]:
 
 
 def _hear_critic(number: int, critique: Critique, challenges: dict[str, Challenge]) -> Round:
-    """Brings `challenges` up to date. A challenge that stands outweighs an LGTM beside it."""
+    """Brings `challenges` up to date. An LGTM counts only if no challenge still stands."""
     earlier = dict(challenges)
     by_words = {_words(one.finding): key for key, challenge in earlier.items() for one in challenge.wordings}
     rulings = _format_1_rulings(critique, earlier) if critique.rulings is None else critique.rulings

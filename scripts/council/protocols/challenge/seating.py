@@ -27,10 +27,8 @@ def follows(request: Request) -> Wanted | None:
 
 def prepare(request: Request, planning: Planning) -> Request:
     if request.max_rounds > MAX_ROUNDS:
-        raise CouncilError(
-            Message("{--max-rounds} is {max_rounds} at most.", max_rounds=MAX_ROUNDS),
-            "A finished challenge can be continued.",
-        )
+        cause = Message("{--max-rounds} is {max_rounds} at most.", max_rounds=MAX_ROUNDS)
+        raise CouncilError(cause, "A finished challenge can be continued.")
     if planning.earlier:
         request = _continued(request, planning.earlier, planning)
     return request._replace(domain=request.domain or "coding", max_rounds=request.max_rounds or DEFAULT_ROUNDS)
@@ -40,10 +38,8 @@ def _continued(request: Request, earlier: Earlier, planning: Planning) -> Reques
     """A finished challenge goes on from its file, or from its last version if that was never written there."""
     state, asked = debate.replay(earlier.plan, earlier.events), earlier.plan.request
     if not earlier.done:
-        raise CouncilError(
-            Message("The latest challenge, {name}, is not finished.", name=earlier.path.name),
-            "Resume that session with `run`.",
-        )
+        cause = Message("The latest challenge, {name}, is not finished.", name=earlier.path.name)
+        raise CouncilError(cause, "Resume that session with `run`.")
     kept = {field: getattr(request, field) or getattr(asked, field) for field in ("constraints", "domain", "language")}
     request = request._replace(continues=str(earlier.path), topic=asked.topic, encoding=asked.encoding, **kept)
     file, sha256 = earlier.plan.details_as(Editable)

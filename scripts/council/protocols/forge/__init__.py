@@ -36,7 +36,7 @@ def step(plan: Plan, events: Events) -> Step:
     pause = f"round-{following}"
     if (following == 2 and last.result.strong_discord) or events.lifted(pause):
         return Step("jobs", (jobs.revision_job(plan, last),), news=news)
-    # Done, and not paused: stopping with an honest `nonconverged` is as good an end as going on.
+    # Done rather than paused: `nonconverged` is a valid result, and another round is the user's choice.
     return Step("done", pause=pause, news=news)
 
 

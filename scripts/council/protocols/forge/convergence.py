@@ -100,20 +100,14 @@ def read(given: Any, source: str) -> tuple[dict[str, Ballot], tuple[str, ...]]:
     texts = {"type": ["array", "string", "null"], "items": schema.TEXT}
     top = reader.fields(given, "", {"agents": {"type": "object"}, "persistent_dissent": texts}, "agents")
     if not 0 < len(top["agents"]) <= MAX_CREATORS:
-        raise reader.fault(
-            "agents",
-            Message("has {count} creators", count=len(top["agents"])),
-            Message("Give from 1 to {limit}.", limit=MAX_CREATORS),
-        )
+        problem = Message("has {count} creators", count=len(top["agents"]))
+        raise reader.fault("agents", problem, Message("Give from 1 to {limit}.", limit=MAX_CREATORS))
     shapes = {**dict.fromkeys(DIMENSIONS, schema.SCORE), "blockers": texts}
     ballots, seen = {}, set()
     for name, entry in top["agents"].items():
         if (creator := _creator(name)) in seen:
-            raise reader.fault(
-                f"agents.{name}",
-                Message('repeats the creator "{creator}"', creator=creator),
-                "Give each creator one entry.",
-            )
+            problem = Message('repeats the creator "{creator}"', creator=creator)
+            raise reader.fault(f"agents.{name}", problem, "Give each creator one entry.")
         seen.add(creator)
         fields = reader.fields(entry, f"agents.{name}", shapes, *DIMENSIONS)
         ballots[name] = Ballot({key: fields[key] for key in DIMENSIONS}, reader.real_entries(fields.get("blockers")))

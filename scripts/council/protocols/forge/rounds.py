@@ -80,7 +80,7 @@ def read(plan: Plan, events: Events) -> list[Round]:
         findings += _raised(
             plan._replace(material=material), number, {role: one.findings for role, one in scorings.items()}
         )
-        # Support was for an older text, and lapses. An objection stands until its author has scored again.
+        # Approval of an older version no longer counts, but an objection stands until its author scores again.
         standing = {role: answer for role, answer in standing.items() if _objects(role, answer, findings)} | scorings
         ballots = {role: _ballot(role, standing[role], findings) for role in creators if role in standing}
         dissent = [*current.synthesis.dissent, *_dissent(plan, standing)]

@@ -28,10 +28,8 @@ def prepare(request: Request, planning: Planning) -> Request:
 def checked(request: Request, what: str, max_rounds: int) -> Request:
     """What Forge and Mind both require."""
     if request.max_rounds > max_rounds:
-        raise CouncilError(
-            Message("{what} takes at most {max_rounds} rounds.", what=what, max_rounds=max_rounds),
-            Message("Lower {--max-rounds}."),
-        )
+        cause = Message("{what} takes at most {max_rounds} rounds.", what=what, max_rounds=max_rounds)
+        raise CouncilError(cause, Message("Lower {--max-rounds}."))
     if not (request.topic or request.files or request.text.strip() or request.diff is not None):
         language = request.language or "en"
         raise CouncilError(say(language, f"{request.type}.ask"), say(language, "forge.ask-how"))

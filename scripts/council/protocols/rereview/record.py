@@ -37,7 +37,7 @@ class Carried(NamedTuple):
         return [one for one in {one.id: one for one in asked}.values() if one.id not in self.unseen]
 
     def askers(self, item: Finding) -> dict[str, Finding]:
-        """Maps each standing claim of a merged blocker to the first in the same words, whose ruling it shares."""
+        """For each standing claim of a merged blocker, the one that the verifier is asked about: its first copy."""
         first: dict[tuple[object, ...], Finding] = {}
         askers = {}
         for one in ledger.claims(item):

@@ -10,7 +10,7 @@ from council.base.jsondata import Json
 from council.base.schema import FLAG, TEXT, array, closed, nullable, one_of
 from council.engine import prompting
 from council.engine.prompting import fence, one_line
-from council.model.plan import Job, Plan, Seat
+from council.model.plan import Job, Plan
 from council.model.verdict import Finding
 from council.protocols.workflow import templates
 from council.protocols.workflow.records import Response, Status
@@ -43,16 +43,14 @@ class JobMaker:
             fence("earlier workers' results, which may be wrong", earlier, plan.seed) if earlier else "",
         )
 
-    def seat(self, worker: Worker) -> Seat:
-        seat = self.plan.seat(ROLES[self.shape])
-        return seat if worker.shell else seat._replace(tools=())
-
     def findings(self) -> Json:
         return prompting.finding_schema(**({"taste": FLAG} if self.template.taste else {}))
 
     def job(self, worker: Worker, answer: Json, name: str = "", given: Sequence[str] = (), **values: object) -> Job:
         """`given` is what this job alone is shown, and `values` fill in its shape's prompt."""
-        plan, seat, budget = self.plan, self.seat(worker), prompting.budget(self.plan)
+        plan, seat, budget = self.plan, self.plan.seat(ROLES[self.shape]), prompting.budget(self.plan)
+        if not worker.shell:
+            seat = seat._replace(tools=())
         rules = [resources.prompt(f"workflow-{self.shape}", **values)]
         if "findings" in answer:
             rules.append(resources.prompt("workflow-findings", bar=prompting.bar(plan), most=budget["improvements"]))

@@ -95,10 +95,8 @@ def _check_responses(answer: Json) -> None:
                 Message("responses.{finding}.reason is empty.", finding=finding), "Say what you changed, or why not."
             )
         if response.action == "applied" and not revision.deliverable.strip():
-            raise CouncilError(
-                Message("{finding} is called applied, but deliverable is empty.", finding=finding),
-                "Give the revised text.",
-            )
+            cause = Message("{finding} is called applied, but deliverable is empty.", finding=finding)
+            raise CouncilError(cause, "Give the revised text.")
 
 
 def _classify(stage: Stage, run: Run) -> Outcome:

@@ -65,10 +65,8 @@ def _template(request: Request, planning: Planning) -> Template:
         if not getattr(template, field):
             refuse_flags(request, Message("the workflow {name}", name=template.name), field)
         if getattr(request, field) > most:
-            raise CouncilError(
-                Message("{flag} is at most {most}.", flag=flags.named(field), most=most),
-                "Split the work into several runs.",
-            )
+            cause = Message("{flag} is at most {most}.", flag=flags.named(field), most=most)
+            raise CouncilError(cause, "Split the work into several runs.")
     # Whoever asks for more items or rounds asks for their workers too.
     stages = sum(phase.shape == "each" for phase in template.phases)
     more = stages * max(0, request.max_items - template.max_items) + max(0, request.max_rounds - template.max_rounds)
@@ -94,15 +92,11 @@ def _check_input(plan: Plan, template: Template) -> None:
     if plan.material.sources or plan.material.images:
         return
     if template.needs == "material":
-        raise CouncilError(
-            Message("The workflow {name} needs material.", name=template.name),
-            Message("Name a file, or give {--diff} or -."),
-        )
+        cause = Message("The workflow {name} needs material.", name=template.name)
+        raise CouncilError(cause, Message("Name a file, or give {--diff} or -."))
     if template.needs == "input" and not plan.request.topic:
-        raise CouncilError(
-            Message("The workflow {name} has nothing to work on.", name=template.name),
-            Message("Give {--topic}, or name a file."),
-        )
+        cause = Message("The workflow {name} has nothing to work on.", name=template.name)
+        raise CouncilError(cause, Message("Give {--topic}, or name a file."))
 
 
 def run_plan(template: Template, language: str) -> Json:
