@@ -60,7 +60,7 @@ def cancel(args: argparse.Namespace) -> Reply:
     reply = status_reply(session, {**envelope(session), "was_running": was_running})
     if was_running:
         return reply
-    return reply._replace(text=f"{resources.say(session.plan.language, 'background.not-running')}\n{reply.text}")
+    return reply._replace(text=f"{session.plan.say('background.not-running')}\n{reply.text}")
 
 
 def _result(session: Session, key: str, value: str) -> str:
@@ -71,7 +71,7 @@ def _result(session: Session, key: str, value: str) -> str:
 
 def status_reply(session: Session, found: Json) -> Reply:
     def say(key: str, /, **values: object) -> str:
-        return resources.say(session.plan.language, f"background.{key}", **values)
+        return session.plan.say(f"background.{key}", **values)
 
     seats, delivery = found["seats"], found["delivery"]
     rows = [
@@ -92,6 +92,6 @@ def status_reply(session: Session, found: Json) -> Reply:
         "" if delivery["status"] == "none" else say(f"delivery.{delivery['status']}", **delivery),
         found["log_path"] and say("log", path=found["log_path"]),
         found["next_step"],
-        found["page"] and resources.say(session.plan.language, "html.named", address=Path(found["page"]).as_uri()),
+        found["page"] and session.plan.say("html.named", address=Path(found["page"]).as_uri()),
     ]
     return Reply(found, "\n".join(filter(None, lines)))

@@ -20,7 +20,7 @@ from council.reports.progress import Progress
 def drive(session: Session, args: argparse.Namespace, gauge: gauging.Gauge) -> None:
     providers.check_resume(session.plan.request.thread_id, os.environ.get("CODEX_THREAD_ID", ""))
     progress = Progress(sys.stderr, session.plan.language)
-    progress.tell(resources.say(session.plan.language, "report.session", id=session.id))
+    progress.tell(session.plan.say("report.session", id=session.id))
     usual = scheduler.Options()
     options = scheduler.Options(args.timeout or usual.timeout, args.jobs or usual.jobs, bool(args.as_author))
     while True:
@@ -40,6 +40,6 @@ def _raises_cap(session: Session, via: Door) -> bool:
     plan, events, cap = session.plan, session.events, runner.next_cap(session, via)
     needs = round(allowance.overrun(plan, events) * allowance.metered(runner.remaining(session, via)))
     figures = {"spent": events.spent, "old": runner.cap(session), "needs": needs, "cap": cap}
-    if agreed := start.agrees(resources.say(plan.language, "caps.ask", **figures)):
+    if agreed := start.agrees(plan.say("caps.ask", **figures)):
         runner.consent(session, cap)
     return agreed

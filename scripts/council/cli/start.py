@@ -6,7 +6,6 @@ import argparse
 import sys
 
 from council import protocols
-from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
 from council.base.terminal import harmless
@@ -33,7 +32,7 @@ def init(args: argparse.Namespace) -> Reply:
     session = runner.start(plan, protocols, consented)
     lines = ["Codex Council", "============="] if args.banner else []
     if args.announce:
-        lines.append(resources.say(plan.language, "estimate.seated", seats=", ".join(s.role for s in plan.seats)))
+        lines.append(plan.say("estimate.seated", seats=", ".join(s.role for s in plan.seats)))
     data = {"session": str(session.path), "session_id": session.id, "estimate": estimates.as_json(plan)}
     return Reply(data, "\n".join([*lines, str(session.path)]))
 
@@ -48,7 +47,7 @@ def ask_consent(plan: Plan, args: argparse.Namespace, show: bool) -> None:
         if not at_keyboard():
             hint = Message("If the user accepts the estimate, add {names}.", names=" ".join(map(flags.named, missing)))
             raise CouncilError("Nothing was started: consent is missing.", hint, FAILED)
-        if not agrees(resources.say(plan.language, f"estimate.{name}")):
+        if not agrees(plan.say(f"estimate.{name}")):
             raise CouncilError("Nothing was started.", "`--mode fast` costs less.", FAILED)
 
 

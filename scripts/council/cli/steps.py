@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 
 from council.backends import subagents
-from council.base.resources import say
 from council.cli import Reply, options
 from council.engine import runner, steering
 from council.engine.sessions import Session
@@ -28,6 +27,6 @@ def waiting(session: Session, taken: set[str] | None = None, **more: object) -> 
     lines = [f"{job['seat']} ({job['kind']}): {job['prompt_file']}" for job in jobs]
     text = "\n".join(lines) or step.reason or "Every seat has answered. Close the session with `finalize`."
     if step.news:
-        text = f"{say(session.plan.language, 'progress.news', news=step.news, id=session.id)}\n{text}"
+        text = f"{session.plan.say('progress.news', news=step.news, id=session.id)}\n{text}"
     reason = {key: value for key, value in (("reason", step.reason), ("news", step.news)) if value}
     return Reply({"session": str(session.path), **more, "state": step.state, "jobs": jobs, **reason}, text)

@@ -8,7 +8,6 @@ from council.base import resources, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
-from council.base.resources import say
 from council.base.terminal import columns
 from council.cli import Reply, actions, for_terminal, options, read_json_input
 from council.cli.options import open_session
@@ -67,7 +66,7 @@ def receipt(args: argparse.Namespace) -> Reply:
         if given not in (event.data for event in session.events.of(ReceiptAdded)):
             session.add(ReceiptAdded(given))
     runner.refresh(session)
-    text = say(session.plan.language, "workflow.receipt.added", **given)
+    text = session.plan.say("workflow.receipt.added", **given)
     return Reply({"session": str(session.path), "receipt": {**given, "advisory": True}}, text)
 
 

@@ -48,8 +48,8 @@ def check_session(session: Session, cap: int, via: Door, skipped: list[str]) -> 
     needs = events.spent + allowance.metered(left)
     if allowance.metered(left) and cap < needs:
         safe = allowance.next_cap(plan, events, left)
-        hint = say(plan.language, "caps.enough", least=allowance.rounded_up(needs), safe=safe)
-        raise CouncilError(say(plan.language, "caps.short", cap=cap, needs=needs), hint)
+        hint = plan.say("caps.enough", least=allowance.rounded_up(needs), safe=safe)
+        raise CouncilError(plan.say("caps.short", cap=cap, needs=needs), hint)
 
 
 def _fits(plan: Plan) -> bool:

@@ -41,7 +41,7 @@ def _progress(session: Session) -> int:
 def notify(session: Session, thread_id: str) -> None:
     """The thread reads the notice as its user's words, so it holds nothing that a model or the material wrote."""
     command = resources.command("status", "--session", str(session.path))
-    message = resources.say(session.plan.language, "background.wake", id=session.id, command=command)
+    message = session.plan.say("background.wake", id=session.id, command=command)
     sent_at = files.now()
     program = codex.find()
     answer = codex.Output(False, "", "The Codex CLI was not found.")

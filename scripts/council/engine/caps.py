@@ -2,7 +2,6 @@
 
 from typing import NamedTuple, Optional
 
-from council.base.resources import say
 from council.model.events import Answered, Clocked, Events
 from council.model.plan import Plan, Step
 
@@ -39,8 +38,8 @@ def applied(plan: Plan, events: Events, wanted: Step) -> Step:
         ("workers", caps.workers, room),
     ):
         if wanted.jobs and left <= 0:
-            reason = say(plan.language, f"caps.{name}", used=_allowed(events, name, cap))
-            return Step("paused", reason=f"{reason} {say(plan.language, 'caps.more', more=cap)}", pause=f"cap.{name}")
+            reason = plan.say(f"caps.{name}", used=_allowed(events, name, cap))
+            return Step("paused", reason=f"{reason} {plan.say('caps.more', more=cap)}", pause=f"cap.{name}")
     return wanted._replace(jobs=wanted.jobs[:room])
 
 

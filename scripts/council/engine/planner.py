@@ -43,8 +43,8 @@ def make(request: Request, protocols: Registry) -> Plan:
     )
     plan = Plan(name, request, gathered, seed=int.from_bytes(os.urandom(6), "big"), created_at=files.now())
     if gathered.images:
-        names = say(plan.language, "report.comma").join(gathered.named_images)
-        plan = requests.with_notes(plan, [say(plan.language, "material.images", names=names)])
+        names = plan.say("report.comma").join(gathered.named_images)
+        plan = requests.with_notes(plan, [plan.say("material.images", names=names)])
     plan = protocol.cast(guidance.added(plan._replace(today=time.strftime("%A %Y-%m-%d"))), planning)
     plan = proving.planned(plan, protocol)
     start = planning.estimated(_with_repository(plan))
@@ -104,7 +104,7 @@ def _with_repository(plan: Plan) -> Plan:
             ),
         )
     seats = tuple(seat._replace(tools=()) if seat.reads else seat for seat in plan.seats)
-    notes = [] if forbidden else [say(plan.language, "estimate.native-no-repo")]
+    notes = [] if forbidden else [plan.say("estimate.native-no-repo")]
     return requests.with_notes(plan._replace(seats=seats), notes)
 
 

@@ -57,7 +57,7 @@ def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> N
         for script in _waiting(session):
             try:
                 if trials.checksum(session.plan, versions) != session.plan.proving.checksum:
-                    raise CouncilError(say(session.plan.language, "proof.edited"))
+                    raise CouncilError(session.plan.say("proof.edited"))
                 event = Tried(proofs.digest(script), encode(trials.run(session.plan, versions, script, stopped)))
             except CouncilError as error:
                 event = Tried(proofs.digest(script), None, error.cause)
@@ -75,4 +75,4 @@ def notes(plan: Plan, events: Events) -> Iterator[str]:
     """Why a verdict lacks proofs."""
     yield from filter(None, [plan.proving.obstacle])
     for problem in dict.fromkeys(one.problem for one in events.of(Tried) if one.problem):
-        yield say(plan.language, "proof.not-run", why=problem)
+        yield plan.say("proof.not-run", why=problem)

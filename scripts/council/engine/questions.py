@@ -110,11 +110,9 @@ def answered(session: Session) -> list[Asked]:
 
 def cost_line(question: Question) -> str:
     plan, cost = question.plan, question.cost
-    priced = resources.say(plan.language, "ask.credits", credits=cost.credits) if cost.credits else ""
+    priced = plan.say("ask.credits", credits=cost.credits) if cost.credits else ""
     total = cost.input_tokens + cost.output_tokens
-    return resources.say(
-        plan.language, "ask.cost", who=roles.label(plan, cost.role), model=cost.model, total=total, credits=priced
-    )
+    return plan.say("ask.cost", who=roles.label(plan, cost.role), model=cost.model, total=total, credits=priced)
 
 
 def ask(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.editing import text, write_back
 from council.engine.sessions import Session
 from council.material import decoding, secrets
@@ -29,7 +28,7 @@ def write(session: Session, verdict: Verdict) -> Verdict:
     if verdict.status != "completed" or not offer:
         return verdict
     if offer.withheld:
-        note = say(plan.language, "revised.withheld", path=path, why=offer.withheld)
+        note = plan.say("revised.withheld", path=path, why=offer.withheld)
         return verdict._replace(notes=(note, *verdict.notes))
 
     def change(original: text.Text) -> text.Text:
@@ -56,4 +55,4 @@ def write(session: Session, verdict: Verdict) -> Verdict:
         write_back.replace(path, content)
         with session.changing():
             session.add(Written(Originals.digest(str(path))))
-    return verdict._replace(notes=(*verdict.notes, say(plan.language, "revised.written", path=path)))
+    return verdict._replace(notes=(*verdict.notes, plan.say("revised.written", path=path)))

@@ -9,7 +9,7 @@ from council.backends import Attempt
 from council.base.errors import FAILED, CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message, fixed
-from council.base.resources import quoted, say
+from council.base.resources import quoted
 from council.engine import allowance, attendance, costs, gate, invocations, proving, rerouting, sessions, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
@@ -84,7 +84,7 @@ def within_cap(session: Session, wanted: Step, via: Door) -> Step:
     if min(needs) == 0 or spent + min(needs) <= limit:
         return wanted
     figures = {"spent": spent, "cap": limit, "needs": sum(needs), "enough": next_cap(session, via)}
-    return Step("paused", reason=say(session.plan.language, "verdict.cap", **figures))
+    return Step("paused", reason=session.plan.say("verdict.cap", **figures))
 
 
 def at_cap(session: Session, via: Door) -> bool:
@@ -280,6 +280,6 @@ def result(session: Session, via: Door | None = None) -> Verdict:
 
 
 def _exchange(plan: Plan, asked: Asked) -> Section:
-    title = say(plan.language, "ask.title-finding" if asked.finding else "ask.title", finding=asked.finding)
+    title = plan.say("ask.title-finding" if asked.finding else "ask.title", finding=asked.finding)
     who = roles.label(plan, asked.role)
-    return Section(title, f"{asked.question}\n{say(plan.language, 'ask.answer', who=who, answer=asked.answer)}")
+    return Section(title, f"{asked.question}\n{plan.say('ask.answer', who=who, answer=asked.answer)}")

@@ -224,7 +224,7 @@ class _Stage:
         self.in_hand.pop(job.id, None)
         if (refused := attempt.observed.refused_model) and refused not in self.refused:
             self.refused.add(refused)
-            self.progress.tell(resources.say(self.session.plan.language, "models.falling-back", model=refused))
+            self.progress.tell(self.session.plan.say("models.falling-back", model=refused))
         if attempt.failure:
             self._retry(turn, attempt)
         else:
@@ -238,7 +238,7 @@ class _Stage:
         names = [part.job(number) for number, part in enumerate(plan.division.parts, 1)]
         if job.id in names:
             done = sum(self.session.events.status(name) == "answered" for name in names)
-            self.progress.tell(resources.say(plan.language, "progress.parts", done=done, count=len(names)))
+            self.progress.tell(plan.say("progress.parts", done=done, count=len(names)))
 
     def _retry(self, turn: Turn, attempt: Attempt) -> None:
         job, failures = turn.job, (*turn.failures, attempt.failure)

@@ -130,7 +130,7 @@ def _next_words(session: Session, status: Stage, cap: int) -> list[str]:
 def _next_step(session: Session, verdict: Verdict, status: Stage, command: str) -> str:
     kind = status if status in ("running", "completed", "answered") else "resume"
     first = {"paused": verdict.paused, "completed": verdict.next_step}.get(status, "")
-    return f"{first}\n{resources.say(session.plan.language, f'background.next.{kind}', command=command)}".strip()
+    return f"{first}\n{session.plan.say(f'background.next.{kind}', command=command)}".strip()
 
 
 def _if_there(path: Path) -> Optional[str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from council.backends.seat_tools.scope import scope_of
 from council.base.errors import CouncilError
-from council.base.resources import say
 from council.material import comparisons, decoding, trees
 from council.material.bundle import Bundle
 from council.model.plan import Plan
@@ -19,7 +18,7 @@ from council.model.proofs import Trial, Versions
 def runnable(plan: Plan) -> Versions:
     request = plan.request
     if request.diff is None or not request.allows_repo:
-        raise CouncilError(say(plan.language, "proof.patch" if request.allows_repo else "proof.switched-off"))
+        raise CouncilError(plan.say("proof.patch" if request.allows_repo else "proof.switched-off"))
     from council.backends import proofs as sandbox
 
     versions = comparisons.compared(Bundle(request), request.diff)

@@ -47,7 +47,7 @@ def waive(session: Session, name: str, reason: str, owner: str | None) -> Waiver
             session.add(Waived(one.id, given["reason"], given["owner"]))
     stored = session.masked({"finding": item.id, **given})
     quote = prompting.one_line(item.quote)
-    example = say(session.plan.language, "waiver.example", quote=quote) if 0 < len(quote) <= MOST_QUOTED else ""
+    example = session.plan.say("waiver.example", quote=quote) if 0 < len(quote) <= MOST_QUOTED else ""
     return Waiver(stored, f"- {prompting.one_line(stored['reason'])}{example}")
 
 

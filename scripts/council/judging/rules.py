@@ -40,23 +40,23 @@ def conclude(plan: Plan, events: Events, verdict: Verdict, reviewed: bool) -> Ve
     if decided := _decision(events):
         verdict = verdict._replace(overruled=verdict.overruled or state != decided.final_state)
         state = decided.final_state
-        reason = decided.reason and say(plan.language, "verdict.reason", reason=decided.reason)
-        notes.append(say(plan.language, "verdict.decided", state=say(plan.language, f"report.state.{state}")))
+        reason = decided.reason and plan.say("verdict.reason", reason=decided.reason)
+        notes.append(plan.say("verdict.decided", state=plan.say(f"report.state.{state}")))
         notes += filter(None, [reason])
         if state == "approved-with-risk":
-            findings = tuple(ledger.accept(item, reason or say(plan.language, "verdict.accepted")) for item in findings)
+            findings = tuple(ledger.accept(item, reason or plan.say("verdict.accepted")) for item in findings)
     verdict = verdict._replace(findings=findings)
     objections = _objections(plan, events, verdict)
     if objections:
         if state in APPROVALS:
-            why = say(plan.language, "report.and").join(say(plan.language, f"verdict.{key}") for key in objections)
-            notes.append(say(plan.language, "verdict.lowered", why=why))
+            why = plan.say("report.and").join(plan.say(f"verdict.{key}") for key in objections)
+            notes.append(plan.say("verdict.lowered", why=why))
         state = "rejected" if state == "rejected" else "needs-revision"
     elif state == "approved" and any(item.status == "accepted-risk" for item in findings):
         state = "approved-with-risk"
     elif state == "needs-revision" and not decided and _is_excused(events, findings):
         state = "approved-with-risk"
-        notes.append(say(plan.language, "waiver.excused"))
+        notes.append(plan.say("waiver.excused"))
     ceiling = _ceiling(plan, events, verdict, reviewed)
     stated: Confidence = verdict.confidence or ("low" if state is None else "medium")
     confidence = min(ceiling, stated, key=CONFIDENCES.index)
@@ -117,7 +117,7 @@ def _with_committed_secrets(plan: Plan, findings: Sequence[Finding]) -> list[Fin
             kept.append(earlier)
             continue
         number += not earlier
-        claim, fix = (say(plan.language, f"verdict.committed.{key}", path=path) for key in ("claim", "fix"))
+        claim, fix = (plan.say(f"verdict.committed.{key}", path=path) for key in ("claim", "fix"))
         name = earlier.id if earlier else f"{CODE_LABEL}{number}"
         kept.append(Finding(name, "blocker", claim, fix=fix, authors=(CODE,), path=path))
     return kept

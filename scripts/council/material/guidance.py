@@ -9,7 +9,6 @@ from pathlib import Path
 from council.base import files, git
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.material import decoding, gathering, kinds, secrets
 from council.material.bundle import Bundle
 from council.material.readers.embedded import without_base64
@@ -43,7 +42,7 @@ def added(plan: Plan) -> Plan:
     ]
     if plan.material.sources and not judged:
         raise CouncilError("There is nothing to judge but the brief and the references.", "Name the material.")
-    notes = [say(plan.language, f"guidance.{one.kind}", path=one.path) for one in found.values()]
+    notes = [plan.say(f"guidance.{one.kind}", path=one.path) for one in found.values()]
     # An approval says that the material agrees with the references, so one that nobody could read stands against it.
     unread = [one for one in cited.omissions if one.standing == "unread" and one not in plan.material.omissions]
     notes += [one.worded(plan.language) for one in cited.omissions if one.standing != "unread"]

@@ -8,7 +8,6 @@ from council.base import codex, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.mcp_calls import Call
-from council.base.resources import say
 from council.engine import questions, steering, waivers
 from council.engine.sessions import Session
 from council.mcp import asking, reporting
@@ -26,7 +25,7 @@ def waive(call: Call) -> Json:
 def ask(call: Call) -> Json:
     """Codex asks the user nothing before this tool, so it spends only on the answer to our own question."""
     session, question, accept = _prepared(call, call.arguments)
-    yes = say(session.plan.language, "ask.choice")
+    yes = session.plan.say("ask.choice")
     decision = asking.ask(call, session.plan, [question.words, accept["cost"]], {"run": yes})
     if decision == "run":
         return _answered(call, session, question)

@@ -202,6 +202,10 @@ class Plan(NamedTuple):
     def language(self) -> str:
         return self.request.language
 
+    def say(self, key: str, /, **values: object) -> str:
+        """A message in the plan's language."""
+        return say(self.language, key, **values)
+
     def details_as(self, kind: type[Record]) -> Record:
         return decode(kind, self.details)
 

@@ -10,5 +10,5 @@ def advice(plan: Plan, model: str, effort: str) -> list[str]:
     order = ["none", "minimal", *resources.table("budgets")["reasoning_tokens"]]
     advised = next((seat.route.reasoning_effort for seat in plan.of_kind("chairman")), "")
     if advised in order and effort in order and order.index(effort) < order.index(advised):
-        return [resources.say(plan.language, "question.chairs", model=model, effort=effort, advised=advised)]
+        return [plan.say("question.chairs", model=model, effort=effort, advised=advised)]
     return []

@@ -110,11 +110,11 @@ def summary(plan: Plan) -> str:
 def _material(plan: Plan) -> str:
     sources = plan.material.sources
     if not sources:
-        return say(plan.language, "estimate.only-images" if plan.material.images else "estimate.no-material")
-    paths = (say(plan.language, "estimate.typed") if one.path == UNNAMED else one.path for one in sources[:5])
+        return plan.say("estimate.only-images" if plan.material.images else "estimate.no-material")
+    paths = (plan.say("estimate.typed") if one.path == UNNAMED else one.path for one in sources[:5])
     names = ", ".join(paths) + (", …" if sources[5:] else "")
     size = sum(len(source.text) for source in sources)
-    return say(plan.language, "estimate.material", names=names, characters=size)
+    return plan.say("estimate.material", names=names, characters=size)
 
 
 def model_of(plan: Plan, cost: Cost) -> str:
@@ -123,7 +123,7 @@ def model_of(plan: Plan, cost: Cost) -> str:
 
 def _row(plan: Plan, cost: Cost) -> list[object]:
     role = roles.every().get(cost.role)
-    title = role.title(plan.request.domain, plan.language) if role else say(plan.language, "estimate.thread")
+    title = role.title(plan.request.domain, plan.language) if role else plan.say("estimate.thread")
     effort = "" if cost.reasoning_effort == INHERIT else f" {_worded(plan.language, 'word', cost.reasoning_effort)}"
     seat = cost.seat
     if plan.language != "en":  # An id is made of English words.

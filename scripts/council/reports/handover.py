@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from council.base import resources
-from council.base.resources import say
 from council.model.plan import Plan
 from council.model.verdict import Verdict
 from council.reports.pages import Block
@@ -19,9 +18,9 @@ def path(verdict: Verdict) -> str:
 def blocks(plan: Plan, verdict: Verdict) -> Iterator[Block]:
     if not path(verdict):
         return
-    yield Block("text", say(plan.language, f"{plan.protocol}.saved"))
+    yield Block("text", plan.say(f"{plan.protocol}.saved"))
     yield Block("code", resources.command("run", path(verdict), "--domain", plan.request.domain))
     if verdict.offer:
         cap = ["--max-tokens", str(verdict.offer["max_tokens"])] if "max_tokens" in verdict.offer else []
-        yield Block("text", say(plan.language, f"{plan.protocol}.go-on"))
+        yield Block("text", plan.say(f"{plan.protocol}.go-on"))
         yield Block("code", resources.command("run", "--session", verdict.session, "--continue", *cap))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from council.base import resources
 from council.base.terminal import harmless
 from council.model.plan import UNNAMED, Cost, Plan
 from council.reports.estimates import council_name, model_of, rate_dates
@@ -17,7 +16,7 @@ WIDTH = 160  # Of the user's own words.
 
 
 def say(plan: Plan, key: str, /, **values: object) -> str:
-    return resources.say(plan.language, f"question.{key}", **values)
+    return plan.say(f"question.{key}", **values)
 
 
 def to_start(plan: Plan) -> list[str]:
@@ -54,16 +53,16 @@ def plain(lines: Iterable[str]) -> str:
 def _body(plan: Plan, costs: Sequence[Cost], cost: str, cap: str) -> list[str]:
     topic, left_out = plan.request.topic, omissions(plan)
     if more := len(left_out[NAMED:]):
-        left_out[NAMED:] = [resources.say(plan.language, "verdict.more-omissions", count=more)]
+        left_out[NAMED:] = [plan.say("verdict.more-omissions", count=more)]
     own = _tokens(one for one in costs if one.by_thread or one.kind == "thread")
     share = [say(plan, "share", tokens=own)] if own else []
     return [
         topic and say(plan, "topic", topic=topic[:WIDTH] + ("…" if topic[WIDTH:] else "")),
         _reads(plan),
         say(plan, "who", who=_who(plan, costs)),
-        resources.say(plan.language, "report.space").join([cost, *share, cap]),
+        plan.say("report.space").join([cost, *share, cap]),
         say(plan, "time", minutes=minutes(costs)),
-        *(note for note in plan.estimate.notes if note != resources.say(plan.language, "estimate.via.tools")),
+        *(note for note in plan.estimate.notes if note != plan.say("estimate.via.tools")),
         *left_out,
     ]
 
@@ -106,4 +105,4 @@ def _tokens(costs: Iterable[Cost]) -> int:
 
 
 def _joined(plan: Plan, words: Iterable[str]) -> str:
-    return resources.say(plan.language, "report.comma").join(words)
+    return plan.say("report.comma").join(words)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
-from council.base.resources import say
 from council.judging.ledger import by_passage
 from council.model.plan import Plan
 from council.model.verdict import Finding, Verdict
@@ -59,7 +58,7 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
     slips = (in_a_line(words, one) for one in groups.corrections)
     yield from _under(words.say("corrections", count=len(groups.corrections)), slips)
     if apply := changes.command(plan, verdict):
-        yield from (Block("text", say(plan.language, "apply.offer")), Block("code", apply))
+        yield from (Block("text", plan.say("apply.offer")), Block("code", apply))
     if verdict.deliverable.strip():
         yield from (Block("heading", words.say("deliverable")), Block("code", verdict.deliverable))
     for section in verdict.sections:

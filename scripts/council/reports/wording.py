@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from council.base import resources
 from council.base.jsondata import Json
 from council.judging import ledger
 from council.model import roles
@@ -28,7 +27,7 @@ class Wording:
         self._roles = {seat.seat: seat.role for seat in verdict.seats}
 
     def say(self, key: str, /, **values: object) -> str:
-        return resources.say(self.plan.language, f"report.{key}", **values)
+        return self.plan.say(f"report.{key}", **values)
 
     def joined(self, words: Iterable[str]) -> str:
         return self.say("comma").join(words)
@@ -51,7 +50,7 @@ class Wording:
             answered = sum(seat.status == "answered" for seat in peers)
             return self.say("incomplete.members" if kind == "member" else "incomplete", done=answered, all=len(peers))
         if verdict.outcome:
-            state = resources.say(self.plan.language, f"{self.plan.protocol}.outcome.{verdict.outcome}")
+            state = self.plan.say(f"{self.plan.protocol}.outcome.{verdict.outcome}")
         else:
             state = self.say(f"state.{verdict.final_state or 'unstated'}")
         if count := sum(item.holds for item in verdict.findings):
@@ -88,12 +87,12 @@ class Wording:
         for alike in _by_reason(self.plan):
             lines += [one.worded(self.plan.language) for one in alike[:LEADING_OMISSIONS]]
             if more := len(alike[LEADING_OMISSIONS:]):
-                lines.append(resources.say(self.plan.language, "verdict.more-omissions", count=more))
+                lines.append(self.plan.say("verdict.more-omissions", count=more))
         return lines + self.altered()
 
     def altered(self) -> list[str]:
         who = self.joined(map(self.name, altered_seats(self.plan)))
-        return [resources.say(self.plan.language, "verdict.altered", who=who)] if who else []
+        return [self.plan.say("verdict.altered", who=who)] if who else []
 
     def also(self, item: Finding) -> list[Finding]:
         """The other claims of a merged blocker that must be shown with it."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import with_notes
 from council.model.plan import Plan, Seat
@@ -73,4 +72,4 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     plan = plan._replace(seats=(Seat("critic", "critic", ("shell",)), author))
     if planning.earlier:
         plan = _inheriting(plan, planning.earlier)
-    return with_notes(plan, [say(plan.language, "challenge.worst-case", rounds=request.max_rounds)])
+    return with_notes(plan, [plan.say("challenge.worst-case", rounds=request.max_rounds)])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from council.base.resources import say
 from council.judging import ledger, rules
 from council.judging.findings import read as read_findings
 from council.model.events import Events
@@ -25,13 +24,13 @@ def news(plan: Plan, state: Debate) -> str:
 
 def _round_line(plan: Plan, one: Round) -> str:
     if not one.asked:
-        return say(plan.language, "challenge.round.lgtm" if one.lgtm else "challenge.round.quiet", n=one.number)
+        return plan.say("challenge.round.lgtm" if one.lgtm else "challenge.round.quiet", n=one.number)
     counts = {"accepted": len(one.decided("accept")), "rejected": len(one.decided("reject"))}
-    return say(plan.language, "challenge.round", n=one.number, raised=len(one.asked), **counts)
+    return plan.say("challenge.round", n=one.number, raised=len(one.asked), **counts)
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
-    state, language = debate.replay(plan, events), plan.language
+    state = debate.replay(plan, events)
     findings = rules.standing(plan, events, [_finding(plan, state, key) for key in state.challenges])
     changes = [
         _entry(key, state.challenges[key], one.number, response.reason)
@@ -40,7 +39,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         if response.decision == "accept"
     ]
     disputes = [
-        say(language, "challenge.dispute", entry=_entry(key, one, len(state.versions), one.response.reason))
+        plan.say("challenge.dispute", entry=_entry(key, one, len(state.versions), one.response.reason))
         for key, one in state.challenges.items()
         if one.stands and one.response and one.decision == "reject"
     ]
@@ -48,15 +47,15 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     diff, latest = _diff(plan, state), version_file(len(state.versions)) if state.versions else None
     objected = {key for key, one in state.challenges.items() if one.contested}
     contested = ", ".join(item.id for item in findings if item.holds and item.id in objected)
-    withheld = say(language, "challenge.not-written", ids=contested) if contested else ""
+    withheld = plan.say("challenge.not-written", ids=contested) if contested else ""
     result = Verdict(
         final_state="approved" if state.outcome == "lgtm" or waived else None,
         summary="\n".join(_round_line(plan, one) for one in state.rounds),
         findings=findings,
         dissent=tuple(disputes),
         deliverable=state.versions[-1] if state.versions and not plan.material.sources else "",
-        notes=(say(language, "challenge.kept", name=latest),) if latest else (),
-        sections=(Section(say(language, "challenge.changes"), items=tuple(changes), code=diff),),
+        notes=(plan.say("challenge.kept", name=latest),) if latest else (),
+        sections=(Section(plan.say("challenge.changes"), items=tuple(changes), code=diff),),
         outcome=state.outcome,
         rounds=len(state.rounds),
         extra={"diff": diff, "plan_file": latest},
@@ -98,9 +97,9 @@ def _located(plan: Plan, state: Debate, wording: Wording) -> Finding:
 
 def _note(plan: Plan, challenge: Challenge) -> str:
     if not challenge.response:
-        return say(plan.language, "challenge.unanswered") if challenge.stands else ""
+        return plan.say("challenge.unanswered") if challenge.stands else ""
     how = "rejected" if challenge.decision == "reject" else "unconfirmed" if challenge.stands else "accepted"
-    return say(plan.language, f"challenge.{how}", reason=challenge.response.reason)
+    return plan.say(f"challenge.{how}", reason=challenge.response.reason)
 
 
 def _diff(plan: Plan, state: Debate) -> str:

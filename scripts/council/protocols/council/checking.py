@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from council.base import resources
-from council.base.resources import say
 from council.base.schema import TEXT, array, closed, one_of
 from council.engine import prompting
 from council.engine.prompting import budget, fence, role_brief
@@ -54,7 +53,7 @@ def faults(plan: Plan, events: Events, deliverable: str) -> list[Finding]:
         Finding(
             item.id,
             item.severity,
-            say(plan.language, "council.in-deliverable", claim=item.claim),
+            plan.say("council.in-deliverable", claim=item.claim),
             quote=item.quote,
             fix=item.fix,
             authors=item.authors,

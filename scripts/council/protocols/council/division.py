@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from council.base.resources import say
 from council.base.tokens import MAX_PROMPT
 from council.material import parts, risk
 from council.model import roles
@@ -95,28 +94,28 @@ def _owned(scale: parts.Scale, stretches: Sequence[Stretch], owners: Sequence[st
 def planned_notes(plan: Plan) -> Iterator[str]:
     """For the estimate."""
     if plan.division.long:
-        yield say(plan.language, "parts.long", parts=len(plan.division.parts))
+        yield plan.say("parts.long", parts=len(plan.division.parts))
         yield from _reach(plan)
 
 
 def notes(plan: Plan, events: Events) -> Iterator[str]:
     """For the verdict: who was called in, and each part whose owner was skipped or has failed."""
     if plan.router.forced_full and not plan.router.reasons:
-        yield say(plan.language, "parts.widened", risks=risk.named(plan.router.risk_flags, plan.language))
+        yield plan.say("parts.widened", risks=risk.named(plan.router.risk_flags, plan.language))
     for work in assigned(plan, "member"):
         if (status := events.status(work.id)) not in ("skipped", "failed"):
             continue
         who = roles.label(plan, work.seat.role)
-        why = say(plan.language, f"parts.{status}", who=who)
+        why = plan.say(f"parts.{status}", who=who)
         for number in work.parts:
             part = plan.division.parts[number - 1]
             if part.aspect:
-                yield say(plan.language, f"parts.unread.{part.aspect}", why=why)
+                yield plan.say(f"parts.unread.{part.aspect}", why=why)
             else:
                 values = {"number": number, "count": len(plan.division.parts), "where": _where(plan, part.stretch)}
-                yield say(plan.language, "parts.unread", why=why, **values)
+                yield plan.say("parts.unread", why=why, **values)
         if work.volume:
-            yield say(plan.language, "parts.unread.whole", why=why, where=_where(plan, work.volume.stretch))
+            yield plan.say("parts.unread.whole", why=why, where=_where(plan, work.volume.stretch))
     if plan.division.long:
         yield from _reach(plan)
 
@@ -129,9 +128,9 @@ def is_read_whole(plan: Plan) -> bool:
 def _reach(plan: Plan) -> Iterator[str]:
     volumes = plan.division.volumes
     if not volumes:
-        yield say(plan.language, "parts.no-whole")
+        yield plan.say("parts.no-whole")
     elif (count := sum(one.owner == volumes[0].owner for one in volumes)) > 1:
-        yield say(plan.language, "parts.volumes", count=count)
+        yield plan.say("parts.volumes", count=count)
 
 
 def _where(plan: Plan, stretch: Stretch) -> str:

@@ -102,13 +102,13 @@ def checked(plan: Plan, blockers: Sequence[Finding], chairman: ChairmanAnswer, r
 
     def after(item: Finding) -> Finding:
         if kept[item.id]:
-            return item._replace(note=say(plan.language, "council.still-there"))
+            return item._replace(note=plan.say("council.still-there"))
         if ruling := rulings.get(item.id):
             return ledger.rule(item, Check(CHECKER, ruling.ruling, ruling.reason), ruling.reason)
         if plan.of_kind("checker"):
-            return item._replace(note=say(plan.language, "council.unchecked"))
+            return item._replace(note=plan.say("council.unchecked"))
         # Only release 0.1 asked whether a deliverable answers a blocker with no checker. Its verdicts keep their word.
-        return ledger.rule(item, Check("chairman", "fixed", note := say(plan.language, "council.answered")), note)
+        return ledger.rule(item, Check("chairman", "fixed", note := plan.say("council.answered")), note)
 
     return [after(item) if item.id in kept else item for item in blockers]
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.engine import flags
 from council.engine.protocol import Planning
 from council.engine.requests import imply_domain, imply_switches, refuse_flags, with_notes
@@ -112,14 +111,14 @@ def _panel(plan: Plan, long: bool) -> tuple[list[str], RouterDecision]:
     if size == len(everyone):
         return everyone, RouterDecision("full", False, found)
     if found:
-        why = say(plan.language, "council.forced-full", risks=risk.named(found, plan.language))
+        why = plan.say("council.forced-full", risks=risk.named(found, plan.language))
         return everyone, RouterDecision("full", True, found, (why,))
     if routed and (long or request.mode == "deep"):
-        why = say(plan.language, "council.long-full" if long else "council.stays-full")
+        why = plan.say("council.long-full" if long else "council.stays-full")
         return everyone, RouterDecision("full", True, (), (why,))
     chosen = resources.table("domains")[request.domain]["priority"][:size]
     name = next((name for name, seats in PANEL_SIZES.items() if seats == size), "targeted")
-    why = say(plan.language, "council.reduced", members=size)
+    why = plan.say("council.reduced", members=size)
     return [role for role in everyone if role in chosen], RouterDecision(name, False, (), (why,))
 
 
@@ -128,8 +127,8 @@ def _notes(plan: Plan) -> Iterable[str]:
     if router.reasons:
         yield " ".join(router.reasons)
     if router.risk_flags and router.selected_panel in ("chairman", "skill-review"):
-        yield say(plan.language, "council.risky-but-small", risks=risk.named(router.risk_flags, plan.language))
+        yield plan.say("council.risky-but-small", risks=risk.named(router.risk_flags, plan.language))
     if request.domain == "coding" and not plan.material.sources and not request.read_repo:
-        yield say(plan.language, "council.suggest-read-repo")
+        yield plan.say("council.suggest-read-repo")
     if request.frontend_review and not plan.seat("bob").tools:
-        yield say(plan.language, "council.no-browser")
+        yield plan.say("council.no-browser")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from council.base.resources import say
 from council.engine import flags
 from council.judging import duplicates, findings, ledger
 from council.judging.rules import AGREEING_STANCE, conclude, provisional
@@ -100,7 +99,7 @@ def _stances_against(plan: Plan, verdict: Verdict) -> Iterable[str]:
         partial = plan.division.long and one.stance == "approve"
         if agreeing and one.stance and one.stance != agreeing and not partial:
             why = one.recommendation.strip()
-            yield say(plan.language, f"council.stance.{one.stance}", who=roles.label(plan, one.seat), why=why)
+            yield plan.say(f"council.stance.{one.stance}", who=roles.label(plan, one.seat), why=why)
 
 
 def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
@@ -110,12 +109,9 @@ def _split_rulings(plan: Plan, blockers: Sequence[Finding]) -> Iterable[str]:
             aside = claim.status == "downgraded" and claim.option and claim.note
             checks = [one for one in claim.checks[: -1 if aside else None] if one.ruling not in ("fixed", "open")]
             if len({AS_REVIEWERS_SAY.get(check.ruling, check.ruling) for check in checks}) > 1:
-                said = (
-                    f"{roles.label(plan, one.seat)} {say(plan.language, f'report.ruling.{one.ruling}')}"
-                    for one in checks
-                )
-                joined = say(plan.language, "report.semicolon").join(said)
-                yield say(plan.language, "council.split", id=item.id, rulings=joined)
+                said = (f"{roles.label(plan, one.seat)} {plan.say(f'report.ruling.{one.ruling}')}" for one in checks)
+                joined = plan.say("report.semicolon").join(said)
+                yield plan.say("council.split", id=item.id, rulings=joined)
                 break
 
 
@@ -123,18 +119,18 @@ def _notes(plan: Plan, events: Events, docket: Docket) -> Iterable[str]:
     yield from plan.details_as(Details).notes
     is_read = checking.seeks_faults(plan, events) and events.answer(rulings.CHECKER) is not None
     if docket.chairman.deliverable.strip() and task_of(plan).shape == "produce" and not is_read:
-        yield say(plan.language, "council.deliverable-unreviewed")
+        yield plan.say("council.deliverable-unreviewed")
     for evidence in docket.evidence:
         if evidence.declared or evidence.coverage == "not-verified":
             key = "declared" if evidence.declared else f"unverified.{evidence.role}"
-            yield say(plan.language, f"council.{key}", who=roles.label(plan, evidence.role))
+            yield plan.say(f"council.{key}", who=roles.label(plan, evidence.role))
 
 
 def _sections(plan: Plan, docket: Docket) -> Iterable[Section]:
     if docket.chairman.overturn:
-        yield Section(say(plan.language, "council.overturn"), items=docket.chairman.overturn)
+        yield Section(plan.say("council.overturn"), items=docket.chairman.overturn)
     for evidence in docket.evidence:
-        title = say(plan.language, f"council.evidence.{evidence.role}")
+        title = plan.say(f"council.evidence.{evidence.role}")
         yield Section(title, f"Coverage: {evidence.coverage}", evidence.observations)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from council.base.jsondata import Json, decode
-from council.base.resources import say
 from council.judging import ledger
 from council.judging.findings import read as read_findings
 from council.judging.reviews import is_nothing
@@ -134,7 +133,7 @@ def _dissent(plan: Plan, standing: dict[str, Scoring]) -> list[str]:
     lines = []
     for role, answer in standing.items():
         who, alignment = roles.label(plan, role), answer.scores["alignment"]
-        lines += [say(plan.language, "forge.dissent", who=who, why=text) for text in answer.objections]
+        lines += [plan.say("forge.dissent", who=who, why=text) for text in answer.objections]
         if alignment < ALIGNED and not answer.objections:
-            lines.append(say(plan.language, "forge.unaligned", who=who, score=alignment, why=answer.reason))
+            lines.append(plan.say("forge.unaligned", who=who, score=alignment, why=answer.reason))
     return lines

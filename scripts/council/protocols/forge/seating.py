@@ -76,9 +76,9 @@ def priced(plan: Plan, planning: Planning) -> Plan:
     }
     plan = plan.with_details(Details(costs, shown))
     if rounds == 1:
-        return with_notes(plan, [say(plan.language, "forge.one-round")])
+        return with_notes(plan, [plan.say("forge.one-round")])
     prices = {"round": verdicts.price(plan, costs.round), "worst": verdicts.price(plan, worst)}
-    return with_notes(plan, [say(plan.language, "forge.worst-case", **prices)])
+    return with_notes(plan, [plan.say("forge.worst-case", **prices)])
 
 
 def _total(costs: Sequence[Cost]) -> Price:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from council.base import jsondata
 from council.base.jsondata import Json
-from council.base.resources import say
 from council.judging import ledger, rules
 from council.model import roles
 from council.model.events import Consented, Decided, Events
@@ -22,13 +21,11 @@ def verdict(plan: Plan, events: Events, finished: bool) -> Verdict:
     rounds = forge_rounds.read(plan, events)
     if not rounds:
         ideas = forge_rounds.ideas(plan, events).items()
-        lines = (
-            say(plan.language, "forge.dissent", who=roles.label(plan, role), why=idea.proposal) for role, idea in ideas
-        )
+        lines = (plan.say("forge.dissent", who=roles.label(plan, role), why=idea.proposal) for role, idea in ideas)
         return Verdict(
             findings=ledger.ordered(ledger.merge_by_severity(forge_rounds.unscored(plan, events))),
-            notes=(say(plan.language, "forge.no-proposal"),) if finished else (),
-            sections=(Section(say(plan.language, "forge.ideas"), items=tuple(lines)),),
+            notes=(plan.say("forge.no-proposal"),) if finished else (),
+            sections=(Section(plan.say("forge.ideas"), items=tuple(lines)),),
             outcome="nonconverged" if finished else None,
             rounds=0,
         )
@@ -58,9 +55,9 @@ def concluded(plan: Plan, events: Events, found: Verdict) -> Verdict:
 def news(plan: Plan, one: Round) -> str:
     result = one.result
     if result.converged:
-        return say(plan.language, "forge.news.converged", round=one.number)
+        return plan.say("forge.news.converged", round=one.number)
     key = "forge.news.discord" if result.strong_discord else "forge.news.nonconverged"
-    return say(plan.language, key, round=one.number, why=_unmet(plan, one))
+    return plan.say(key, round=one.number, why=_unmet(plan, one))
 
 
 def with_offer(plan: Plan, events: Events, found: Verdict, pause: str) -> Verdict:
@@ -68,17 +65,17 @@ def with_offer(plan: Plan, events: Events, found: Verdict, pause: str) -> Verdic
     costs = plan.details_as(Details).costs
     what, cost = ("scoring", costs.scoring) if pause == "scoring" else ("round", costs.round)
     offer = {"gate": pause, **cost._asdict()}
-    sentences = [say(plan.language, f"forge.offer.{what}", cost=price(plan, cost))]
+    sentences = [plan.say(f"forge.offer.{what}", cost=price(plan, cost))]
     consent, needed = events.last(Consented), events.spent + cost.tokens
     if needed > (consent.cap if consent else plan.estimate.cap):
         offer["max_tokens"] = cap = needed + cost.tokens  # The same margin that the first cap had.
-        sentences.append(say(plan.language, "forge.offer.cap", cap=cap))
-    note = say(plan.language, "report.space").join(sentences)
+        sentences.append(plan.say("forge.offer.cap", cap=cap))
+    note = plan.say("report.space").join(sentences)
     return found._replace(notes=(*found.notes, note), offer=offer)
 
 
 def price(plan: Plan, cost: Price) -> str:
-    return say(plan.language, "forge.tokens" if cost.credits is None else "forge.credits", **cost._asdict())
+    return plan.say("forge.tokens" if cost.credits is None else "forge.credits", **cost._asdict())
 
 
 def _unmet(plan: Plan, one: Round) -> str:
@@ -92,42 +89,39 @@ def _unmet(plan: Plan, one: Round) -> str:
         "close": convergence.CLOSE_TOTALS,
         "mean": result.mean_score,
         "floor": convergence.QUALITY_FLOOR,
-        "weak": say(plan.language, "report.comma").join(_dimension(plan, key) for key in result.weak_dimensions),
+        "weak": plan.say("report.comma").join(_dimension(plan, key) for key in result.weak_dimensions),
         "low": convergence.DIMENSION_FLOOR,
     }
-    reasons = (say(plan.language, f"forge.unmet.{key}", **values) for key in result.unmet)
-    return say(plan.language, "report.semicolon").join(reasons)
+    reasons = (plan.say(f"forge.unmet.{key}", **values) for key in result.unmet)
+    return plan.say("report.semicolon").join(reasons)
 
 
 def _dimension(plan: Plan, key: str) -> str:
-    return say(plan.language, f"forge.dimension.{key}")
+    return plan.say(f"forge.dimension.{key}")
 
 
 def _note(plan: Plan, last: Round) -> str:
     if not last.proposal:
-        return say(plan.language, "forge.no-proposal")
-    return (
-        say(plan.language, "forge.unreviewed", voters=len(last.ballots)) if last.result.converged else news(plan, last)
-    )
+        return plan.say("forge.no-proposal")
+    return plan.say("forge.unreviewed", voters=len(last.ballots)) if last.result.converged else news(plan, last)
 
 
 def _sections(plan: Plan, rounds: Sequence[Round]) -> Iterator[Section]:
-    last, language = rounds[-1], plan.language
-    yield Section(say(language, "forge.set-aside"), items=last.synthesis.set_aside)
-    yield Section(say(language, "forge.declared"), last.synthesis.declared)
+    last = rounds[-1]
+    yield Section(plan.say("forge.set-aside"), items=last.synthesis.set_aside)
+    yield Section(plan.say("forge.declared"), last.synthesis.declared)
     lines = [news(plan, one) for one in rounds[:-1]]
     for role, ballot in last.ballots.items():
         scores = (f"{_dimension(plan, key)} {ballot.scores[key]:g}" for key in convergence.QUALITY.weights)
-        line = say(
-            language,
+        line = plan.say(
             "forge.ballot" if role in last.scorings else "forge.old-ballot",
             who=roles.label(plan, role),
             alignment=ballot.scores["alignment"],
             total=convergence.QUALITY.total(ballot.scores),
-            scores=say(language, "report.comma").join(scores),
+            scores=plan.say("report.comma").join(scores),
         )
         lines.append(line)
-    yield Section(say(language, "forge.scores"), items=tuple(lines))
+    yield Section(plan.say("forge.scores"), items=tuple(lines))
 
 
 def _measured(last: Round) -> Json:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from council.base.resources import say
+from council.base.resources import say as say
 from council.engine.protocol import Protocol
 from council.judging import rules
 from council.material import risk
@@ -30,10 +30,10 @@ def step(plan: Plan, events: Events) -> Step:
     last = rounds[-1]
     if not last.result.converged and not events.lifted(PAUSE):
         cost = verdicts.price(plan, plan.details_as(Details).costs.council)
-        sentences = [say(plan.language, "mind.paused", cost=cost)]
+        sentences = [plan.say("mind.paused", cost=cost)]
         if any(item.holds for item in last.findings):
-            sentences.append(say(plan.language, "mind.paused-blockers"))
-        return Step("paused", reason=say(plan.language, "report.space").join(sentences), pause=PAUSE, news=forging.news)
+            sentences.append(plan.say("mind.paused-blockers"))
+        return Step("paused", reason=plan.say("report.space").join(sentences), pause=PAUSE, news=forging.news)
     return council.step(council_plan(plan, last.proposal), events)._replace(news=forging.news)
 
 
@@ -58,7 +58,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
     if not finished or not forged.deliverable:
         return verdicts.concluded(plan, events, forged._replace(outcome="stop" if finished else None))
     flags = risk.flags([forged.deliverable])
-    risks = (say(plan.language, "mind.risks", risks=risk.named(flags, plan.language)),) if flags else ()
+    risks = (plan.say("mind.risks", risks=risk.named(flags, plan.language)),) if flags else ()
     forged = forged._replace(extra={**forged.extra, "proposal_risk_flags": list(flags)})
     if forged.outcome != "converged" and not events.lifted(PAUSE):
         offer = {"gate": PAUSE, **plan.details_as(Details).costs.council._asdict()}
@@ -74,7 +74,7 @@ def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Ver
 
     The Council never saw a creator's blocker, so it cannot close one: only the user can.
     """
-    note = say(plan.language, "mind.unseen")
+    note = plan.say("mind.unseen")
     raised = [
         item._replace(note=note) if item.holds else item for item in forged.findings if item.severity == "blocker"
     ]
@@ -83,13 +83,13 @@ def _joined(plan: Plan, events: Events, forged: Verdict, judged: Verdict) -> Ver
         judged = rules.provisional(plan, events, judged)
     else:
         judged = rules.conclude(plan, events, judged, reviewed=True)
-    went_on = [say(plan.language, "mind.went-on")] if forged.outcome != "converged" else []
+    went_on = [plan.say("mind.went-on")] if forged.outcome != "converged" else []
     return judged._replace(
         confidence="medium" if went_on and judged.confidence == "high" else judged.confidence,
         notes=tuple(dict.fromkeys((*judged.notes, *went_on))),
         dissent=(*judged.dissent, *forged.dissent),
         deliverable=forged.deliverable,
-        sections=(Section(say(plan.language, "mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
+        sections=(Section(plan.say("mind.chairman"), judged.deliverable), *judged.sections, *forged.sections),
         rounds=forged.rounds,
         # The Council's command for a deeper look would name the user's files, and not the proposal.
         deep_arguments=None,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.engine.protocol import Planning
 from council.engine.requests import with_notes
 from council.model.plan import Plan
@@ -26,4 +25,4 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     forging = forge.seated(plan)
     judging = seating.seated(forging)
     plan = forge.priced(judging._replace(seats=(*forging.seats, *judging.seats)), planning)
-    return with_notes(plan, [say(plan.language, "mind.stages")])
+    return with_notes(plan, [plan.say("mind.stages")])

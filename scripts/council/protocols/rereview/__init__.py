@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from council.base.resources import say
+from council.base.resources import say as say
 from council.engine.protocol import Protocol
 from council.judging import corrections, duplicates, findings, ledger, proofs, rules
 from council.model import answers
@@ -97,7 +97,7 @@ def _with_earlier(plan: Plan, events: Events, proposed: Verdict, earlier: list[F
     if rules.conclude(plan, events, result, reviewed=True).objections:
         return result
     # The Chairman asked for a revision over blockers that were all waived.
-    notes = (*result.notes, say(plan.language, "waiver.excused"))
+    notes = (*result.notes, plan.say("waiver.excused"))
     return result._replace(final_state="approved-with-risk", confidence="low", notes=notes)
 
 
@@ -121,18 +121,18 @@ def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulin
         if one.id not in askers:
             return one
         if one.id in carried.unseen:
-            return one._replace(note=say(plan.language, "delta.unseen", id=one.id)) if one.holds else one
+            return one._replace(note=plan.say("delta.unseen", id=one.id)) if one.holds else one
         if not (ruling := rulings.get(askers[one.id].id)):
             return one
         note = ruling.reason
         if ruling.ruling == "fixed" and one.id in carried.unchanged:
-            note = say(plan.language, "delta.unchanged", id=one.id, reason=note)
+            note = plan.say("delta.unchanged", id=one.id, reason=note)
         elif ruling.ruling == "open" and one.status == "accepted-risk":
             note = ""  # The user's reason stays.
         checks = tuple(check for check in one.checks if check.seat != "verifier")
         one = one._replace(checks=checks, grounded=one.grounded or None)  # It may quote the earlier version.
         if ruling.ruling == "fixed" and ledger.is_proven(one) and one.holds:
-            one = one._replace(note=say(plan.language, "proof.stays-open"))
+            one = one._replace(note=plan.say("proof.stays-open"))
         return ledger.rule(one, Check("verifier", ruling.ruling, ruling.reason), note)
 
     return ledger.regroup([ruled(proofs.tried(one, events)) for one in ledger.claims(item)])
@@ -162,8 +162,8 @@ def _proposed(plan: Plan, events: Events, result: Verdict, earlier_ids: set[str]
     scope = "delta.scope.passages" if plan.division.long else "delta.scope"
     return result._replace(
         final_state="needs-revision" if objects else "approved",
-        summary=say(plan.language, "delta.summary", fixed=fixed, earlier=len(earlier), new=new),
-        notes=(say(plan.language, scope, id=result.extra["delta_from"]), *result.notes),
+        summary=plan.say("delta.summary", fixed=fixed, earlier=len(earlier), new=new),
+        notes=(plan.say(scope, id=result.extra["delta_from"]), *result.notes),
     )
 
 

@@ -6,7 +6,6 @@ from council import protocols
 from council.base import tokens
 from council.base.errors import CouncilError
 from council.base.messages import Message
-from council.base.resources import say
 from council.engine.protocol import Earlier, Planning, Wanted
 from council.engine.requests import imply_switches, with_notes
 from council.judging import ledger, rules
@@ -80,7 +79,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     _refuse_leaving_out(absences, carried)
     plan = with_notes(plan, carried.unread_notes(plan.language))
     if why := _needs_council(plan, session, carried):
-        return _full(plan, planning, earlier, carried, say(plan.language, "delta.full", why=why))
+        return _full(plan, planning, earlier, carried, plan.say("delta.full", why=why))
     record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         hint = "Its verdict stands; `report` prints it."
@@ -92,7 +91,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     scale = parts.Scale(plan.material.sources)
     size, room = scale.tokens, division.room(scale, planning.window(plan))
     plan = plan._replace(division=Division(long=size + changed > room, tokens=size, window=room))
-    note = say(plan.language, "delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
+    note = plan.say("delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
     return with_notes(plan, [note])
 
 
@@ -159,13 +158,13 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     earlier, verdict = session.plan, session.verdict
     judged = next((one for one in session.history() if one.of_kind("chairman")), None)
     if judged is None:
-        return say(plan.language, "delta.why.lost")
+        return plan.say("delta.why.lost")
     rejected = verdict.final_state == "rejected" or "most-reject" in verdict.objections
     # Without a blocker to rule on, two seats could not tell whether the Chairman's objection was met.
     unexplained = verdict.final_state == "needs-revision" and not any(item.holds for item in verdict.findings)
     known = risk.flags(judged.texts)
     if risks := [flag for flag in risk.flags(plan.texts) if flag not in known]:
-        return say(plan.language, "delta.why.risk", risks=risk.named(risks, plan.language))
+        return plan.say("delta.why.risk", risks=risk.named(risks, plan.language))
     asked = ("topic", "constraints", "domain", "type")
     unread = set(carried.unread)
     compared = [one for one in judged.material.sources if one.path not in unread]
@@ -179,4 +178,4 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
         "task": task_of(plan).shape != "judge" or bool(plan.material.images),
         "verdict": rejected or unexplained or bool(session.events.of(Skipped)),
     }
-    return next((say(plan.language, f"delta.why.{key}") for key, applies in reasons.items() if applies), "")
+    return next((plan.say(f"delta.why.{key}") for key, applies in reasons.items() if applies), "")

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, decode
 from council.base.messages import Message
-from council.base.resources import say
 from council.base.schema import TEXT, array, closed, one_of
 from council.editing import proposals
 from council.engine.prompting import bullets, fence, one_line
@@ -43,16 +42,11 @@ class Stage(NamedTuple):
         given = {worker.name: self.events.answer_as(Writing, worker.name) for worker in self.phase.workers}
         return tuple(Work(name, text_of(one)) for name, one in given.items() if one and text_of(one).strip())
 
-    def say(self, key: str, **values: object) -> str:
-        return say(self.plan.language, f"workflow.{key}", **values)
-
 
 def raised(plan: Plan, events: Events, job_id: str, letter: str) -> list[Finding]:
     """A job's findings, with their quotes looked up. What it calls taste is labelled so, and never blocks."""
     given = [
-        one._replace(severity="improvement", claim=say(plan.language, "workflow.taste", claim=one.claim))
-        if one.taste
-        else one
+        one._replace(severity="improvement", claim=plan.say("workflow.taste", claim=one.claim)) if one.taste else one
         for one in answers.raised(events.answer(job_id))
     ]
     return read_findings(plan, job_id, letter, given)
@@ -115,7 +109,7 @@ def _classify(stage: Stage, run: Run) -> Outcome:
         if not item.end:
             taken += 1
             if taken > most:
-                item = item._replace(end="deferred", reason=stage.say("item.over", most=most))
+                item = item._replace(end="deferred", reason=stage.plan.say("workflow.item.over", most=most))
         items.append(item._replace(number=number, grounded=finder.find(item.quote).grounded))
     return run._replace(items=tuple(items)), [job]
 
@@ -137,7 +131,7 @@ def _each(stage: Stage, run: Run) -> Outcome:
                 result = [Work(stage.phase.name, answer.result)] if answer.result.strip() else []
                 item = item._replace(end=answer.end, reason=answer.reason, results=(*item.results, *result))
             elif stage.events.settled(job_id):
-                item = item._replace(end="deferred", reason=stage.say("item.skipped", seat=job_id))
+                item = item._replace(end="deferred", reason=stage.plan.say("workflow.item.skipped", seat=job_id))
             else:
                 item = item._replace(end="")
         items.append(item)

@@ -52,9 +52,9 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     template = template._replace(budget=template.budget._replace(tokens=tokens))
     most = len(workflow.forecast(plan))
     shown = {**run_plan(template, plan.language), "worst_case_workers": most}
-    notes = [*describe(template, plan.language), say(plan.language, "workflow.plan.worst", workers=most)]
+    notes = [*describe(template, plan.language), plan.say("workflow.plan.worst", workers=most)]
     if most > template.budget.workers:
-        notes.append(say(plan.language, "workflow.plan.cap-too-low"))
+        notes.append(plan.say("workflow.plan.cap-too-low"))
     return with_notes(plan.with_details(details._replace(shown={"run_plan": shown})), notes)
 
 

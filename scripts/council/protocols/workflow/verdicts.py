@@ -19,7 +19,7 @@ from council.protocols.workflow.templates import VERIFIER, Details, Template
 
 
 def _say(plan: Plan, key: str, /, **values: object) -> str:
-    return resources.say(plan.language, f"workflow.{key}", **values)
+    return plan.say(f"workflow.{key}", **values)
 
 
 def ask_to_write(plan: Plan, proposal: Proposal) -> str:
@@ -30,7 +30,7 @@ def ask_to_write(plan: Plan, proposal: Proposal) -> str:
 
 
 def ask_to_waive(plan: Plan, holding: Sequence[Finding]) -> str:
-    ids = resources.say(plan.language, "report.comma").join(item.id for item in holding)
+    ids = plan.say("report.comma").join(item.id for item in holding)
     command = resources.command("waive", "--session", SESSION, "--finding", holding[0].id, "--reason", "")
     return f"{_say(plan, 'pause.held', ids=ids)}\n{command}"
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from council.base import resources
 from council.judging import corrections
 from council.model.plan import UNNAMED, Source
 from council.model.verdict import Finding, Verdict
@@ -62,7 +61,7 @@ class Note(NamedTuple):
 
 def say(words: Wording, key: str, /, **values: object) -> str:
     """One of the page's own labels, as markup."""
-    return escape(resources.say(words.plan.language, f"html.{key}", **values))
+    return escape(words.plan.say(f"html.{key}", **values))
 
 
 def prose(text: str) -> str:
