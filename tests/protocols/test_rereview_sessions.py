@@ -149,3 +149,34 @@ class Rereview(CouncilTest):
         self.session = self.start(LONG)
         with self.assertRaisesRegex(CouncilError, "not finished"):
             self.again(FIXED)
+
+
+class InARepository(CouncilTest):
+    def setUp(self):
+        super().setUp()
+        self.git("init", "-q")
+        self.write("report.py", "import stats\nprint(stats.mean(rows))\n")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Start")
+        self.write("limits.py", "".join(f"LIMIT_{number} = {number}\n" for number in range(120)))
+        self.write("stats.py", "def mean(values):\n    return sum(values) / len(values)\n")
+
+    def review(self, seat, finding):
+        script = {"reviewer": ruled("blocking"), "chairman": chaired("upheld"), seat: {"findings": [finding]}}
+        (item,) = self.judge(script, text="", diff="").findings
+        return item
+
+    def again(self, ruling):
+        return self.judge({"verifier": chaired(ruling)}, text="", delta_from=self.session.id)
+
+    def test_a_blocker_called_fixed_after_its_file_only_moved_is_said_to_be_unchanged(self):
+        self.review("grace", blocker("sum(values) / len(values)", "An empty list raises."))
+        (self.work / "stats.py").rename(self.work / "figures.py")
+        self.assertIn("its passage is unchanged", " ".join(self.again("fixed").notes))
+
+    def test_a_blocker_outside_the_diff_follows_its_line_once_that_file_is_edited(self):
+        item = self.review("domain-reviewer", blocker("stats.mean(rows)", "Rows may be empty.", path="report.py"))
+        self.assertEqual((item.path, item.line), ("report.py", 2))
+        self.write("report.py", "import os\nimport stats\nprint(stats.mean(rows))\n")
+        (item,) = self.again("open").findings
+        self.assertEqual((item.path, item.line), ("report.py", 3))

@@ -52,6 +52,12 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         source = before.get(claim.path or "")
         return source is not None and absences.is_out_of_view(claim, source, claim.id in record.unseen)
 
+    was_in = {one.id: renamed.get(one.path or "", one.path) for one in ledger.claims(*unsettled) if not one.ambiguous}
+
+    def is_only_moved(claim: Finding) -> bool:
+        """The same words in another file count as a change, and mend nothing by themselves."""
+        return bool(claim.span) and was_in.get(claim.id, claim.path) != claim.path
+
     return Carried(
         changes=tuple(changes),
         unsettled=tuple(moved),
@@ -61,7 +67,7 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         withdrawn=tuple(withdrawn),
         images=images,
         unseen=tuple(one.id for one in claims if is_unseen(one)),
-        unchanged=tuple(one.id for one in claims if mover.is_unchanged(one)),
+        unchanged=tuple(one.id for one in claims if mover.is_unchanged(one) or is_only_moved(one)),
         masked_changed=masked_changed,
         needs_whole=any(not one.span for one in ledger.claims(*unsettled)),
         asks_each_claim=True,
@@ -132,6 +138,10 @@ class _Mover:
         """A claim keeps its file even where its words are gone, so that it is known when that file is not read."""
         path = self._renamed.get(item.path or "", item.path or "")
         paths = {path, *(self._renamed.get(spot.path, spot.path) for spot in item.places)}
+        if item.quote and path in self._new and path not in self._old:  # A reviewer found it outside the diff.
+            found = finder(self._plan).find(item.quote, path)
+            if found.span and found.path == path and not (found.removed or found.ambiguous):
+                return item._replace(**found._asdict())
         if not paths <= self._old.keys():  # It has no place, or one that is unread or outside the material.
             return item
         item = item._replace(path=path)
