@@ -9,7 +9,6 @@ from council import protocols
 from council.base import jsondata, places
 from council.base.errors import FAILED, GATE, CouncilError
 from council.base.jsondata import Json
-from council.base.resources import say
 from council.cli import Reply, add_gate, browser, for_terminal, options, outputs
 from council.engine import runner, sessions, views
 from council.engine.sessions import Session
@@ -36,7 +35,7 @@ def reply(session: Session, verdict: Verdict, args: argparse.Namespace) -> Reply
     if vars(args).get("open"):
         browser.show(_saved_page(session, verdict), session.plan.language)
     if page.is_file():
-        text += f"\n{say(session.plan.language, 'html.named', address=page.resolve().as_uri())}\n"
+        text += f"\n{session.plan.say('html.named', address=page.resolve().as_uri())}\n"
     return Reply(_as_json(session, verdict), text, exit_code(verdict, args))
 
 

@@ -75,7 +75,7 @@ def _result(words: Wording, places: _Places, item: Finding, seen: Counter[str]) 
         if twin.holds:
             lines += [f"{words.say('also')} {words.claim(twin)}", *_details(words, twin)]
     lines += [words.place(item) if item.ambiguous or item.removed else "", words.history(item)]
-    message = _message(*lines, caveat and resources.say(words.plan.language, caveat))
+    message = _message(*lines, caveat and words.plan.say(caveat))
     # Neither the line nor the claim: lines move, and a model words the same fault anew in each run.
     identity = "\n".join((item.severity, uri, " ".join((item.quote or item.claim).split())))
     seen[identity] += 1

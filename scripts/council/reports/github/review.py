@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from council.base import resources
 from council.base.jsondata import Json
 from council.judging import ledger
 from council.model.plan import Plan
@@ -48,7 +47,7 @@ def request(plan: Plan, verdict: Verdict, earlier: Sequence[Finding] = (), inlin
 
 
 def _say(words: Wording, key: str, /, **values: object) -> str:
-    return resources.say(words.plan.language, f"github.{key}", **values)
+    return words.plan.say(f"github.{key}", **values)
 
 
 def _was_said(item: Finding, earlier: Sequence[Finding]) -> bool:
@@ -64,7 +63,7 @@ def _was_said(item: Finding, earlier: Sequence[Finding]) -> bool:
 
 def _comment(words: Wording, kind: str, item: Finding, lines: Lines) -> Json:
     _, *details = verdicts.in_full(words, item)
-    lead = Block("text", item.claim, f"{resources.say(words.plan.language, f'html.{kind}')} {item.id}")
+    lead = Block("text", item.claim, f"{words.plan.say(f'html.{kind}')} {item.id}")
     offer = "" if lines.suggestion is None else markup.suggestion(lines.suggestion)
     if len(offer) > LONGEST_BODY // 2:
         offer = ""
