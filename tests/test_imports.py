@@ -55,6 +55,7 @@ LATE_OWN = {
     "council.material.guidance": ("council.material.comparisons", "council.material.trees"),
     "council.protocols.council.checking": ("council.protocols.council.batches", "council.protocols.council.entries"),
     "council.protocols.council.division": ("council.material.mentions",),
+    "council.protocols.rereview.revisions": ("council.editing.placing",),
     "council.material.secrets": ("council.material.masking",),
 }
 

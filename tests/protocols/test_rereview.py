@@ -17,6 +17,7 @@ from council.engine import runner, sessions
 from council.model.plan import Source
 from council.protocols.rereview import revisions
 from tests.support import fill
+from tests.support.corrections import correction
 from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, improvement, ruled
 
 SHELVES = "".join(f"\nShelf {number} holds the atlases of region {number}.\n" for number in range(120))
@@ -155,6 +156,15 @@ class Size(RereviewTest):
         self.first()
         seats = [len(self.again(LONG.replace("atlases", "maps", 38 * third))["seats"]) for third in (1, 2, 3)]
         self.assertEqual(seats, [1, 9, 1])
+
+    def test_taking_the_councils_corrections_is_no_rewrite(self):
+        text = "The harbour commitee met last week.\n\nFishermen loose two hours a day.\n\nWork starts in March.\n"
+        self.first(correction("commitee", "committee"), correction("loose", "lose"), text=text)
+        self.cli("apply", "--session", "last", "--write", "--json")
+        self.assertEqual(len(self.again()["seats"]), 1)
+        text = Path("draft.md").read_text(encoding="utf-8").replace("March", "May")
+        self.assertEqual(len(self.again(text)["seats"]), 1)
+        self.assertEqual(len(self.again(text.replace("met last week", "has not met"))["seats"]), 9)
 
     def test_a_council_sits_when_the_last_full_one_was_deleted(self):
         self.first(blocker())

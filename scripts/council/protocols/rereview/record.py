@@ -30,6 +30,7 @@ class Carried(NamedTuple):
     masked_changed: bool = False  # Some value behind a mask may differ, so every masked passage counts as changed.
     needs_whole: bool = False  # Some claim has no passage to show the verifier.
     asks_each_claim: bool = False  # Format 1 asked the verifier about a merged blocker as a whole.
+    rewritten: float = 1.0  # The share that the author has changed since the last full council, at most.
 
     def to_rule_on(self) -> list[Finding]:
         """Each claim that still stands and whose material is read."""

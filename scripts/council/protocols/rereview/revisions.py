@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from council.judging.corrections import shared
 from council.model.plan import Source
+from council.model.verdict import Finding
 from council.protocols.rereview.record import Change
 
 # How many units in a row must agree for the versions to be in step again. Long runs come first, since short ones
@@ -25,6 +26,25 @@ def changed_share(old: Sequence[Source], new: Sequence[Source]) -> float:
         return sum(len(unit) * times for unit, times in units.items())
 
     return max(size(before - after), size(after - before)) / max(size(before), size(after), 1)
+
+
+def uncorrected(old: Sequence[Source], new: Sequence[Source], findings: Sequence[Finding]) -> Iterator[Source]:
+    """The new version with the findings' replacements taken back. To take a council's corrections is no rewrite."""
+    from council.editing import placing
+
+    earlier = {source.path: source for source in old}
+    for source in new:
+        was = old[0] if len(old) == len(new) == 1 else earlier.get(source.path)
+        if was is None or "diff" in (was.kind, source.kind):
+            yield source
+            continue
+        edits = [item for item in findings if item.editable and item.path == was.path]
+        made = [one for one in placing.place(was, source.text, edits, set(edits), undo=True) if one.outcome == "ready"]
+        pieces, reached = [], 0
+        for one in sorted(made, key=lambda one: (one.start, one.end)):
+            pieces += [source.text[reached : one.start], one.new]
+            reached = one.end
+        yield source._replace(text="".join(pieces) + source.text[reached:])
 
 
 def changes(old: Sequence[Source], new: Sequence[Source], doubted: str = "") -> list[Change]:

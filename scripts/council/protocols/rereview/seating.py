@@ -76,6 +76,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     earlier, name = session.plan, session.path.name
     absences = planning.absences(plan, earlier)
     carried = carrying.carry(absences, _last_read(session), session.verdict.findings)
+    carried = carried._replace(rewritten=_rewritten(plan, session, carried))
     _refuse_leaving_out(absences, carried)
     plan = with_notes(plan, carried.unread_notes(plan.language))
     if why := _needs_council(plan, session, carried):
@@ -100,6 +101,15 @@ def _last_read(session: Earlier) -> list[Source]:
     plans = list(session.history()) if unread else []
     newest = {one.path: one for plan in reversed(plans) for one in plan.material.sources}
     return [*session.plan.material.sources, *(newest.get(path, Source(path, "")) for path in unread)]
+
+
+def _rewritten(plan: Plan, session: Earlier, carried: Carried) -> float:
+    """The author's own changes in each round, added up."""
+    earlier = session.plan
+    old = [one for one in _last_read(session) if one.path not in carried.unread]
+    new = revisions.uncorrected(old, plan.material.sources, ledger.claims(*session.verdict.findings))
+    so_far = 0.0 if earlier.of_kind("chairman") else earlier.details_as(Carried).rewritten
+    return so_far + revisions.changed_share(old, list(new))
 
 
 def _guidance(plan: Plan, kind: str) -> set[str]:
@@ -169,7 +179,7 @@ def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     unread = set(carried.unread)
     compared = [one for one in judged.material.sources if one.path not in unread]
     reasons = {
-        "rewrite": revisions.changed_share(compared, plan.material.sources) > LARGE_REWRITE,
+        "rewrite": min(carried.rewritten, revisions.changed_share(compared, plan.material.sources)) > LARGE_REWRITE,
         "long": jobs.changed_tokens(plan, carried) > division.LARGEST_FAST_PART,
         "request": any(getattr(plan.request, field) != getattr(earlier.request, field) for field in asked),
         "reference": _guidance(plan, "reference") != _guidance(judged, "reference"),
