@@ -104,6 +104,17 @@ class Text(CorrectingTest):
         self.apply("--write")
         self.assertIn(self.read(), (DRAFT.replace("cat", "cats"), DRAFT.replace("stay", "stays")))
 
+    def test_two_seats_that_drop_either_half_of_a_doubled_word_make_one_correction(self):
+        verdict = self.review(
+            [correction("and the the board", "and the board")], {"grace": {"findings": [correction("the the", "the")]}}
+        )
+        self.assertEqual([len(one.authors) for one in verdict.findings], [2])
+        self.assertEqual(self.apply("--write")["skipped"], [])
+
+    def test_one_slip_made_twice_in_a_paragraph_is_listed_twice(self):
+        slips = [correction("recieve", "receive", preceded_by=word) for word in ("We", "they")]
+        self.assertEqual(len(self.review(slips, text="We recieve letters, and they recieve calls.\n").findings), 2)
+
     def test_masked_values_and_the_saved_form_stay(self):
         text = f"{DRAFT}\nTeh token is {SECRET} for now.\nAnd {SECRET[:-1]}x is old.\n图书馆\n"
         slips = [correction("Teh token is [masked] for", "The token is [masked] for")]

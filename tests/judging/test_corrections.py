@@ -33,6 +33,45 @@ def read(quote, replacement, text=PROSE, **more):
 
 
 class Fitting(unittest.TestCase):
+    def assert_corrected(self, *cases):
+        for text, quote, replacement, corrected in cases:
+            with self.subTest(quote=quote, replacement=replacement):
+                item = read(quote, replacement, text)
+                self.assertTrue(item.editable)
+                self.assertEqual(text[: item.span[0]] + item.replacement + text[item.span[1] :], corrected)
+
+    def test_a_short_word_is_corrected_where_it_occurs_once(self):
+        self.assert_corrected(
+            ("I saw teh dog.", "teh", "the", "I saw the dog."), ("再接再励。", "励", "厉", "再接再厉。")
+        )
+        self.assertTrue(read("it", "its", "It said it wags it tail.").ambiguous)
+        self.assertEqual(read("it", "its", "It said it wags it tail.", preceded_by="wags").span, (16, 18))
+
+    def test_words_that_a_replacement_retypes_beside_its_quote_are_not_doubled(self):
+        text, corrected = "The cat sat on teh mat today.", "The cat sat on the mat today."
+        self.assert_corrected(
+            (text, "on teh", "on the mat", corrected),
+            (text, "teh mat", corrected, corrected),
+            (text, "teh mat today", "the mat today.", corrected),
+            ("同事们再接再励，取得了成绩。", "再接再励", "同事们再接再厉，", "同事们再接再厉，取得了成绩。"),
+        )
+
+    def test_what_is_needed_twice_stays(self):
+        self.assert_corrected(
+            ("print(total)", "total", "str(total)", "print(str(total))"),
+            ("达到目标的方法", "目标", "目的", "达到目的的方法"),
+            ("He said that that was so.", "said that", "knew that", "He knew that that was so."),
+        )
+
+    def test_a_replacement_takes_the_case_that_its_quote_got_wrong(self):
+        self.assert_corrected(
+            ("The the board meets.", "the the board", "the board", "The board meets."),
+            ("Its late now.", "its late", "it's late", "It's late now."),
+            ("We saw less people.", "Less people", "Fewer people", "We saw fewer people."),
+            ("Then me went home.", "Me went", "I went", "Then I went home."),
+            ("We saw less people.", "Less people", "Less folk", "We saw less folk."),
+        )
+
     def test_a_replacement_stands_exactly_in_the_place_of_what_was_found(self):
         for quote, replacement, old, new in (
             ("rose by 40%", "rose by 20%", "40%", "20%"),

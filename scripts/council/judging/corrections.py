@@ -16,6 +16,8 @@ SPACED = r"(?=[\x00-\u2e7f\U00040000-\U0010ffff])"
 _TOKEN = rf"\d+(?:[.,]\d+)*|(?:{SPACED}[^\W\d])+|\.{{3}}|\s+|."
 _MOST_TOKENS = 600  # Comparing takes quadratic time, and a longer quote must be exact.
 _ELLIPSIS = r"\.{3}|…"
+_REACH = 600  # Characters on each side of a quote that a replacement may have retyped.
+_STOPS = frozenset(".,!?。，！？")
 _CONTEXT = 12  # Characters, rounded up to a whole word.
 
 
@@ -53,9 +55,40 @@ def fitted(quote: str, replacement: str, found: Found) -> Optional[Edit]:
     else:
         quote, replacement = quote.rstrip(), replacement.rstrip()
     new = replacement if quote == old else _carried_over(quote, replacement, old)
+    if new is not None and old == found.text:
+        new = _without_neighbours(_in_its_case(quote, new, old), found)
     if new is None or new == old or _abridges(old, new):
         return None
     return Edit((start, end), old, new)
+
+
+def _in_its_case(quote: str, new: str, old: str) -> str:
+    """A seat that gave its quote's first letter the wrong case has done the same in the replacement."""
+    typed, real, first = quote[:1], old[:1], new[:1]
+    if typed == real or typed.lower() != real.lower() or first.isupper() != typed.isupper():
+        return new
+    keeps_capital = re.match(r"I\b|\w+[A-Z]", new)
+    return new if keeps_capital else first.swapcase() + new[1:]
+
+
+def _without_neighbours(new: str, found: Found) -> str:
+    """A seat may quote a word and retype its sentence. What stands beside the quote must not be there twice."""
+    old, words = (re.findall(_TOKEN, text) for text in (found.text, new))
+    before, after = (re.findall(_TOKEN, text) for text in (found.before[-_REACH:], found.after[:_REACH]))
+    words = words[: len(words) - _retyped(words, old, after)]
+    return "".join(words[_retyped(words[::-1], old[::-1], before[::-1]) :])
+
+
+def _retyped(new: list[str], old: list[str], following: list[str]) -> int:
+    """How many of the last tokens of `new` are those that follow `old` in the file."""
+    for size in range(min(len(new) - 1, len(following)), 0, -1):
+        ending = following[:size]
+        if new[-size:] == ending and old[-1:] != ending[-1:]:
+            text = "".join(ending)
+            # A bracket or one Chinese character may well be needed twice.
+            if sum(map(str.isalnum, text)) > 1 or text in _STOPS:
+                return size
+    return 0
 
 
 def _without_markers(quote: str, replacement: str, found: str) -> tuple[str, str]:
@@ -151,6 +184,17 @@ def is_slip(blocker: Finding) -> bool:
     return (
         blocker.status == "downgraded" and blocker.editable and all(one.ruling != "refuted" for one in blocker.checks)
     )
+
+
+def same_outcome(one: Finding, other: Finding) -> bool:
+    """Whether two edits of overlapping quotes leave the same text, as dropping either half of "to to" does."""
+    first, second = sorted((one, other), key=lambda item: item.span)
+    offset = second.span[0] - first.span[0]
+    whole = first.quote + second.quote[max(0, len(first.quote) - offset) :]
+    if one.path != other.path or offset >= len(first.quote) or not whole.startswith(second.quote, offset):
+        return False
+    by_first = f"{first.replacement}{whole[len(first.quote) :]}"
+    return by_first == f"{whole[:offset]}{second.replacement}{whole[offset + len(second.quote) :]}"
 
 
 def overlap(one: Finding, other: Finding) -> bool:

@@ -70,7 +70,9 @@ def _neighbours(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Finding]
 
 
 def same_edit(one: Finding, other: Finding) -> bool:
-    return one.editable and other.editable and corrections.change(one) == corrections.change(other)
+    if not (one.editable and other.editable):
+        return False
+    return corrections.change(one) == corrections.change(other) or corrections.same_outcome(one, other)
 
 
 def same_fault(one: Finding, other: Finding) -> bool:

@@ -61,7 +61,8 @@ def _image(plan: Plan, item: Raised) -> str:
 def _place(plan: Plan, item: Raised) -> quotes.Place:
     if image := _image(plan, item):  # Code cannot look its words up, so they are neither found nor missing.
         return quotes.Place(path=image, places=(Spot(image),))
-    place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by)
+    replaced = item.replacement not in (None, item.quote)
+    place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by, replaced)
     if not item.line or (place.grounded and place.path == item.path):
         return place
     spots = tuple(Spot(item.path, line) for line in item.lines or [item.line])

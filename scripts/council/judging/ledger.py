@@ -132,7 +132,8 @@ def merge(findings: Sequence[Finding], links: Iterable[tuple[str, str]]) -> list
     first_said: dict[tuple[object, ...], str] = {}
     repeats = []
     for item in findings:
-        words = (plain(item.claim), plain(item.quote), item.option, item.path, item.line)
+        words: tuple[object, ...] = (plain(item.claim), plain(item.quote), item.option, item.path, item.line)
+        words += item.span if item.editable else ()  # A paragraph is often one line, and may have one slip twice.
         repeats.append((first_said.setdefault(words, item.id), item.id))
     return [regroup(group) for group in grouped(findings, [*links, *repeats])]
 
