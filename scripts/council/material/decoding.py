@@ -100,7 +100,7 @@ def conversion(name: str) -> str:
 
 def _binary(name: str) -> Unusable:
     hint = Message(
-        "Give text, a document or an image. If it is text in UTF-16, add {--encoding} {value}.",
+        "Give text, a document, or a PNG, JPEG, GIF or WebP image. If it is text in UTF-16, add {--encoding} {value}.",
         value=_for(name, "utf-16"),
     )
     return Unusable("binary", Message("{name} is binary, not text.", name=name), hint)

@@ -31,6 +31,11 @@ class PdfTest(unittest.TestCase):
         ]:
             self.assertEqual(text_of("pdf", pdf([f"0.5 w {line}", words])), f"[page 1]\n{expected}\n")
 
+    def test_the_bullets_of_a_list_from_word_are_not_lost_symbols(self):
+        data = pdf([(72, 700, 10, "* First"), (72, 680, 10, "* Second")])
+        reading = readers.read("a.pdf", data.replace(b"/Courier>>", b"/Courier/Encoding<</Differences[42/uniF0B7]>>>>"))
+        self.assertEqual((reading.text.count("•"), reading.losses), (2, {}))
+
     def test_a_drawn_figure_is_marked(self):
         self.assertEqual(
             readers.read("a.pdf", pdf([(72, 700, 10, "Rents"), "72 500 30 120 re f"])).losses, {"drawing": 1}

@@ -24,6 +24,7 @@ _PAGES_DRAWN = 60  # Drawing a page takes far longer than reading it.
 _PAGES_AT_ONCE = 6
 _SCAN_INCHES = 30
 _SIZE = re.compile(r'width="([^"]*)" height="([^"]*)"')
+_BULLET = re.compile(r"(?m)((?:^|\f) *)[\uf0b7\uf0a7](?= )")  # Word's, which are letters of a font of symbols.
 _GUTTER = re.compile(r" {3,}")
 _WORD = re.compile(r'<word xMin="([^"]*)" yMin="([^"]*)" xMax="([^"]*)" yMax="([^"]*)">([^<]*)</word>')
 
@@ -36,7 +37,7 @@ def read(data: bytes, limit: int) -> Reading:
         path = Path(folder, "material.pdf")
         path.write_bytes(data)
         options = ["-enc", "UTF-8", "-eol", "unix", str(path), "-"]
-        pages = _run([program, "-layout", *options], path, limit, 8).split("\f")[:-1]
+        pages = _BULLET.sub(r"\1•", _run([program, "-layout", *options], path, limit, 8)).split("\f")[:-1]
         if not any(page.strip() for page in pages):
             raise Refusal("scan")
         if sum(len(page) - page.count(" ") for page in pages) > limit:
