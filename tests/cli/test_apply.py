@@ -109,7 +109,8 @@ class Text(CorrectingTest):
             [correction("and the the board", "and the board")], {"grace": {"findings": [correction("the the", "the")]}}
         )
         self.assertEqual([len(one.authors) for one in verdict.findings], [2])
-        self.assertEqual(self.apply("--write")["skipped"], [])
+        for flag, text in (("--write", DRAFT.replace("the the", "the")),) * 2 + (("--undo", DRAFT),):
+            self.assertEqual((self.apply(flag)["skipped"], self.read()), ([], text))
 
     def test_one_slip_made_twice_in_a_paragraph_is_listed_twice(self):
         slips = [correction("recieve", "receive", preceded_by=word) for word in ("We", "they")]

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from council.editing import locating
 from council.editing.locating import Edit, Found
+from council.judging.corrections import same_outcome
 from council.material import diffs
 from council.model.plan import Source
 from council.model.verdict import Finding
@@ -65,7 +66,7 @@ def place(
         item, state, new = one.finding, one.found.state, one.edit.new or ""
         rival = taken.rival(one)
         is_reworded = rival and rival.finding.id == item.id  # It is in, in the user's own words.
-        if rival and (rival.edit.core, rival.edit.new) == (one.edit.core, new):
+        if rival and ((rival.edit.core, rival.edit.new) == (one.edit.core, new) or same_outcome(rival.finding, item)):
             is_in = rival.found.state == "made" and not undo
             placed.append(Placed(item, "done" if is_in else "twin", detail=rival.finding.id))
         elif (undo and state in ("open", "overlaps")) or (not undo and is_reworded):
