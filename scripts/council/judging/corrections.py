@@ -1,12 +1,11 @@
 """A replacement: how it is fitted to the words that were really found, and what it changes."""
 
-import operator
 import re
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import NamedTuple, Optional
 
 from council.material import folding
+from council.material.diffs import shared
 from council.material.quotes import Found
 from council.model.verdict import Finding
 
@@ -201,8 +200,3 @@ def overlap(one: Finding, other: Finding) -> bool:
     """Whether two editable findings change the same characters, or ones that touch."""
     (path, start, old, _), (other_path, other_start, other_old, _) = change(one), change(other)
     return path == other_path and start <= other_start + len(other_old) and other_start <= start + len(old)
-
-
-def shared(one: Iterable[str], other: Iterable[str]) -> int:
-    """The length of their common opening."""
-    return sum(takewhile(bool, map(operator.eq, one, other)))

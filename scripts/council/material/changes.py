@@ -24,7 +24,7 @@ _PATHS_AT_ONCE = 12_000  # Characters; Windows allows 32,767 in a command line.
 
 
 def add_changes(bundle: Bundle, ref: str) -> str:
-    """Returns what `fixed_start` says of them."""
+    """Returns the commit that a re-review must start from, if `ref` will have moved by then."""
     comparison = compare(folder_of(bundle), ref)
     for change in _patches(bundle, comparison, _changed_paths(bundle, comparison)):
         changed_file.add(bundle, bundle.name(comparison.folder / change.path), change)

@@ -3,7 +3,7 @@
 import operator
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple, Optional
 
@@ -139,7 +139,7 @@ def ended(lines: Iterable[str]) -> list[str]:
     return [line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines]
 
 
-def shared(one: Sequence[str], other: Sequence[str]) -> int:
+def shared(one: Iterable[str], other: Iterable[str]) -> int:
     """How many characters, or words, the two begin with alike."""
     return sum(takewhile(bool, map(operator.eq, one, other)))
 

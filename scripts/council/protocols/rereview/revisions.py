@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from council.judging.corrections import shared
+from council.material.diffs import shared
 from council.model.plan import Source
 from council.model.verdict import Finding
 from council.protocols.rereview.record import Change
