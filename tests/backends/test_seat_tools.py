@@ -7,8 +7,9 @@ import unittest
 from pathlib import Path
 
 from council import protocols
-from council.backends.seat_tools import desk, scope, tools
+from council.backends.seat_tools import account, desk, scope, tools
 from council.backends.seat_tools.server import Meter
+from council.base import tokens
 from council.base.mcp_calls import Call
 from council.engine import planner
 from council.model.request import Request
@@ -17,7 +18,9 @@ from tests.support import CliTest, fill
 PASSWORD = "Tr0ub4dor-and-3"
 
 
-class Served(CliTest):
+class ServerTest(CliTest):
+    told = ""  # The last result, whole.
+
     def setUp(self):
         super().setUp()
         self.use_env()
@@ -28,20 +31,24 @@ class Served(CliTest):
             self.write(name, "withheld\n")
         (self.tmp / "notes.txt").write_text("withheld\n")
 
-    def serve(self, calls=99, **request):
+    def serve(self, calls=99, allowance=0, **request):
         given = {"topic": "Sound?", "read_repo": True, "exclude": ("private",), **request}
         plan = planner.make(Request(root=str(self.work), session_root=str(self.work / "sessions"), **given), protocols)
         self.desk = self.tmp / "desk"
         self.desk.mkdir()
-        desk.lay_out(self.desk, scope.scope_of(plan)._replace(calls=calls))
+        desk.lay_out(self.desk, scope.scope_of(plan)._replace(calls=calls, prompt_tokens=5000, allowance=allowance))
         self.meter = Meter(self.desk)
 
     def call(self, tool, failed=False, **arguments):
-        result = self.meter.answer(Call(tool, arguments, {}, threading.Event(), lambda: None))
-        text = result["content"][0]["text"]
+        over = threading.Event()
+        over.set()
+        result = self.meter.answer(Call(tool, arguments, {}, over, lambda: None))
+        text = self.told = result["content"][0]["text"]
         self.assertEqual(result["isError"], failed, text)
         return text.partition("\n[Calls left")[0]
 
+
+class Served(ServerTest):
     def check_nothing_withheld_is_served(self):
         self.assertEqual(self.call("list").split(), [".gitignore", "app.py", "docs/说明.md"])
         self.assertEqual(self.call("search", text="withheld"), "No line holds that text.")
@@ -130,6 +137,92 @@ class Served(CliTest):
         self.assertIn("No calls are left", self.call("read", failed=True, path="app.py"))
         logged = [call.summary for call in desk.log(self.desk)]
         self.assertEqual(logged, ["read app.py:1-3", "read failed: There is no .env to read."])
+
+
+class Batches(ServerTest):
+    def logged(self):
+        return [call.summary for call in desk.log(self.desk)]
+
+    def test_each_look_up_is_masked_confined_and_logged(self):
+        self.serve(allowance=10**6)
+        reads = [{"tool": "read", "path": path} for path in ("app.py", ".env", "../notes.txt")]
+        text = self.call("batch", look_ups=[*reads, {"tool": "search", "text": "withheld"}, {"tool": "list"}])
+        self.assertIn('## 1. read\n1:import os\n2:password = "[masked]"', text)
+        self.assertNotRegex(text, f"{PASSWORD}|withheld")
+        self.assertEqual([call.failed for call in desk.log(self.desk)], [False, True, True, False, False])
+
+    def test_blanks_and_other_tools_arguments_are_passed_over(self):
+        self.serve(allowance=10**6)
+        self.call("batch", look_ups=[{"tool": "read", "path": "app.py", "text": "x", "line": 0, "script": None}])
+        self.assertEqual(self.logged(), ["read app.py:1-3"])
+
+    def test_what_is_no_look_up_fails_and_counts(self):
+        self.serve(allowance=10**7)
+        entries = ("list", {}, {"tool": []}, {"tool": "batch"}, {"tool": "try", "script": "true"}, {"tool": "read"})
+        for look_ups in (None, [], "list", *([entry] for entry in entries)):
+            self.call("batch", failed=True, look_ups=look_ups)
+        self.assertEqual(len(self.logged()), 9)
+
+    def test_the_limit_counts_look_ups(self):
+        self.serve(calls=2, allowance=10**6)
+        self.assertIn("other 3 were over the limit", self.call("batch", look_ups=[{"tool": "list"}] * 5))
+        self.assertIn("[Calls left: 0]", self.told)
+        self.assertIn("No calls are left", self.call("list", failed=True))
+        self.assertEqual(self.logged(), ["list ."] * 2)
+
+    def test_a_result_is_never_so_long_that_codex_would_cut_it(self):
+        self.write("long.txt", "一行很长的文字\n" * 5000)
+        self.serve(allowance=10**7)
+        look_ups = [*[{"tool": "read", "path": "long.txt"}] * 3, {"tool": "search", "text": "一行"}]
+        text = self.call("batch", look_ups=look_ups)
+        self.assertLess(len(self.told.encode()), 36_000)
+        self.assertIn("## 4. search\nThere was no room", text)  # Not "No line holds that text".
+        self.assertLess(len(self.logged()), 4)
+
+    def test_all_requests_together_stay_within_the_allowance(self):
+        self.write("long.txt", "a line of words\n" * 5000)
+        self.serve(allowance=60_000)
+        request = spent = 5000
+        for _ in range(20):
+            self.call("read", failed="[Calls left: 0]" in self.told, path="long.txt")
+            if desk.is_closed(self.desk):
+                break
+            request += tokens.count(self.told)
+            spent += request
+        self.assertTrue(desk.is_closed(self.desk))
+        self.assertTrue(45_000 < spent + request <= 60_000, spent + request)
+
+
+class Turns(ServerTest):
+    REQUEST = 'event.name="codex.api_request" attempt=0 endpoint="/responses"\n'
+    CALL = 'event.name="codex.tool_call_received" call_id="c1"\n'
+    DONE = 'event.name="codex.sse_event" event.kind=response.completed input_token_count=9000 output_token_count=7\n'
+
+    def account(self, log):
+        (self.desk / desk.CODEX_LOG).write_text(log)
+        return account.read(self.desk, desk.scope_at(self.desk))
+
+    def test_only_a_request_that_called_a_tool_is_a_turn(self):
+        self.serve(allowance=60_000)
+        socket = 'event.name="codex.websocket_request" success="true"\n'
+        models = self.REQUEST.replace("/responses", "/models")
+        for log, turn in (
+            (self.REQUEST + self.CALL * 3 + models, 1),
+            (self.REQUEST * 3 + self.CALL, 1),
+            ((self.REQUEST + self.CALL) * 2 + self.REQUEST, 3),
+            (socket + self.DONE + (socket + self.CALL) * 2, 2),
+        ):
+            self.assertEqual(self.account(log), (turn, 60_000 - 5000 * turn, 5000), log)
+
+    def test_input_that_only_codex_can_count_is_charged_too(self):
+        self.serve(allowance=60_000)
+        self.assertEqual(self.account(self.REQUEST + self.CALL + self.DONE + self.REQUEST), (2, 42_000, 9000))
+
+    def test_without_a_log_each_call_is_a_turn(self):
+        self.serve(allowance=60_000)
+        self.call("list")
+        self.call("list")
+        self.assertEqual(self.account("").turn, 3)
 
 
 class Subagents(CliTest):

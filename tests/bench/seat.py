@@ -2,8 +2,8 @@
 
 python3 -m tests.bench.seat SESSION JOB TOOL 'JSON'
 
-TOOL is list, search, read or try. With - in place of JSON it comes from standard input. Calls are counted as a seat's
-are, in the session's folder desks/. Store the model's answer with `record`.
+TOOL is list, search, read, try or batch. With - in place of JSON it comes from standard input. Calls are counted as a
+seat's are, in the session's folder desks/. Store the model's answer with `record`.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import threading
 
 from council import protocols
+from council.backends.codex import overhead
 from council.backends.seat_tools import desk, scope, server
 from council.base.mcp_calls import Call
 from council.engine import sessions
@@ -23,16 +24,19 @@ def main():
         parser.add_argument(name)
     args = parser.parse_args()
     session = sessions.load(sessions.find(args.session), protocols)
-    seats = {job.id: job.seat for job in session.waiting() if job.seat.reads}
-    if args.job not in seats:
-        parser.error(f"the waiting jobs that have tools are: {', '.join(seats) or 'none'}")
+    jobs = {job.id: job for job in session.waiting() if job.seat.reads}
+    if args.job not in jobs:
+        parser.error(f"the waiting jobs that have tools are: {', '.join(jobs) or 'none'}")
     folder = session.path / "desks" / args.job
-    desk.lay_out(folder, scope.scope_of(session.plan, seats[args.job]))
+    job = jobs[args.job]
+    desk.lay_out(folder, scope.scope_of(session.plan, job.seat, overhead.first_request(job, job.prompt())))
     meter = server.Meter(folder)
     if args.tool not in meter.definitions():
         parser.error(f"its tools are: {', '.join(meter.definitions())}")
     arguments = json.loads(sys.stdin.read() if args.json == "-" else args.json)
-    result = meter.answer(Call(args.tool, arguments, {}, threading.Event(), dict))
+    over = threading.Event()
+    over.set()  # Past its allowance a call waits for its process to be ended, and nothing would end this one.
+    result = meter.answer(Call(args.tool, arguments, {}, over, dict))
     print(result["content"][0]["text"])
     return int(result["isError"])
 

@@ -2,7 +2,9 @@
 
 import os
 import unittest
+from typing import ClassVar
 
+from council.base import resources
 from tests.host.harness import HostTest
 from tests.host.server import Server, function, in_turn, reading, repo, shell
 from tests.host.thread_script import ASKING, YES, ThreadScript, install
@@ -77,6 +79,68 @@ class Reading(HostTest):
 
         self.server.script = script
         self.assertEqual(self.json(*FAST, "--read-repo")["status"], "completed")
+
+
+class Allowance(HostTest):
+    """The reviewer of a change. It has the least allowance, since the change is small."""
+
+    LONG: ClassVar = {"path": "long.txt"}
+    LEAST = resources.table("budgets")["inspection"]["least_tokens"]
+
+    def setUp(self):
+        super().setUp()
+        self.write("long.txt", "a line of several words\n" * 5000)
+        commit_and_break(self)
+
+    def review(self, calls):
+        """Returns the reviewer's entry in the result, and its requests. `calls` gives None where it answers."""
+        self.server.script = lambda request: calls(request) if "batch" in request.tools else None
+        result = self.json("run", "--diff", "--confirm-estimate")
+        self.assertEqual(result["status"], "completed")
+        (seat,) = (seat for seat in result["seats"] if seat["seat"] == "domain-reviewer")
+        return seat, [one for one in self.server.requests if "You alone can read" in one.prompt]
+
+    def test_twelve_look_ups_come_in_three_calls(self):
+        batch = repo("batch", look_ups=[{"tool": "read", "lines": 100, **self.LONG}] * 4)
+        seat, requests = self.review(in_turn(batch, batch, batch, None))
+        self.assertEqual((seat["reads"], len(requests)), (["read long.txt:1-100"] * 12, 4))
+
+    def test_parallel_calls_are_charged_as_one_turn(self):
+        seat, _ = self.review(
+            lambda one: [repo("read", lines=100, **self.LONG) for _ in range(4)] if one.turn < 3 else None
+        )
+        self.assertEqual(seat["reads"], ["read long.txt:1-100"] * 12)
+
+    def test_a_model_that_never_stops_answers_without_tools_from_what_it_read(self):
+        seat, requests = self.review(lambda request: repo("read", **self.LONG))
+        self.assertEqual(requests[-1].tools, [])
+        self.assertEqual(requests[-1].prompt.count("\n1:a line of several words"), len(seat["reads"]))
+        self.assertGreater(len(seat["reads"]), 2)
+        used = sum(request.input_tokens for request in requests)
+        self.assertLess(used, self.LEAST)
+        self.assertEqual(seat["usage"]["input_tokens"], used)
+        top = self.json("estimate", "--diff")["estimated_total_tokens_range"]["high"]
+        self.assertLess(self.server.input_tokens + self.server.output_tokens, top)
+
+    def test_so_does_one_that_calls_tools_that_are_not_ours(self):
+        _, requests = self.review(lambda request: function("list_mcp_resources"))
+        self.assertEqual(requests[-1].tools, [])
+
+    def test_long_reading_leaves_a_call_for_a_script(self):
+        def calls(request):
+            told = request.outputs[-1] if request.outputs else ""
+            if "[Calls left: 0]" in told or "the change:" in told:
+                return None
+            if "[Calls left: 1]" in told:
+                return repo("batch", look_ups=[{"tool": "read", **self.LONG}, {"tool": "try", "script": "true"}])
+            return repo("batch", look_ups=[{"tool": "read", **self.LONG}] * 3)
+
+        seat, _ = self.review(calls)
+        self.assertEqual(seat["reads"][-1], "try a script: not-reproduced")
+
+    def test_codexs_tools_for_resources_are_described_in_a_word(self):
+        _, requests = self.review(lambda request: None)
+        self.assertEqual((requests[0].text.count("Unused."), "Opaque cursor" in requests[0].text), (3, False))
 
 
 class StoredWithAShell(HostTest):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from council import backends
-from council.backends.seat_tools.scope import most_calls
+from council.backends.seat_tools import scope
 from council.base import resources, tokens
 from council.base.resources import say
 from council.engine import allowance, costs, routes
@@ -39,13 +39,22 @@ def make(plan: Plan, protocol: Protocol) -> Estimate:
         for reads, writes in zip(INPUT_RANGE, OUTPUT_RANGE)
     )
     if request.via != "native":
-        fullest = [costs.expected(plan, job, request.via, most_calls(request)) for job in jobs]
-        high += sum(most.input_tokens - usual.input_tokens for most, usual in zip(fullest, each))
+        high += sum(max(0, _most_input(plan, estimate, job) - usual.input_tokens) for job, usual in zip(jobs, each))
     estimate = estimate._replace(low=low, high=high, cap=request.max_tokens or 2 * estimate.total)
     limits = profile.compare(user, estimate.total, estimate.credits, plan.language) if user else []
     own, general = estimate.notes, tuple(_notes(plan, estimate))
     # A small window cuts the end off a question, which must not hide where the material goes.
     return estimate._replace(notes=(*(general + own if request.one_call else own + general), *limits))
+
+
+def _most_input(plan: Plan, estimate: Estimate, job: Job) -> int:
+    """What a job reads if it makes every look-up that it may, each in a turn of its own."""
+    request = plan.request
+    most = costs.expected(plan, job, request.via, scope.most_calls(request)).input_tokens
+    if not job.seat.inspects:
+        return most
+    prompt = costs.prompt_tokens(plan, job, False) + backends.overhead(request.via, job.seat).each_request
+    return min(most, scope.allowance(request, estimate, job.seat, prompt))
 
 
 def _thread_share(plan: Plan, jobs: Sequence[Job]) -> list[Cost]:
@@ -83,7 +92,7 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
     language = plan.language
     for tool in dict.fromkeys(tool for seat in plan.seats for tool in seat.tools):
         name = "native-shell" if (tool, plan.request.via) == ("shell", "native") else tool
-        yield say(language, f"estimate.tool.{name}", root=plan.request.root, calls=most_calls(plan.request))
+        yield say(language, f"estimate.tool.{name}", root=plan.request.root, calls=scope.most_calls(plan.request))
     if tuned := [roles.find(seat.role).label(plan.request.domain, language) for seat in plan.seats if seat.alter]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":

@@ -6,6 +6,8 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,11 +15,18 @@ from typing import NamedTuple
 
 from council.base import guardian
 
+TICK = 0.1
+
 
 class Ended(NamedTuple):
     stdout: str = ""
     stderr: str = ""
-    cut_by: str = ""  # "timeout" or "stopped", unless it ended by itself.
+    cut_by: str = ""  # "timeout", "stopped" or "watch", unless it ended by itself.
+
+
+class Watch(NamedTuple):
+    log: Path  # Takes the standard error, so that others can read it meanwhile.
+    is_over: Callable[[], bool]
 
 
 class Children:
@@ -37,9 +46,17 @@ class Children:
             **guardian.OWN_GROUP,
         )
 
-    def run(self, command: str | list[str], cwd: Path, env: dict[str, str], text: str, timeout: float) -> Ended:
+    def run(
+        self,
+        command: str | list[str],
+        cwd: Path,
+        env: dict[str, str],
+        text: str,
+        timeout: float,
+        watch: Watch | None = None,
+    ) -> Ended:
         """Gives `text` to a command. Its output goes to files, since a pipe could be held open by its own children."""
-        with TemporaryFile() as stdout, TemporaryFile() as stderr:
+        with TemporaryFile() as stdout, open(watch.log, "w+b") if watch else TemporaryFile() as stderr:
             with self._lock:
                 if self.stopped:
                     return Ended(cut_by="stopped")
@@ -49,10 +66,22 @@ class Children:
                 # Should we die before the guardian hears of it, Codex finds its input empty and leaves.
                 self._living.add(child)
                 self._tell(f"+{child.pid}")
-            cut_by = self._wait(child, text, timeout)
+            cut = threading.Event()
+            if watch:
+                threading.Thread(target=self._watch, args=(child, watch, cut), daemon=True).start()
+            cut_by = self._wait(child, text, timeout) or ("watch" if cut.is_set() else "")
             stdout.seek(0)
             stderr.seek(0)
             return Ended(stdout.read().decode(errors="replace"), stderr.read().decode(errors="replace"), cut_by)
+
+    def _watch(self, child: subprocess.Popen[bytes], watch: Watch, cut: threading.Event) -> None:
+        with suppress(OSError):  # The run has ended, and its folder is gone.
+            while child.returncode is None and not watch.is_over():
+                time.sleep(TICK)
+        with self._lock:
+            if child.returncode is None:
+                cut.set()
+                guardian.end_group(child.pid)
 
     def _wait(self, child: subprocess.Popen[bytes], text: str, timeout: float) -> str:
         try:

@@ -9,18 +9,19 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from council.backends import Attempt, Failure
-from council.backends.codex import outcome, providers, readiness, settings
-from council.backends.codex.children import Children, Ended
+from council.backends.codex import outcome, overhead, providers, readiness, settings
+from council.backends.codex.children import Children, Ended, Watch
+from council.backends.seat_tools import account, scope
 from council.backends.seat_tools import desk as desks
-from council.backends.seat_tools import scope
 from council.base import codex, files, jsondata, resources
 from council.base.errors import CouncilError, from_os, suggest
 from council.base.jsondata import Json
 from council.base.messages import Message, joined
-from council.model.events import Observed, Usage
+from council.model.events import Observed, Usage, add_up
 from council.model.plan import INHERIT, Job, Plan, Route
 from council.settings import catalogue, rates
 
@@ -96,15 +97,17 @@ class Host:
         try:
             desk = Path(tempfile.mkdtemp(dir=self._scratch))
             folder = desk / "empty"
-            served = {scope.SERVER: desks.lay_out(desk, scope.scope_of(self._plan, job.seat))} if job.seat.reads else {}
+            served, watch = self._serve(job, prompt, desk) if job.seat.reads else ({}, None)
             args = self._arguments(job, desk)
             env = {**os.environ, codex.SEAT_VARIABLE: "1", "RUST_LOG": outcome.LOG_FILTER}
             while True:
                 chosen = self._settings(job, folder, prompt)
                 chosen["mcp_servers"].update(served)
                 command = codex.command(self._binary, [*args, *settings.flags(chosen), "-"])
-                ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic())
+                ended = self._children.run(command, folder, env, prompt, deadline - time.monotonic(), watch)
                 seen = outcome.read(ended.stdout, ended.stderr, self._browser_server)
+                if ended.cut_by == "watch" and not seen.completed:
+                    return self._with_reading(self._close(job, prompt, desk, deadline), desks.log(desk))
                 started = bool(seen.observed.thread_id)
                 if seen.completed or ended.cut_by or not self._learn(seen.complaint, chosen, started):
                     attempt = self._conclude(job.seat.route, ended, seen, timeout)
@@ -119,6 +122,21 @@ class Host:
                 Message("Codex could not be started: {error}", error=from_os(error)),
             )
 
+    def _serve(self, job: Job, prompt: str, desk: Path) -> tuple[Json, Watch | None]:
+        """The repository's server, and what ends the seat if it will not keep to its allowance."""
+        limits = scope.scope_of(self._plan, job.seat, overhead.first_request(job, prompt))
+        watch = Watch(desk / desks.CODEX_LOG, partial(account.must_close, desk, limits))
+        return {scope.SERVER: desks.lay_out(desk, limits)}, watch if limits.allowance else None
+
+    def _close(self, job: Job, prompt: str, desk: Path, deadline: float) -> Attempt:
+        """Asks once more, with all that the seat has read and with no tools, so that it can only answer."""
+        read = "\n\n".join(exchange.text for exchange in desks.exchanges(desk))
+        closing = f"{prompt}\n{resources.prompt('closing')}\n\n{read}\n"
+        attempt = self._ask(job._replace(seat=job.seat._replace(tools=())), closing, deadline - time.monotonic())
+        before, last = account.turns(desks.codex_log(desk)), attempt.observed.usage
+        usage = add_up((*before, last)) if last and any(one.total for one in before) else None
+        return attempt._replace(observed=attempt.observed._replace(usage=usage))
+
     def _probe(self) -> None:
         """Learns the models and the user's MCP servers, both at once."""
         reader = threading.Thread(target=lambda: self._models.extend(catalogue.entries(self._binary)), daemon=True)
@@ -132,7 +150,7 @@ class Host:
             )
         files.write(self._scratch / "instructions.md", resources.prompt("seat"), durable=False)
         if self._models:
-            bare = {"models": [{**model, **catalogue.WITHOUT_TOOLS} for model in self._models]}
+            bare = {"models": [settings.bare(model) for model in self._models]}
             files.write(self._scratch / "models.json", jsondata.dumps(bare, compact=True), durable=False)
 
     def _list_servers(self) -> list[str]:

@@ -6,15 +6,17 @@ import re
 from functools import cache
 from pathlib import Path
 
-from council.base import files, places, resources, tokens
+from council.base import files, jsondata, places, resources, tokens
 from council.base.errors import CouncilError
-from council.model.plan import INHERIT, Seat
+from council.model.plan import INHERIT, Job, Seat
 
 # Counted in o200k_base on Codex 0.177.4, with Playwright's server as the browser. "any" comes with the first tool.
 SCRIPTED_TOOLS = {"any": 2235, "search": 1865, "browser": 15}  # Called from JavaScript, and looked up.
 GPT_5_5_TOOLS = {"any": 260, "search": 15, "browser": 530}
 THIRD_PARTY_TOOLS = {"any": 0, "search": 15, "browser": 4195}  # Each is described in full.
-REPOSITORY_TOOLS = 615  # Ours, which need no JavaScript, and Codex's own for any server's resources.
+REPOSITORY_TOOLS = 335  # Ours, which need no JavaScript, and Codex's own for any server's resources.
+RESOURCES_IN_FULL = 280  # More for those, where our catalogue does not shorten them.
+INSPECTION_TOOLS = 175  # Try and batch.
 AGENTS_FRAME_TOKENS = 14
 
 
@@ -22,7 +24,14 @@ def overhead_tokens(seat: Seat) -> int:
     sizes = _tool_sizes(seat.route.model)
     hosted = [sizes[tool] for tool in seat.tools if tool in sizes]
     tools = sizes["any"] + sum(hosted) if hosted else 0
-    return tools + (REPOSITORY_TOOLS if seat.reads else 0) + _instructions(places.codex_home())
+    if seat.reads:
+        tools += REPOSITORY_TOOLS + (INSPECTION_TOOLS if seat.inspects else 0)
+        tools += RESOURCES_IN_FULL if hosted or sizes is THIRD_PARTY_TOOLS else 0
+    return tools + _instructions(places.codex_home())
+
+
+def first_request(job: Job, prompt: str) -> int:
+    return overhead_tokens(job.seat) + tokens.count(prompt) + tokens.count(jsondata.dumps(job.schema, compact=True))
 
 
 def _tool_sizes(model: str) -> dict[str, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from council.base.jsondata import Json
 from council.model.plan import INHERIT, Seat
+from council.settings import catalogue
 
 INSTRUCTIONS = "model_instructions_file"
 CATALOGUE = "model_catalog_json"
@@ -58,6 +59,9 @@ ESSENTIAL = (
     *("approval_policy", "mcp_servers", "projects", "notify"),
     *("model_reasoning_effort", "model_provider", "features.shell_tool"),
 )
+# Codex offers these beside any MCP server, with no switch. Ours has no resources.
+RESOURCE_TOOLS = ("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource")
+UNUSED = {"description": "Unused.", "parameters": '{"type":"object","properties":{}}'}
 
 
 def lean(folder: Path) -> Json:
@@ -75,6 +79,14 @@ def for_seat(seat: Seat, folder: Path, servers: Iterable[str], browser_server: s
     if "browser" in seat.tools and browser_server:
         switches[browser_server] = {"enabled": True, "required": True, "default_tools_approval_mode": "approve"}
     return chosen
+
+
+def bare(model: Json) -> Json:
+    """A model's entry in the catalogue, with Codex's own tools left out, or as short as they can be made."""
+    entry = {**model, **catalogue.WITHOUT_TOOLS}
+    if isinstance(messages := model.get("model_messages"), dict):
+        entry["model_messages"] = {**messages, "tools": {"mcp_resources": dict.fromkeys(RESOURCE_TOOLS, UNUSED)}}
+    return entry
 
 
 def without_skills(prompt: str) -> Json:

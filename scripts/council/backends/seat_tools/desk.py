@@ -10,9 +10,18 @@ from council.base import files, jsondata, resources
 from council.base.jsondata import Json
 
 START_SECONDS = 60
-CALL_SECONDS = 120
+LOOK_UP_SECONDS = 120
+CODEX_LOG = "codex.log"
 # Codex passes a server few variables. These say where git's own ignore file is.
 GIT_VARIABLES = ["XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"]
+
+
+class Exchange(NamedTuple):
+    """A call and its result, which every later turn resends."""
+
+    turn: int
+    tokens: int
+    text: str
 
 
 class Logged(NamedTuple):
@@ -31,7 +40,7 @@ def lay_out(desk: Path, scope: Scope) -> Json:
         "env_vars": [*GIT_VARIABLES, "CODEX_COUNCIL_CODEX"],
         "required": True,
         "startup_timeout_sec": START_SECONDS,
-        "tool_timeout_sec": CALL_SECONDS,
+        "tool_timeout_sec": LOOK_UP_SECONDS * (scope.calls if scope.allowance else 1),  # A batch may hold them all.
     }
 
 
@@ -46,3 +55,27 @@ def log(desk: Path) -> list[Logged]:
 
 def note(desk: Path, call: Logged) -> None:
     files.write_json(desk / "calls.json", [*log(desk), call], durable=False)
+
+
+def exchanges(desk: Path) -> list[Exchange]:
+    path = desk / "exchanges.json"
+    return [jsondata.decode(Exchange, one) for one in files.read_json(path)] if path.exists() else []
+
+
+def keep(desk: Path, exchange: Exchange) -> None:
+    files.write_json(desk / "exchanges.json", [*exchanges(desk), exchange], durable=False)
+
+
+def codex_log(desk: Path) -> str:
+    """What Codex has logged so far."""
+    path = desk / CODEX_LOG
+    return path.read_bytes().decode(errors="replace") if path.exists() else ""
+
+
+def close(desk: Path) -> None:
+    """Asks the back end to end the seat's process, and to get its answer without tools."""
+    (desk / "closed").touch()
+
+
+def is_closed(desk: Path) -> bool:
+    return (desk / "closed").exists()

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Optional
 
 from council.base import git, places, resources
-from council.model.plan import Plan, Seat
+from council.model.plan import Estimate, Plan, Seat
 from council.model.proofs import Versions
 from council.model.request import Request
 
@@ -17,11 +17,13 @@ class Scope(NamedTuple):
     exclude: tuple[str, ...] = ()
     private: tuple[str, ...] = ()  # Folders that may lie in the workspace, and hold logins or other seats' answers.
     encoding: str = "utf-8"
-    calls: int = 0
+    calls: int = 0  # Look-ups, however many come in one call.
     versions: Optional[Versions] = None  # What its scripts run on, if it may try any.
+    prompt_tokens: int = 0  # Its first request.
+    allowance: int = 0  # The input of all its requests together. Without one, only look-ups are counted.
 
 
-def scope_of(plan: Plan, seat: Optional[Seat] = None) -> Scope:
+def scope_of(plan: Plan, seat: Optional[Seat] = None, prompt_tokens: int = 0) -> Scope:
     request = plan.request
     folders = (places.session_root(request.session_root), places.state_root(), places.codex_home())
     return Scope(
@@ -32,6 +34,8 @@ def scope_of(plan: Plan, seat: Optional[Seat] = None) -> Scope:
         encoding=request.encoding,
         calls=most_calls(request),
         versions=plan.proving.versions if seat and seat.inspects else None,
+        prompt_tokens=prompt_tokens,
+        allowance=allowance(request, plan.estimate, seat, prompt_tokens) if seat and seat.inspects else 0,
     )
 
 
@@ -45,6 +49,21 @@ def reviewed_commit(request: Request) -> str:
 
 def most_calls(request: Request) -> int:
     return int(resources.table("budgets")["budgets"][request.token_budget]["repository_calls"])
+
+
+def allowance(request: Request, estimate: Estimate, seat: Seat, prompt_tokens: int) -> int:
+    """The input that the reviewer of a change may use, so that reading multiplies a council's cost by 2.5 at most.
+
+    A small change or a small panel would leave too little to check anything, so there are two floors.
+    """
+    table = resources.table("budgets")
+    limits = table["inspection"]
+    metered = [cost for cost in estimate.costs if cost.kind != "thread" and not cost.by_thread]
+    others = sum(cost.input_tokens for cost in metered if cost.role != seat.role)
+    own_jobs = sum(cost.role == seat.role for cost in metered) or 1
+    share = limits["times_the_others"] * others / own_jobs + limits["plus_prompts"] * prompt_tokens
+    usual = max(share, limits["least_prompts"] * prompt_tokens, limits["least_tokens"])
+    return int(usual * most_calls(request) / table["budgets"]["compact"]["repository_calls"])
 
 
 def must_read(plan: Plan) -> bool:
