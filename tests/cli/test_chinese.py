@@ -95,6 +95,13 @@ class DoorsTest(CliTest):
             with self.subTest(args):
                 self.assertIn(f"错误：{expected}", self.cli(*args, code=2).stderr)
 
+    def test_the_refusal_of_material_that_no_model_can_hold_is_all_chinese(self):
+        for text in ("字" * 800_000, "word " * 220_000):
+            self.write("long.md", text)
+            error = self.refused("estimate", "long.md", "--type", "forge", "--language", "zh")
+            self.assertIn("材料太大", error)
+            self.assertNotRegex(error, r"[a-z]+ [a-z]+")
+
     def test_the_flag_works_anywhere_and_beats_the_locale(self):
         for args in (
             ["--language", "zh", "status"],

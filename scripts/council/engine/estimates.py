@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from council import backends
 from council.backends.seat_tools import scope
 from council.base import resources, tokens
+from council.base.messages import Message
 from council.base.resources import say
 from council.engine import allowance, costs, routes
 from council.engine.protocol import Protocol
@@ -78,10 +79,17 @@ def _refuse_overflow(plan: Plan, jobs: Sequence[Job]) -> None:
             + job.answer_tokens
         )
         if needed > (window := windows[model]):
-            limit = f"the {window:,} tokens that {job.id}'s model, {model}, can read (it needs {needed:,})"
+            limit = Message(
+                "the {window:,} tokens that {seat}'s model, {model}, can read (it needs {needed:,})",
+                window=window,
+                seat=job.id,
+                model=model,
+                needed=needed,
+            )
             raise gathering.too_large(_all_sent(plan), limit)
         if sum(map(len, job.parts)) > tokens.MAX_PROMPT:
-            raise gathering.too_large(_all_sent(plan), f"the {tokens.MAX_PROMPT:,} characters that Codex takes at once")
+            limit = Message("the {count:,} characters that Codex takes at once", count=tokens.MAX_PROMPT)
+            raise gathering.too_large(_all_sent(plan), limit)
 
 
 def _all_sent(plan: Plan) -> Material:
