@@ -174,6 +174,14 @@ class InARepository(CouncilTest):
         (self.work / "stats.py").rename(self.work / "figures.py")
         self.assertIn("its passage is unchanged", " ".join(self.again("fixed").notes))
 
+    def test_a_rereview_of_a_range_says_that_edits_must_be_committed(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Add the mean")
+        self.judge(text="", diff="HEAD~1..HEAD")
+        self.write("stats.py", "mean = None\n")
+        with self.assertRaisesRegex(CouncilError, "commit your edits"):
+            self.again("fixed")
+
     def test_a_blocker_outside_the_diff_follows_its_line_once_that_file_is_edited(self):
         item = self.review("domain-reviewer", blocker("stats.mean(rows)", "Rows may be empty.", path="report.py"))
         self.assertEqual((item.path, item.line), ("report.py", 2))

@@ -84,6 +84,8 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         hint = "Its verdict stands; `report` prints it."
+        if ".." in (plan.request.diff or ""):
+            hint = "Its verdict stands. A range holds only commits, so commit your edits first."
         raise CouncilError(Message("Nothing has changed since session {name}.", name=name), hint, code="unchanged")
     raised = answers.raised(session.events.answer("fresh-reader"))
     carried = carried._replace(numbered=record.numbered + len(raised))
