@@ -202,6 +202,23 @@ class Council(HostTest):
         (item,) = self.json("run", "--delta-from", "last", "--confirm-estimate")["findings"]
         self.assertEqual((item["status"], item["proof"]), ("fixed", "not-reproduced"))
 
+    def test_the_reviewer_neither_reads_nor_runs_files_that_were_edited_meanwhile(self):
+        def script(request):
+            if "try" not in request.tools:
+                return None
+            if len(request.outputs) == 1:
+                self.write("stats.py", BEFORE)
+            return [*[repo("read", path="stats.py")] * 2, repo("try", script=EMPTY), None][len(request.outputs)]
+
+        commit_and_break(self)
+        self.server.script = script
+        result = self.json("run", "--diff", "--panel", "solo", "--confirm-estimate")
+        first, second, tried = max((request.outputs for request in self.server.requests), key=len)
+        self.assertIn(QUOTE, first)
+        for output in (second, tried):
+            self.assertIn("none is served", output)
+        self.assertIn("were edited", " ".join(result["notes"]))
+
 
 class InAThread(HostTest):
     plugins = True

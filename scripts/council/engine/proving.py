@@ -11,9 +11,9 @@ from council.base.resources import say
 from council.engine.protocol import Protocol
 from council.engine.sessions import Session
 from council.judging import proofs
-from council.model.events import Consented, Events, Tried
+from council.model.events import Answered, Consented, Events, Tried
 from council.model.plan import Plan
-from council.model.proofs import Proving
+from council.model.proofs import NOT_SERVED, Proving
 
 LOCK_SECONDS = 3600
 
@@ -33,7 +33,8 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
         if request.diff is None:  # The workspace may be at any version, or be another project.
             seats = (seat._replace(tools=(), inspects=False) if seat.inspects else seat for seat in plan.seats)
             plan = plan._replace(seats=tuple(seats))
-        return requests.with_notes(plan._replace(proving=Proving(obstacle=note)), [note])
+        checksum = trials.checksum(plan) if writes and request.diff is not None else 0  # The reviewer still reads.
+        return requests.with_notes(plan._replace(proving=Proving(None, checksum, note)), [note])
     note = say(
         language,
         "proof.will-run" if writes else "proof.will-rerun",
@@ -42,7 +43,7 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
         after=versions.after[:7] or say(language, "proof.working-tree"),
         seconds=resources.table("sandbox")["limits"]["seconds"],
     )
-    return requests.with_notes(plan._replace(proving=Proving(versions, trials.checksum(plan, versions))), [note])
+    return requests.with_notes(plan._replace(proving=Proving(versions, trials.checksum(plan))), [note])
 
 
 def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> None:
@@ -56,7 +57,7 @@ def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> N
         session.reload()
         for script in _waiting(session):
             try:
-                if trials.checksum(session.plan, versions) != session.plan.proving.checksum:
+                if trials.checksum(session.plan) != session.plan.proving.checksum:
                     raise CouncilError(session.plan.say("proof.edited"))
                 event = Tried(proofs.digest(script), encode(trials.run(session.plan, versions, script, stopped)))
             except CouncilError as error:
@@ -74,5 +75,7 @@ def _waiting(session: Session) -> list[str]:
 def notes(plan: Plan, events: Events) -> Iterator[str]:
     """Why a verdict lacks proofs."""
     yield from filter(None, [plan.proving.obstacle])
+    if any(NOT_SERVED in one.observed.reads for one in events.of(Answered)):
+        yield plan.say("proof.not-served")
     for problem in dict.fromkeys(one.problem for one in events.of(Tried) if one.problem):
         yield plan.say("proof.not-run", why=problem)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
-from council.backends.seat_tools.scope import scope_of
+from council.backends.seat_tools import workspace
+from council.backends.seat_tools.scope import judged_files, scope_of
 from council.base.errors import CouncilError
-from council.material import comparisons, decoding, trees
+from council.material import comparisons, trees
 from council.material.bundle import Bundle
 from council.model.plan import Plan
 from council.model.proofs import Trial, Versions
@@ -28,13 +26,8 @@ def runnable(plan: Plan) -> Versions:
     return versions
 
 
-def checksum(plan: Plan, versions: Versions) -> int:
-    """Short, so that it cannot confirm a guess at a masked value."""
-    total = 0
-    for source in () if versions.after else plan.material.sources:
-        with suppress(CouncilError), decoding.open_file(Path(plan.request.root, source.path), source.path) as file:
-            total = zlib.crc32(file.read(decoding.MAX_BYTES), total)
-    return total % 2**16
+def checksum(plan: Plan) -> int:
+    return workspace.checksum(plan.request.root, judged_files(plan))
 
 
 def run(plan: Plan, versions: Versions, script: str, stopped: Callable[[], bool] = lambda: False) -> Trial:

@@ -8,6 +8,7 @@ from council.model.terms import Proof
 RunEnding = Literal[
     "passed", "failed", "time", "processes", "memory", "disk", "output", "network", "refused", "missing", "unsteady"
 ]
+NOT_SERVED = "not served: the changed files were edited"  # Among a seat's reads.
 
 
 class Versions(NamedTuple):

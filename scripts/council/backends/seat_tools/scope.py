@@ -21,6 +21,8 @@ class Scope(NamedTuple):
     versions: Optional[Versions] = None  # What its scripts run on, if it may try any.
     prompt_tokens: int = 0  # Its first request.
     allowance: int = 0  # The input of all its requests together. Without one, only look-ups are counted.
+    judged: tuple[str, ...] = ()  # Files that must still have this checksum, or else nothing is served.
+    checksum: int = 0
 
 
 def scope_of(plan: Plan, seat: Optional[Seat] = None, prompt_tokens: int = 0) -> Scope:
@@ -36,7 +38,14 @@ def scope_of(plan: Plan, seat: Optional[Seat] = None, prompt_tokens: int = 0) ->
         versions=plan.proving.versions if seat and seat.inspects else None,
         prompt_tokens=prompt_tokens,
         allowance=allowance(request, plan.estimate, seat, prompt_tokens) if seat and seat.inspects else 0,
+        judged=judged_files(plan) if seat and seat.inspects and plan.proving.checksum else (),
+        checksum=plan.proving.checksum,
     )
+
+
+def judged_files(plan: Plan) -> tuple[str, ...]:
+    """The changed files, where they are in the working tree. A range of commits cannot be edited."""
+    return () if ".." in (plan.request.diff or "") else tuple(source.path for source in plan.material.sources)
 
 
 def reviewed_commit(request: Request) -> str:

@@ -14,6 +14,7 @@ from council.base import resources, schema, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.resources import say
+from council.model.proofs import NOT_SERVED
 
 MAX_CHARACTERS = 12_000
 MAX_BYTES = 28_000  # Of a batch. Codex drops the middle of a result over about 36,000.
@@ -144,6 +145,10 @@ def serve(workspace: Workspace, look_up: LookUp, room: Room) -> Served:
         )
     given = {key: value for key, value in look_up.arguments.items() if value is not None}
     arguments = schema.check(given, offered[look_up.tool]["inputSchema"], "The call")
+    if workspace.was_edited():  # Another version would refute true blockers. It is no failure, so the review goes on.
+        return Served(
+            "The files were edited after the review began, so none is served. Judge by the material.", NOT_SERVED
+        )
     return TOOLS[look_up.tool](workspace, arguments, room)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -20,11 +21,24 @@ from council.model.request import Request
 MAX_FILE_BYTES = 2 * 2**20
 
 
+def checksum(root: str, names: Sequence[str]) -> int:
+    """Short, so that it cannot confirm a guess at a masked value."""
+    total = 0
+    for name in names:
+        with suppress(CouncilError), decoding.open_file(Path(root, name), name) as file:
+            total = zlib.crc32(file.read(decoding.MAX_BYTES), total)
+    return total % 2**16
+
+
 class Workspace:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._root = Path(os.path.realpath(scope.root))
         self._documents: dict[str, str] = {}
+
+    def was_edited(self) -> bool:
+        scope = self.scope
+        return bool(scope.judged) and checksum(scope.root, scope.judged) != scope.checksum
 
     def under(self, path: str) -> list[str]:
         """The file of that name, or the files in that folder."""
