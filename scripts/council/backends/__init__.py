@@ -4,8 +4,9 @@ Each is imported only when it is needed, since most commands need none.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Optional, Protocol
+from typing import TYPE_CHECKING, Literal, Optional, Protocol
 
+from council.base.records import NamedTuple
 from council.model.events import Observed
 from council.model.plan import Job, Seat
 from council.model.request import Request

@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Optional, Union
+from typing import Optional, Union
 
 from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 SEAT_VARIABLE = "CODEX_COUNCIL_SEAT"
 DEMO = Message("To see a verdict without it, run `{command}`.", command=resources.command("demo"))

@@ -3,10 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple, Union
+from typing import Union
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 DEADLINE_SECONDS = 60
 MAX_BYTES = 64 * 2**20

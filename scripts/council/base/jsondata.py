@@ -1,7 +1,4 @@
-"""The JSON edge: one strict reader, one writer, and records to and from plain values.
-
-Records are NamedTuples. They are as immutable as frozen dataclasses, and cost a fraction of their import time.
-"""
+"""The JSON edge: one strict reader, one writer, and records to and from plain values."""
 
 from __future__ import annotations
 

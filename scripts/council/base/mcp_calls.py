@@ -6,9 +6,10 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 
 SANDBOX_STATE = "codex/sandbox-state-meta"
 LAUNCHER = "codex/sandbox-launcher"

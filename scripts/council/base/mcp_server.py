@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from council import __version__
 from council.base import jsondata
@@ -18,6 +18,7 @@ from council.base.errors import CouncilError, unexpected, unknown
 from council.base.jsondata import Json
 from council.base.mcp_calls import SANDBOX_STATE, Call
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603

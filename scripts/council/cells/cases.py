@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from council import protocols
 from council.base import resources
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.cells.graph import Kind, State, digest
 from council.engine import runner, sessions, upstream
 from council.judging import markdown_forms as md

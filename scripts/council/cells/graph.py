@@ -6,11 +6,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.terms import Confidence
 
 Kind = Literal[

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.cells import cases, frontier, impact, patches, projection, runtime
 from council.cells.cases import Case
 from council.cells.graph import Graph, decisions

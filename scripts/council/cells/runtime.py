@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.cells import cases, patches, projection
 from council.cells.cases import Case
 from council.cells.graph import Graph, Patch

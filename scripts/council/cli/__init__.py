@@ -8,10 +8,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from council.base import files, jsondata, resources
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.reports import pages
 
 

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from council import protocols
 from council.backends.codex import readiness
@@ -16,6 +15,7 @@ from council.base import codex, places
 from council.base.errors import FAILED, CouncilError
 from council.base.language import translated
 from council.base.messages import Message, fixed, joined
+from council.base.records import NamedTuple
 from council.base.terminal import columns
 from council.cli import Reply, options
 from council.engine import runner, sessions, upstream, validation

@@ -6,10 +6,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.editing import placing, text, write_back
 from council.editing.placing import Outcome, Placed
 from council.editing.text import Text

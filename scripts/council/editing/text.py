@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material import diffs
 from council.material.secrets import MASK
 from council.model.revised import Edit

@@ -7,10 +7,10 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base.errors import FAILED, CouncilError, reason, unknown
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.editing import documents, write_back
 from council.editing.documents import Choice, Revised

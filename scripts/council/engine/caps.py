@@ -1,7 +1,8 @@
 """Caps on workers and on running time. Use is counted from the events, so it lasts across resumes."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
+from council.base.records import NamedTuple
 from council.model.events import Answered, Clocked, Events
 from council.model.plan import Plan, Step
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from council.base import resources
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.plan import DOMAINS
 from council.model.request import Request
 from council.model.terms import Mode

@@ -3,9 +3,10 @@
 import typing
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base.errors import CouncilError
+from council.base.records import NamedTuple
 from council.model.events import Events, ReviewsFilled
 from council.model.plan import Form, Job, Plan, Step
 from council.model.request import Request

@@ -6,13 +6,13 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from typing import NamedTuple
 
 from council.backends import Attempt, Backend, Failure
 from council.base import resources, schema
 from council.base.errors import FAILED, CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.engine import costs, gate, prompting, runner, scheduler, views, waivers
 from council.engine.sessions import Session
 from council.judging import ledger

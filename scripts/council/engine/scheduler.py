@@ -7,13 +7,13 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
-from typing import NamedTuple
 
 from council.backends import Attempt, Backend, Failure
 from council.base import files, places, resources
 from council.base.errors import FAILED, CouncilError, from_os
 from council.base.language import translated
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.engine import caps, proving, runner, unsaved
 from council.engine.sessions import Session
 from council.material import secrets

@@ -1,10 +1,11 @@
 """How far any session has come, and what to do next, for both doors. Reads only."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple, Optional, Union
+from typing import Literal, Optional, Union
 
 from council.base import jsondata, resources
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.engine import background, runner, views
 from council.engine.sessions import Session
 from council.model.events import Answered, Ending, Failed, ReceiptAdded, Started

@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from council.backends import Attempt
 from council.base import files, jsondata, places, resources
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message, joined
+from council.base.records import NamedTuple
 from council.engine import runner
 from council.engine.sessions import Session
 from council.material import secrets

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message, fixed
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.engine import prompting, runner
 from council.engine.sessions import Session

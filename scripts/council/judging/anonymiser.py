@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from council.base import resources
+from council.base.records import NamedTuple
 from council.model import roles
 from council.model.plan import Plan
 from council.model.terms import SeatKind

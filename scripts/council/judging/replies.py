@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from council.base import jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.base.schema import check
 
 _AGAIN = Message("Reply with one complete JSON object of the shape asked for.")

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import Any, NamedTuple, Union
+from typing import Any, Union
 
 from council.base import resources, schema
 from council.base.errors import suggest
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.judging import scores
 from council.judging.scores import Review, Rubric
 from council.model import roles

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 HIGH_MARGIN = 0.6
 HIGH_RAW_LEAD = 0.9

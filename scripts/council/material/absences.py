@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
+from council.base.records import NamedTuple
 from council.material import content, decoding, quotes, readers, secrets
 from council.model.plan import UNNAMED, Material, Plan, Source
 from council.model.terms import LOSSES

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material import diffs
 from council.material.bundle import Bundle
 from council.model.proofs import Versions

@@ -5,7 +5,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, takewhile
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
+
+from council.base.records import NamedTuple
 
 Marker = Literal["+", "-", " ", ""]  # Empty for what is not a line of the file.
 SUFFIXES = (".diff", ".patch")

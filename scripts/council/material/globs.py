@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple, Optional
+from typing import Optional
+
+from council.base.records import NamedTuple
 
 
 class Glob(NamedTuple):

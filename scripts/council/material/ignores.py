@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files, git
 from council.base.errors import CouncilError, reason
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material import globs
 
 HISTORY = (".git", ".hg", ".svn")

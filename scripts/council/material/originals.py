@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files, git, jsondata
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material import readers
 from council.model.revised import Editable
 

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import git
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 BATCH_BYTES = 16 * 2**20
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"

@@ -1,8 +1,9 @@
 """The parts that the answers of every protocol share, as the gate stores them."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base.jsondata import Json, decode
+from council.base.records import NamedTuple
 from council.model.terms import Grade, RulingWord
 
 

@@ -1,6 +1,8 @@
 """How a council's material is shared out. It is frozen in the plan; a plan of format 1 has no parts."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from council.base.records import NamedTuple
 
 Aspect = Literal["options", "sums", "dates"]
 

@@ -1,11 +1,12 @@
 """What has happened in a session. Events are written once; with the plan they are the only truth."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, Optional, TypeVar, Union, cast, get_args
+from typing import Literal, Optional, TypeVar, Union, cast, get_args
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, Record, decode
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.terms import Channel, FinalState, JobStatus
 
 

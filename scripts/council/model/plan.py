@@ -1,8 +1,9 @@
 """What a session is to do. A Plan is derived once from a Request and saved; everything else reads it."""
 
-from typing import Callable, Literal, NamedTuple, Optional, get_args
+from typing import Callable, Literal, Optional, get_args
 
 from council.base.jsondata import Json, Record, decode, encode
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.model.division import Division
 from council.model.proofs import Proving

@@ -1,7 +1,8 @@
 """A change in a repository, and what a script did on the versions before and after it."""
 
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
+from council.base.records import NamedTuple
 from council.model.terms import Proof
 
 # Only the first two say anything about the code. Each is a name in data/messages/proof.json.

@@ -1,7 +1,8 @@
 """What the user asked for, through either door."""
 
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
+from council.base.records import NamedTuple
 from council.model.terms import Domain, Door, Mode
 
 

@@ -1,6 +1,6 @@
 """A user's file that a session revises, and that `--write` saves."""
 
-from typing import NamedTuple
+from council.base.records import NamedTuple
 
 
 class Editable(NamedTuple):

@@ -1,12 +1,12 @@
 """The roles of every protocol, from data/roles/*.json."""
 
 from functools import cache
-from typing import NamedTuple
 
 from council.base import resources
 from council.base.errors import unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.plan import Plan
 from council.model.terms import SeatKind
 

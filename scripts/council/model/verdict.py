@@ -1,8 +1,9 @@
 """What a session concluded. Every protocol gives a Verdict, and every report reads one."""
 
-from typing import Literal, NamedTuple, Optional, get_args
+from typing import Literal, Optional, get_args
 
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.model.events import Gauged, Usage
 from council.model.plan import INHERIT
 from council.model.proofs import Trial

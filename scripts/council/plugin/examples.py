@@ -6,9 +6,9 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
-from typing import NamedTuple
 
 from council.base.errors import CouncilError
+from council.base.records import NamedTuple
 from council.plugin import pages
 from council.plugin.tree import Tree
 

@@ -6,9 +6,10 @@ that fits gives its reading. A wrong `invoke` starts paid work, so a mention tha
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
 from council.base import phrases, resources, tokens
+from council.base.records import NamedTuple
 
 WINDOW = 120  # The characters read on each side of a mention. The bound keeps every pattern linear.
 NAME = "\x01"  # Stands for a name that can only be ours, such as "Codex Council".

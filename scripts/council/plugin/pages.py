@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
 
+from council.base.records import NamedTuple
 from council.plugin.tree import Tree
 
 INLINE = "inline"

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council import __version__
 from council.base import files, jsondata, schema
 from council.base.errors import CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.plugin import MANIFEST, NAME
 from council.plugin.tree import git
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files, jsondata, schema
 from council.base.errors import CouncilError, unknown
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.plugin import PACKAGE, ROOT
 from council.plugin.tree import Tree
 

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files
 from council.base.errors import CouncilError
 from council.base.git import run
+from council.base.records import NamedTuple
 from council.material import globs, ignores
 
 LAYOUT = (

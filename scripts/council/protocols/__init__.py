@@ -1,10 +1,11 @@
 """The registry of protocols. A folder is imported only when a session needs its PROTOCOL."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from council.base.errors import unknown
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 if TYPE_CHECKING:
     from council.engine.protocol import Protocol

@@ -4,8 +4,8 @@ The verdict itself keeps its order and every finding, since programs and stored 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.judging import corrections, duplicates, ledger
 from council.model.verdict import Finding, Verdict
 

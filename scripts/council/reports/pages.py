@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from council.base.records import NamedTuple
 from council.base.terminal import harmless, width
 
 

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import resources
+from council.base.records import NamedTuple
 from council.material import diffs
 from council.model.plan import Plan, Source
 from council.model.verdict import Finding

@@ -6,9 +6,10 @@ reduced to one letter for each phrase (data/alter-guard.json lists the letters),
 
 import re
 from functools import cache
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import resources
+from council.base.records import NamedTuple
 
 LONGEST_PHRASE = 7
 CONTEXT = 40  # Letters on either side of a match that can excuse it.

@@ -5,11 +5,12 @@ import time
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import codex, files, jsondata, places
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 
 FORMAT = 2
 MAX_AGE_SECONDS = 6 * 3600

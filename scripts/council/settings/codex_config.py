@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import codex, files, places, toml
 from council.base.errors import CouncilError, suggest
 from council.base.messages import Message
+from council.base.records import NamedTuple
 
 OPENAI = "openai"
 LOCAL = ("ollama", "lmstudio")

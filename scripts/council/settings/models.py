@@ -1,11 +1,12 @@
 """Which models and efforts may be chosen: a fixed list, what the installed Codex offers, or a provider's own."""
 
 import re
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import resources
 from council.base.errors import CouncilError, suggest
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.plan import INHERIT
 from council.settings import catalogue, codex_config, rates
 

@@ -1,11 +1,12 @@
 """The consumer profile: the user's plan and limits, and a history of aggregate use that calibrates estimates."""
 
-from typing import Any, NamedTuple, Optional
+from typing import Any, Optional
 
 from council.base import files, resources, schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.model.events import Usage
 from council.model.plan import INHERIT
 from council.settings import models, rates, storage

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base import files, places, resources
+from council.base.records import NamedTuple
 from council.model import roles
 from council.model.plan import Route
 from council.settings import routing

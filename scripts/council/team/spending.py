@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from council import protocols
 from council.backends.codex import logs
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.engine import sessions
 from council.model.events import Ending, Usage, add_up
 from council.model.plan import INHERIT, Plan

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
 
 from council.base import guardian
+from council.base.records import NamedTuple
 
 TICK = 0.1
 

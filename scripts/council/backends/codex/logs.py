@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import places
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.model.events import Usage
 
 FOLDERS = ("sessions", "archived_sessions")

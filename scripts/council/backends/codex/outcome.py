@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from council.backends import Failure
 from council.base import codex, jsondata
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
 from council.base.messages import Message, fixed, joined
+from council.base.records import NamedTuple
 from council.model.events import Observed, Usage
 
 # The events name no model and show a failed search as done, but Codex's log has both.

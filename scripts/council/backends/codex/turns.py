@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from council.backends.codex import logs
 from council.backends.codex.logs import part, word
 from council.base import resources
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.model.events import Usage, add_up
 
 ENDINGS = ("task_complete", "turn_aborted")

@@ -6,9 +6,9 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import resources
+from council.base.records import NamedTuple
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 

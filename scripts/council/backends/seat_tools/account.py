@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from council.backends.seat_tools import desk
 from council.backends.seat_tools.scope import Scope
+from council.base.records import NamedTuple
 from council.model.events import Usage
 
 SPARE = 1200  # Tokens for what cannot be cut to fit: a script's output, headings and refusals.

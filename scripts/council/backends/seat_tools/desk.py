@@ -3,11 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from council.backends.seat_tools.scope import Scope
 from council.base import files, jsondata, resources
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 
 START_SECONDS = 60
 LOOK_UP_SECONDS = 120

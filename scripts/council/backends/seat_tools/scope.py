@@ -1,8 +1,9 @@
 """What a plan lets its seats read, and how much."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import git, places, resources
+from council.base.records import NamedTuple
 from council.model.plan import Estimate, Plan, Seat
 from council.model.proofs import Versions
 from council.model.request import Request

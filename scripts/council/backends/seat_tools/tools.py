@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from council.backends import proofs
 from council.backends.seat_tools.scope import Scope
@@ -13,6 +12,7 @@ from council.backends.seat_tools.workspace import Workspace
 from council.base import resources, schema, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.model.proofs import NOT_SERVED
 

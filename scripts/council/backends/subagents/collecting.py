@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.backends import Attempt, Failure
 from council.backends.codex import logs, outcome, turns
 from council.backends.seat_tools import scope
 from council.backends.subagents import Session, attempts, task_name
 from council.base import files, places, resources
+from council.base.records import NamedTuple
 from council.model.events import Answered, Failed, Observed, Skipped
 
 PROMPT_PATH = r"(\d{8}-\d{6}-\w{9})[/\\]+prompts[/\\]+([\w.-]{1,200}?)\.md"

@@ -7,11 +7,12 @@ import os
 import tempfile
 import threading
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base import files, jsondata, places
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.editing.safe_write import patches, verification
 from council.editing.safe_write.patches import Patch, Refusal, Tree
 from council.editing.safe_write.policy import Policy

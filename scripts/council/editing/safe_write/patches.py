@@ -7,11 +7,11 @@ import hashlib
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import git, jsondata
 from council.base.errors import FAILED, CouncilError
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.editing import text
 from council.material import decoding, diffs
 

@@ -8,9 +8,10 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base import files
+from council.base.records import NamedTuple
 from council.editing import write_back
 from council.editing.safe_write import patches
 from council.editing.safe_write.patches import Patch, Tree

@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base import guardian
+from council.base.records import NamedTuple
 from council.material import secrets
 
 Ending = Literal["verified", "failed", "timeout", "interrupted"]

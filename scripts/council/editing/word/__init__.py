@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime, timezone
-from typing import NamedTuple, Optional
+from typing import Optional
 
+from council.base.records import NamedTuple
 from council.editing.text import plain
 from council.editing.word.archive import Archive
 from council.editing.word.comments import Comments

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.material.diffs import shared
 
 # Not \w, which would part a letter from its accent. Chinese has no spaces, so each of its characters stands alone.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.editing.word.archive import Archive
 from council.editing.word.differences import Difference, differences
 from council.editing.word.markup import Node, Tags

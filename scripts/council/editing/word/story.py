@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from council.base.records import NamedTuple
 from council.editing.word.markup import Node, Tags, Tree, text_element, typed
 from council.material.readers.word import CHARACTERS
 

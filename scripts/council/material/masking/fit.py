@@ -6,8 +6,8 @@ The surer the name and the joiner, the less the value has to look like a secret.
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.material.masking.names import Name
 from council.material.masking.values import CHOSEN, RANDOM, STRONG, WEAK, grade, is_invented
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
 from council.base import resources
+from council.base.records import NamedTuple
 from council.material.masking.shapes import places
 from council.material.masking.values import RANDOM, grade, listed, words
 

@@ -3,8 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.material import secrets
 from council.material.readers.result import Reading
 from council.model.terms import Loss

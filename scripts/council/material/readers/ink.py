@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from council.base.records import NamedTuple
 
 PIXELS = 1700  # Along the page's longer side.
 _DARK = bytes(shade < 200 for shade in range(256))

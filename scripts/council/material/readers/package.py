@@ -7,12 +7,12 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material.readers.result import Refusal
 
 # Markup that is allowed for each character of the limit on text.

@@ -1,8 +1,9 @@
 """What every reader gives back: a reading, or the reason why there is none."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material.decoding import Unusable, not_in
 from council.model.plan import Landmark
 from council.model.terms import Loss

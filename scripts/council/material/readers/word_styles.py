@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from council.base.records import NamedTuple
 from council.material.readers.package import value
 from council.material.readers.symbols import count, in_font, numeral
 

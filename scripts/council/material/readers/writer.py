@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material.readers.embedded import without_base64
 from council.material.readers.result import Origin, Reading, Refusal, Span
 from council.model.plan import Landmark

@@ -1,9 +1,10 @@
 """A plan challenge so far: its versions, its rounds, and whether it has ended."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Optional, get_args
+from typing import Literal, Optional, get_args
 
 from council.base.jsondata import Json, decode
+from council.base.records import NamedTuple
 from council.editing import text
 from council.model.answers import Raised, Ruling
 from council.model.events import Events

@@ -1,8 +1,9 @@
 """Who is asked about what: the id, the seat and the material of each job. Answers are stored under that id."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base import resources
+from council.base.records import NamedTuple
 from council.model.division import Part
 from council.model.plan import Plan, Seat, Source
 from council.model.terms import SeatKind

@@ -1,9 +1,9 @@
 """The Chairman's jobs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.base.schema import FLAG, TEXT, array, closed, one_of
 from council.engine import prompting
 from council.engine.prompting import budget, bullets, fence, line, one_line, role_brief

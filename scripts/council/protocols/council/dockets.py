@@ -1,9 +1,10 @@
 """The docket: the answers so far, gathered by seat and made anonymous, with each finding numbered and placed."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, Optional, TypeVar, get_args
+from typing import Optional, TypeVar, get_args
 
 from council.base.jsondata import Json, decode
+from council.base.records import NamedTuple
 from council.judging import anonymiser, duplicates, findings, proofs, reviews, scores
 from council.model import answers
 from council.model.answers import Raised, Ruling

@@ -1,7 +1,8 @@
 """The task, and the answer of each kind of seat. A form may leave out what has a default."""
 
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
+from council.base.records import NamedTuple
 from council.model.answers import Raised, Ruling
 from council.model.terms import Confidence, CorrectionRuling, Coverage, FinalState, Stance
 

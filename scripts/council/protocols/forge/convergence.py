@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from council.base import schema
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, encode
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.judging import reviews
 from council.judging.scores import PLACES, Rubric, average
 from council.model import roles

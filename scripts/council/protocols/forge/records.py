@@ -1,8 +1,9 @@
 """What Forge's seats answer, and the prices that its plan freezes."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.model.answers import Raised, Ruling
 
 

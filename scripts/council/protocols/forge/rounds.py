@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from council.base.jsondata import Json, decode
+from council.base.records import NamedTuple
 from council.judging import ledger
 from council.judging.findings import read as read_findings
 from council.judging.reviews import is_nothing

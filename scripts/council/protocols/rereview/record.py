@@ -1,8 +1,8 @@
 """What a re-review's plan freezes of the session before it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.judging import ledger
 from council.model.verdict import Finding

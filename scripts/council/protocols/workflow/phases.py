@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations
-from typing import NamedTuple
 
 from council.base.errors import CouncilError
 from council.base.jsondata import Json, decode
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.base.schema import TEXT, array, closed, one_of
 from council.editing import proposals
 from council.engine.prompting import bullets, fence, one_line

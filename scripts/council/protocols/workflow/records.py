@@ -1,6 +1,8 @@
 """What a workflow's workers answer, and what an outside review says."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from council.base.records import NamedTuple
 
 Status = Literal["pass", "advisory", "needs-waiver", "blocked"]
 End = Literal["", "done", "escalated", "deferred"]  # Empty while an item is being worked on.

@@ -1,7 +1,8 @@
 """What a workflow's phases have produced so far. Each phase reads a Run, and adds to it."""
 
-from typing import NamedTuple, Optional
+from typing import Optional
 
+from council.base.records import NamedTuple
 from council.material import secrets
 from council.model.events import PatchChecked
 from council.model.verdict import Finding

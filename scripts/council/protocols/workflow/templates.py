@@ -1,12 +1,13 @@
 """A workflow's template: what it holds, and how one is read and checked. It is data, and nothing in it is run."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple, Optional
+from typing import Any, Literal, Optional
 
 from council.base import jsondata, resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.base.messages import Message
+from council.base.records import NamedTuple
 from council.material.originals import Originals
 from council.model.plan import DOMAINS, Plan
 from council.model.terms import Domain

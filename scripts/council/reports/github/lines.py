@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from itertools import dropwhile, takewhile
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
+from council.base.records import NamedTuple
 from council.base.terminal import harmless
 from council.material import diffs
 from council.material.secrets import STAND_IN

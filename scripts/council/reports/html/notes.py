@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
+from council.base.records import NamedTuple
 from council.judging import corrections
 from council.model.plan import UNNAMED, Source
 from council.model.verdict import Finding, Verdict

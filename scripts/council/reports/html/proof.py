@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
+from council.base.records import NamedTuple
 from council.material import diffs
 from council.model.plan import Source
 from council.reports.html import notes
