@@ -43,6 +43,10 @@ class Records(unittest.TestCase):
             outcomes.add(expected == "refused")
         self.assertEqual(outcomes, {True, False})
 
+    def test_it_has_each_method_that_mypy_takes_it_to_have(self):
+        self.assertEqual({name for name in dir(Standard) if "__" not in name} - set(dir(Ours)), set())
+        self.assertEqual(Ours._make("abcd"), Standard._make("abcd"))
+
     def test_a_missing_field_is_a_type_error_that_names_it(self):
         self.assertRaisesRegex(TypeError, "Ours needs 'line'", Ours, "a")
 

@@ -6,6 +6,7 @@ sixth of its time on that. These share one constructor. To mypy they are the sta
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,10 @@ else:
                 if named or len(values) != len(cls._fields):
                     raise TypeError(f"{cls.__name__} takes each of {cls._fields} once")
             return tuple.__new__(cls, values)
+
+        @classmethod
+        def _make(cls, values: Iterable[object]) -> NamedTuple:
+            return cls(*values)
 
         def _replace(self, /, **changes: object) -> NamedTuple:
             values = tuple(map(changes.pop, self._fields, self))
