@@ -23,7 +23,7 @@ BUILT_IN = {
     **dict.fromkeys((32, 33, 34, 35, 55, 56), "h:mm:ss"),
 }
 _TOKEN = re.compile(
-    r'(?i)"[^"]*"|[\\_*].|\[[^\[\]]*\]|general|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,4}|.', re.DOTALL
+    r'(?i)"[^"]*"|[\\_*].|!\.|\[[^\[\]]*\]|general|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|a{3,4}|.', re.DOTALL
 )
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+\.?\d*)\]")
 # Reversed, because the bound is given first and the number second.
@@ -61,6 +61,7 @@ def _sections(code: str, from_1904: bool) -> list[tuple[Callable[[float], bool],
     """For each section of a format: when it applies, how it shows a number, and whether it needs a minus sign."""
     groups: list[list[str]] = [[]]
     for token in _TOKEN.findall(code):
+        token = "\\." if token == "!." else token  # As typed in Chinese Excel. Some programs store it so.
         if token == ";":
             groups.append([])
         else:
@@ -72,6 +73,8 @@ def _sections(code: str, from_1904: bool) -> list[tuple[Callable[[float], bool],
         condition = _CONDITION.search("".join(tokens + usual[index : index + 1]))
         applies = partial(_TESTS[condition[1]], float(condition[2])) if condition else math.isfinite
         first = next((token for token in tokens if token in _PLACES or _TIME.fullmatch(token)), "0")
+        if {"e", "g", "b"} & {token.lower() for token in tokens} and _TIME.fullmatch(first):  # An era's year.
+            tokens = _TOKEN.findall("yyyy-mm-dd h:mm" if ":" in tokens else "yyyy-mm-dd")
         show = _figure(tokens) if first in _PLACES else _moment(tokens, from_1904)
         own_sign = any(_literal(token) in ("-", "(") for token in tokens[:4])
         sections.append((applies, show, not own_sign if _CONDITION.search(code) else index == 0))
@@ -84,11 +87,28 @@ def _literal(token: str) -> str:
     return {'"': token[1:-1], "\\": token[1:], "_": "", "*": ""}.get(token[0], token)
 
 
+def _unknown(number: float) -> str:
+    raise ValueError("a format that might be shown as another number")
+
+
+def _is_doubtful(tokens: list[str]) -> bool:
+    """Whether it scales or splits the digits in a way that `_figure` does not follow."""
+    shape = "".join(
+        "0" if t in _PLACES else t if t in (",", ".", "%", "!") else "x" * bool(_literal(t)) for t in tokens
+    )
+    if "general" in map(str.lower, tokens):
+        return "," in shape or "%" in shape
+    is_grouped_and_split = "0,0" in shape and re.search("0x+0", shape.partition(".")[0]) and "/" not in tokens
+    return bool(is_grouped_and_split or re.search(r"%.*%|0[x%]+,|0x*!.*0|\.0*,+0|0,+[.x]+0", shape))
+
+
 def _figure(tokens: list[str]) -> _Show:
+    if _is_doubtful(tokens):
+        return _unknown
     places = [index for index, token in enumerate(tokens) if token in _PLACES]
     if not places:
         return lambda number: "".join(_general(abs(number)) if t.lower() == "general" else _literal(t) for t in tokens)
-    if shape := _FRACTION.match("".join(map(_literal, tokens[places[0] :]))):
+    if "/" in tokens and (shape := _FRACTION.match("".join(map(_literal, tokens[places[0] :])))):
         return partial(_fraction, "".join(map(_literal, tokens[: places[0]])), shape)
     scale = 2 * tokens.count("%")
     split = next((index for index, token in enumerate(tokens) if token.lower() in ("e+", "e-")), len(tokens))
