@@ -123,6 +123,24 @@ class DoorsTest(CliTest):
                 self.assertNotRegex(printed, r"\b(the|is|your|default|override|unknown|incomplete|Chairman|tokens)\b")
                 self.assertNotRegex(json.dumps(self.json(*args), ensure_ascii=False), HAN)
 
+    def test_stats_and_alters_are_in_chinese_and_their_json_is_not(self):
+        self.use_chinese_locale()
+        self.init("--topic", "Tea?")
+        tone = ["--role", "ada", "--tone", "terse"]
+        for args in (
+            ["stats", "--session", "last", "--write", "--record-history"],
+            ["alters", "list"],
+            ["alters", "preview", *tone],
+            ["alters", "configure", *tone],
+            ["alters", "show", "--role", "grace"],
+            ["alters", "reset", "--all"],
+        ):
+            with self.subTest(args):
+                lines = [line for line in self.cli(*args).stdout.splitlines() if line and "terse" not in line]
+                self.assertEqual([line for line in lines if not re.search(HAN, line)], [])
+                self.assertNotRegex("\n".join(lines), r"\b(is|has|waiting|partial|none)\b")
+                self.assertNotRegex(json.dumps(self.json(*args), ensure_ascii=False), HAN)
+
     def test_json_keeps_its_keys_and_its_exit_code(self):
         self.write("a.md", "A short draft.")
         english, chinese = (self.json("init", "a.md", "--language", name, code=1) for name in ("en", "zh"))

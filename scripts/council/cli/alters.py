@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 
 from council.base.jsondata import Json
+from council.base.language import translated
 from council.base.messages import Message, fixed
+from council.base.resources import say
 from council.cli import Reply, actions, options
 from council.cli.models import add_role_or_all, file_notes
 from council.settings import alters as tuning
@@ -45,30 +47,33 @@ def alters_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def alters(args: argparse.Namespace) -> Reply:
+    language = options.spoken(args)
     if args.action == "list":
         data = tuning.list_alters(args.config_root)
-        tuned = [_alter(alter) for alter in data["alters"]] or ["No role is tuned."]
-        return Reply(data, "\n".join((*tuned, *file_notes(data), f"Tunable: {', '.join(data['tunable_roles'])}.")))
+        tuned = [_alter(alter, language) for alter in data["alters"]] or [say(language, "alters.none")]
+        tunable = say(language, "alters.tunable", roles=say(language, "report.comma").join(data["tunable_roles"]))
+        return Reply(data, "\n".join((*tuned, *file_notes(data, language), tunable)))
     if args.action == "show":
         data = tuning.show(args.role, args.config_root)
-        return Reply(data, _alter(data))
+        return Reply(data, _alter(data, language))
     if args.action == "reset":
         data = tuning.reset(args.role, args.all, args.config_root)
-        done = "No role is tuned now." if args.all else f"{data['reset']} has no alter now."
-        return Reply(data, "\n".join((*file_notes(data), done)))
+        done = say(language, "alters.reset-all" if args.all else "alters.reset", role=data["reset"])
+        return Reply(data, "\n".join((*file_notes(data, language), done)))
     fields = {field: getattr(args, field) for field in tuning.LIMITS if getattr(args, field) is not None}
     data = (tuning.preview if args.action == "preview" else tuning.configure)(args.role, fields, args.config_root)
-    prompt = f"\nIts prompt gains: {data['compiled_instruction']}" if data["enabled"] else ""
-    outcome = "Saved for new sessions." if data["saved"] else "Nothing is saved; `alters configure` saves it."
-    return Reply(data, f"{_alter(data)}{prompt}\n{outcome}")
+    prompt = [say(language, "alters.gains", text=data["compiled_instruction"])] if data["enabled"] else []
+    outcome = say(language, "alters.saved" if data["saved"] else "alters.unsaved")
+    return Reply(data, "\n".join((_alter(data, language), *prompt, outcome)))
 
 
-def _alter(alter: Json) -> str:
+def _alter(alter: Json, language: str) -> str:
     if alter["problem"]:
-        state = f"cannot run. {alter['problem']}"
+        state = "problem"
     elif alter["enabled"]:
         state = "tuned"
     else:
-        state = "switched off" if alter["compiled_instruction"] else "no alter"
+        state = "off" if alter["compiled_instruction"] else "untuned"
+    heading = say(language, f"alters.{state}", role=alter["role"], problem=translated(language, alter["problem"] or ""))
     fields = [f"  {tuning.flag(field)[2:]}: {text}" for field, text in tuning.texts(alter["dimensions"])]
-    return "\n".join((f"{alter['role']}: {state}", *fields))
+    return "\n".join((heading, *fields))

@@ -31,11 +31,11 @@ def stats_flags(parser: argparse.ArgumentParser) -> None:
 def stats(args: argparse.Namespace) -> Reply:
     path = sessions.find(args.session, args.session_root)
     data = figures.of(path, protocols)
-    lines = [_figures(data)]
+    language = options.spoken(args)
+    lines = [_figures(data, language)]
     if args.record_history:
         data["history_recorded"] = bool(data["measured"]) and runner.remember(sessions.load(path, protocols))
-        why = "Not added to your history: that takes a `profile`, and measured use that is not there yet."
-        lines.append("Added to your history." if data["history_recorded"] else why)
+        lines.append(resources.say(language, "stats.recorded" if data["history_recorded"] else "stats.unrecorded"))
     documents = {
         "stats.json": args.write and data,
         "raw-bundle.json": args.raw_bundle and figures.raw_bundle(path, protocols),
@@ -44,31 +44,36 @@ def stats(args: argparse.Namespace) -> Reply:
         if document:
             with places.writing(path):
                 files.write_json(path / name, document)
-            lines.append(f"Saved {path / name}")
+            lines.append(resources.say(language, "stats.saved", path=path / name))
     return Reply(data, "\n".join(lines))
 
 
-def _figures(data: Json) -> str:
+def _figures(data: Json, language: str) -> str:
+    def say(key: str, state: str = "") -> str:
+        return resources.say(language, f"stats.{key}", state=translated(language, state))
+
     before, measured = data["pre_execution_estimate"], data["measured"]
     estimated = before.get("estimated_total_tokens") if isinstance(before, dict) else None
-    totals = [
-        ("Estimated before", estimated or "unknown", "with an allowance for reasoning"),
-        ("Estimated after", data["post_execution_estimate"]["estimated_total_tokens"], "without reasoning or tools"),
-        ("Artifacts only", data["artifact_only_tokens"], "the saved prompts and answers"),
-        ("Measured", measured.total if measured else "none", "as Codex reported it; not a bill"),
-    ]
-    seats: list[tuple[object, ...]] = [("Seat", "Status", "Prompt", "Answer", "Measured")]
+    amounts = {
+        "before": estimated or resources.say(language, "dashboard.unknown"),
+        "after": data["post_execution_estimate"]["estimated_total_tokens"],
+        "artifacts": data["artifact_only_tokens"],
+        "measured": measured.total if measured else say("none"),
+    }
+    totals = []
+    for key, amount in amounts.items():
+        label, note = say(key).split("|")
+        totals.append((label, amount, note))
+    seats: list[Sequence[object]] = [say("seats").split("|")]
     for seat in data["seats"]:
         used = seat["usage"].total if seat.get("usage") else ""
-        seats.append((seat["seat"], seat["status"], seat["prompt_tokens"], seat["answer_tokens"], used))
+        status = translated(language, seat["status"])
+        seats.append((seat["seat"], status, seat["prompt_tokens"], seat["answer_tokens"], used))
     evidence = [
-        f"{key.replace('_', ' ').capitalize()}: {data[key].get('coverage', data[key]['status'])}"
-        for key in figures.RUNNERS.values()
-        if data[key]
+        say(key, data[key].get("coverage", data[key]["status"])) for key in figures.RUNNERS.values() if data[key]
     ]
-    return "\n".join(
-        (columns(totals), "", columns(seats), "", *evidence, f"Coverage: {data['coverage']}", *data["gaps"])
-    )
+    gaps = [translated(language, gap) for gap in data["gaps"]]
+    return "\n".join((columns(totals), "", columns(seats), "", *evidence, say("coverage", data["coverage"]), *gaps))
 
 
 def dashboard_flags(parser: argparse.ArgumentParser) -> None:

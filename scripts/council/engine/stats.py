@@ -10,6 +10,8 @@ from council import backends
 from council.base import files, jsondata, places, tokens
 from council.base.errors import CouncilError
 from council.base.jsondata import Json
+from council.base.messages import fixed
+from council.base.resources import say
 from council.engine import runner, sessions, upstream, validation, views
 from council.engine.protocol import Registry
 from council.engine.sessions import Session
@@ -42,7 +44,9 @@ def _of_ours(session: Session) -> Json:
             }
         )
     gaps = [
-        f"{seat['seat']} has no saved prompt." for seat in seats if seat["answer_tokens"] and not seat["prompt_tokens"]
+        say("en", "stats.no-prompt", seat=seat["seat"])
+        for seat in seats
+        if seat["answer_tokens"] and not seat["prompt_tokens"]
     ]
     gaps += validation.unfinished(session, verdict)
     evidence = {
@@ -51,7 +55,7 @@ def _of_ours(session: Session) -> Json:
         if seat["seat"] in RUNNERS and seat["seat"] in verdict.evidence
     }
     gaps += [
-        f"{entry['seat']}'s evidence is {entry['coverage']}."
+        say("en", "stats.evidence", seat=entry["seat"], state=fixed(entry["coverage"]))
         for entry in evidence.values()
         if entry["coverage"] != "complete"
     ]
@@ -75,7 +79,7 @@ def _of_upstream(path: Path) -> Json:
     ]
     seats[-1]["prompt_tokens"] += sum(prompts.values())  # Those whose names match no answer's.
     gaps = upstream.gaps(found)
-    gaps += [] if any(seat["prompt_tokens"] for seat in seats) else ["No prompt was saved."]
+    gaps += [] if any(seat["prompt_tokens"] for seat in seats) else [say("en", "stats.no-prompts")]
     evidence = {key: seat for runner_id, key in RUNNERS.items() for seat in seats if seat["seat"].startswith(runner_id)}
     return _summary(path, upstream.estimate(path), seats, gaps, **evidence)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from council.base import files, schema
 from council.base.jsondata import Json
+from council.base.resources import say
 from council.judging import markdown_forms as md
 
 FOLDERS = ("members", "reviews", "evidence-runners")
@@ -49,8 +50,8 @@ def read(path: Path) -> Upstream:
 
 
 def gaps(found: Upstream) -> list[str]:
-    blank = [f"{seat.folder}/{seat.name}.md is blank." for seat in found.seats if not seat.sections]
-    return blank if found.finished else [*blank, "final.md is blank."]
+    blank = [f"{seat.folder}/{seat.name}.md" for seat in found.seats if not seat.sections]
+    return [say("en", "stats.blank", name=name) for name in (blank if found.finished else [*blank, "final.md"])]
 
 
 def prompts(path: Path) -> dict[str, str]:
