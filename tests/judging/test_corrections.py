@@ -1,5 +1,7 @@
 import random
 import unittest
+from itertools import permutations
+from unicodedata import normalize
 
 from council.judging import corrections, findings
 from council.model.answers import Raised
@@ -71,6 +73,54 @@ class Fitting(unittest.TestCase):
             ("Then me went home.", "Me went", "I went", "Then I went home."),
             ("We saw less people.", "Less people", "Less folk", "We saw less folk."),
         )
+
+    def test_a_name_keeps_its_capital_and_a_word_that_may_be_one_is_no_edit(self):
+        self.assert_corrected(
+            ("In pairs it rains. Go to Paris.", "Pairs it", "Paris it", "In Paris it rains. Go to Paris."),
+            ("We recieve it. They receive.", "Recieve it", "Receive it", "We receive it. They receive."),
+        )
+        item = read("The city is", "Paris is", "We know the city is big.", fix="Name it as Paris.")
+        self.assertEqual(item.replacement, "Paris is")
+        for text in ("We know the city is big.", "We know the city is big, like Nice. How nice."):
+            self.assertFalse(read("The city is", "Nice is", text).editable)
+
+    def test_a_deleted_word_takes_one_space_with_it(self):
+        self.assert_corrected(
+            ("It is very good.", "very", "", "It is good."),
+            ("It is very good.", " very ", "", "It is good."),
+            ("It is very good.", "very ", "", "It is good."),
+            ("It is good indeed.", "indeed", "", "It is good."),
+            ("It is very\ngood.", "very", "", "It is\ngood."),
+            ("It is (very good).", "very", "", "It is (good)."),
+            ("if x:\n    await run()", "await", "", "if x:\n    run()"),
+            ("这非常好。", "非常", "", "这好。"),
+        )
+
+    def test_a_word_for_null_is_no_replacement_unless_it_is_plainly_meant(self):
+        for word in ("null", "None", "N/A", " none. ", "无"):
+            for quote, text in (("rose by 40%", PROSE), ("fee = total * 0.2", DIFF), ("0.2", DIFF)):
+                with self.subTest(word=word, quote=quote):
+                    item = read(quote, word, text, fix=word)
+                    self.assertEqual((item.replacement, item.fix, item.grounded), (None, word, True))
+        self.assertFalse(read("user", "null", "send(user)", fix="Check it for null first.").editable)
+        self.assertTrue(read("undefined", "null", "return undefined;", fix="Return null.").editable)
+        self.assertTrue(read("-1", "None", "return -1", fix="Return None.").editable)
+        self.assert_corrected(("Nnoe came.", "Nnoe", "None", "None came."), ("x = NULL", "NULL", "null", "x = null"))
+
+    def test_accents_may_be_composed_in_the_quote_or_in_the_file(self):
+        for text, quote, new in (
+            ("Déjà, l’été au café est finit. Voilà.", "l'été au café est finit", "l'été au café est passé"),
+            ("Déjà vu. Un résumé écrit à Noël.", "résumé écrit à", "résumé rédigé à"),
+            ("오늘은 날씨가 조아요 정말", "날씨가 조아요", "날씨가 좋아요"),
+        ):
+            corrected = text.replace(quote.replace("'", "’"), new.replace("'", "’"))
+            for saved, typed in permutations(("NFC", "NFD")):
+                forms = zip((saved, typed, typed, saved), (text, quote, new, corrected))
+                self.assert_corrected([normalize(form, words) for form, words in forms])
+        self.assert_corrected(
+            ("Un cafe\u0301 très chaut.", "café très chaut", "café très chaud", "Un cafe\u0301 très chaud.")
+        )
+        self.assertFalse(read("cafe", "café", "Un cafe\u0301 noir.").grounded)
 
     def test_a_replacement_stands_exactly_in_the_place_of_what_was_found(self):
         for quote, replacement, old, new in (

@@ -21,7 +21,7 @@ State = Literal["open", "made", "moved-on", "ambiguous", "overlaps"]
 _MOST_TRIED = 64  # In repetitive text, many sets of edits explain the same opening.
 _MOST_LEVELS = 6
 _VOUCHING_BYTES = 24  # So much agreement, in a passage and around it, is no accident.
-_LETTER = re.compile(r"[^\W\u2e80-\U0003ffff]")  # Chinese has no gaps between words.
+_LETTER = re.compile(r"[^\W\u2e80-\U0003ffff]|[\u0300-\u036f]")  # Chinese has no gaps between words.
 
 
 class Edit(NamedTuple):

@@ -1,8 +1,8 @@
 """A replacement: how it is fitted to the words that were really found, and what it changes."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple, Optional
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, Optional
 
 from council.material import folding
 from council.material.diffs import shared
@@ -12,11 +12,19 @@ from council.model.verdict import Finding
 # Scripts that put spaces between words. A class of the others, which is larger, takes a millisecond to compile.
 SPACED = r"(?=[\x00-\u2e7f\U00040000-\U0010ffff])"
 # A word, a number, an ellipsis, a run of spaces, or any other character. A Chinese character is a word.
-_TOKEN = rf"\d+(?:[.,]\d+)*|(?:{SPACED}[^\W\d])+|\.{{3}}|\s+|."
+_TOKEN = rf"\d+(?:[.,]\d+)*|(?:{SPACED}[^\W\d][\u0300-\u036f]*)+|\.{{3}}|\s+|."
 _MOST_TOKENS = 600  # Comparing takes quadratic time, and a longer quote must be exact.
 _ELLIPSIS = r"\.{3}|…"
 _REACH = 600  # Characters on each side of a quote that a replacement may have retyped.
 _STOPS = frozenset(".,!?。，！？")
+_NULLS = ("null", "none", "nil", "na", "notapplicable", "无", "無", "不适用")
+_EMPTY_VALUE = r"(?i)undefined|null|none|nil|nan|true|false|-?[\d.]+|[^a-z]{1,2}"
+# Words that grammar often calls for, and that are no names.
+_COMMON = (
+    "a an the this that these those it its he she we they you me him her us them his our their your my there "
+    "who whom whose which what is are was were has have had do does did fewer less more most many much some any "
+    "each every no not and or but if than then as at by for from in of on to too with"
+)
 _CONTEXT = 12  # Characters, rounded up to a whole word.
 
 
@@ -33,9 +41,28 @@ class Difference(NamedTuple):
     after: str
 
 
-def fitted(quote: str, replacement: str, found: Found) -> Optional[Edit]:
-    """The change that a seat made to its quote, made to the words that were found. None if that would be a guess."""
+def may_mean_null(quote: str, replacement: str, reasons: str) -> bool:
+    """Whether "null" or its like may stand for no replacement, and not for those letters.
+
+    They are meant where they respell the quote, or where the seat's `reasons` ask for them in place of a bare value.
+    """
+    old, new = (re.sub(r"[\W_]", "", text).lower() for text in (quote, replacement))
+    word = replacement.strip(" .。")
+    if new not in _NULLS or sorted(old) == sorted(new):
+        return False
+    said = [line for line in reasons.split("\n") if line.strip(" .。") != word]
+    is_named = any(re.search(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])", line) for line in said)
+    return not (is_named and re.fullmatch(_EMPTY_VALUE, quote.strip()))
+
+
+def fitted(quote: str, replacement: str, found: Found, usage: Iterable[str]) -> Optional[Edit]:
+    """The change that a seat made to its quote, made to the words that were found. None if that would be a guess.
+
+    `usage` has texts that may show whether a word is a name.
+    """
     quote, replacement = (text.replace("\r\n", "\n") for text in (quote, replacement))
+    if quote.strip() != found.text:
+        quote, replacement = _in_its_form(quote, replacement, found.text)
     if found.in_diff:
         quote, replacement = _without_markers(quote, replacement, found.text)
     (start, end), old = found.span, found.text
@@ -55,19 +82,55 @@ def fitted(quote: str, replacement: str, found: Found) -> Optional[Edit]:
         quote, replacement = quote.rstrip(), replacement.rstrip()
     new = replacement if quote == old else _carried_over(quote, replacement, old)
     if new is not None and old == found.text:
-        new = _without_neighbours(_in_its_case(quote, new, old), found)
+        new = _in_its_case(quote, new, old, usage)
+        new = new and _without_neighbours(new, found)
     if new is None or new == old or _abridges(old, new):
         return None
-    return Edit((start, end), old, new)
+    return Edit((start, end), old, new) if new or "\n" in old else _deletion(found, (start, end), old)
 
 
-def _in_its_case(quote: str, new: str, old: str) -> str:
+def _in_its_form(quote: str, replacement: str, found: str) -> tuple[str, str]:
+    """An accent is part of its letter or a character of its own. The file's way is kept."""
+    from unicodedata import is_normalized, normalize
+
+    form: Literal["NFC", "NFD"] = "NFC" if is_normalized("NFC", found) else "NFD"
+    if is_normalized(form, quote):
+        return quote, replacement
+    return normalize(form, quote), normalize(form, replacement)
+
+
+def _deletion(found: Found, span: tuple[int, int], old: str) -> Edit:
+    """A word between two spaces takes just one of them with it. Indentation stays."""
+    (start, end), before, after = span, found.before, found.after
+    if old != found.text:
+        took_both = old[0] == old[-1] == " " and before[-2:].strip() and after[:2].strip()
+        return Edit(span, old, " " if took_both else "")
+    if before.endswith(" ") and before.strip() and re.match(r" |$|[.,;:!?)\]”]+(?!\w)", after):
+        return Edit((start - 1, end), f" {old}", "")
+    if after.startswith(" ") and (not before.strip() or before[-1] in "([“"):
+        return Edit((start, end + 1), f"{old} ", "")
+    return Edit(span, old, "")
+
+
+def _in_its_case(quote: str, new: str, old: str, usage: Iterable[str]) -> Optional[str]:
     """A seat that gave its quote's first letter the wrong case has done the same in the replacement."""
     typed, real, first = quote[:1], old[:1], new[:1]
     if typed == real or typed.lower() != real.lower() or first.isupper() != typed.isupper():
         return new
-    keeps_capital = re.match(r"I\b|\w+[A-Z]", new)
-    return new if keeps_capital else first.swapcase() + new[1:]
+    if re.match(r"I\b|\w+[A-Z]", new):
+        return new
+    is_name = first.isupper() and _is_name(re.findall(r"\w+", new)[0], usage)
+    return None if is_name is None else new if is_name else first.swapcase() + new[1:]
+
+
+def _is_name(word: str, usage: Iterable[str]) -> Optional[bool]:
+    """Whether a word keeps its capital within a sentence. None where the texts show neither way, or both."""
+    if word.lower() in _COMMON.split():
+        return False
+    text = "\n".join(usage)
+    capital = re.search(rf"{word}\b(?<=[\w,] {word})", text)
+    small = re.search(rf"{word.lower()}\b(?<!\w{word.lower()})", text)
+    return None if bool(capital) == bool(small) else bool(capital)
 
 
 def _without_neighbours(new: str, found: Found) -> str:
@@ -138,8 +201,12 @@ def _carried_over(quote: str, replacement: str, found: str) -> Optional[str]:
 
 def _aligned(typed: Sequence[str], real: Sequence[str]) -> dict[int, int]:
     from difflib import SequenceMatcher
+    from unicodedata import normalize
 
-    one, other = ([" " if word.isspace() else folding.fold(word).strip() for word in words] for words in (typed, real))
+    one, other = (
+        [" " if word.isspace() else folding.fold(normalize("NFC", word)).strip() for word in words]
+        for words in (typed, real)
+    )
     blocks = SequenceMatcher(None, one, other, False).get_matching_blocks()
     return {at + step: to + step for at, to, size in blocks for step in range(size)}
 
@@ -194,6 +261,41 @@ def same_outcome(one: Finding, other: Finding) -> bool:
         return False
     by_first = f"{first.replacement}{whole[len(first.quote) :]}"
     return by_first == f"{whole[:offset]}{second.replacement}{whole[offset + len(second.quote) :]}"
+
+
+def includes(long: Finding, short: Finding) -> bool:
+    """Whether one edit makes the other's change, among changes of its own."""
+    _, start, old, new = change(short)
+    at, whole = start - long.span[0], long.replacement or ""
+    if at < 0 or at + len(old) > len(long.quote):
+        return False
+    texts = long.quote, long.quote[:at] + new + long.quote[at + len(old) :], whole
+    first, mended, last = (re.findall(_TOKEN, text) for text in texts)
+    if max(len(first), len(last)) > _MOST_TOKENS:
+        return False
+    return _distance(first, mended) + _distance(mended, last) <= _distance(first, last)
+
+
+def _distance(one: list[str], other: list[str]) -> int:
+    """How many tokens must go or come."""
+    from difflib import SequenceMatcher
+
+    kept = sum(block.size for block in SequenceMatcher(None, one, other, False).get_matching_blocks())
+    return len(one) + len(other) - 2 * kept
+
+
+def is_typo(item: Finding) -> bool:
+    """Whether it mends a spelling or a doubled word. A new ending or number may clash with a change nearby."""
+    before, wrong, right, after = difference(item)
+    if not right:
+        return wrong.split() in (before.split()[-1:], after.split()[:1])
+    if not (wrong + right).isalpha():
+        return False
+    if len(wrong) == len(right) == 1:
+        return wrong >= "\u2e80" and not (wrong.isnumeric() or right.isnumeric())
+    head, tail = shared(wrong, right), shared(wrong[::-1], right[::-1])
+    is_slip_inside = head > 0 and tail > 0 and head + tail >= max(4, len(wrong) - 2, len(right) - 2)
+    return sorted(wrong) == sorted(right) or is_slip_inside
 
 
 def overlap(one: Finding, other: Finding) -> bool:

@@ -26,6 +26,8 @@ def read(plan: Plan, author: str, prefix: str, raised: Iterable[Raised], first: 
 
 
 def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
+    if item.replacement and corrections.may_mean_null(item.quote, item.replacement, f"{item.claim}\n{item.fix}"):
+        item = item._replace(replacement=None)
     place = _place(plan, item)
     finding = Finding(
         id=name,
@@ -42,7 +44,8 @@ def _finding(plan: Plan, author: str, name: str, item: Raised) -> Finding:
     if item.replacement is None or item.replacement == item.quote:
         return finding
     found = finder(plan).found(place)
-    if found and (edit := corrections.fitted(item.quote, item.replacement, found)):
+    usage = (item.claim, item.fix, *(one.text for one in plan.material.sources if one.path == place.path))
+    if found and (edit := corrections.fitted(item.quote, item.replacement, found, usage)):
         return finding._replace(span=edit.span, quote=edit.old, replacement=edit.new)
     return corrections.withheld(finding._replace(replacement=item.replacement))
 

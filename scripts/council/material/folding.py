@@ -69,7 +69,7 @@ def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) 
 
 def is_whole(text: str, start: int, end: int) -> bool:
     """False where a span cuts a word, a number or an operator: "5%" is not in "15%" or "-5%", nor "can" in "can't"."""
-    word = f"[0-9０-９{_LETTERS}]"
+    word = f"[0-9０-９{_LETTERS}\u0300-\u036f]"
     cut = re.compile(
         rf"(?<={word}){word}|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=n)['’]t\b|(?<=[<>=!])=|(?<=<)<|(?<=>)>"
         rf"|(?<=[-−－])(?<![0-9{_LETTERS}%-].)[$€£¥]?\d"

@@ -15,6 +15,7 @@ from council.model.verdict import Spot
 
 _REACH = 200  # How far past its radius a passage may run to reach the end of a line or sentence.
 _ADDED, _REMOVED, _CONTEXT, _HEADER = range(4)
+_DECOMPOSED = r".[\u0300-\u036f\u1161-\u11c2\u3099\u309a]+"  # Accents, Korean's letters, and the voicing of kana.
 _MISCOUNT = 2  # By so many lines a seat may be out, where no other place is nearly as close.
 
 
@@ -64,7 +65,7 @@ class _Text:
         self.path = source.path
         self.text = source.text
         self.is_diff = source.kind == "diff"
-        self._rendered = source.rendered
+        self._source = source
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -125,12 +126,36 @@ class _Text:
                     if not signed or not view.spaced[self._starts[self._row(start)] : start].strip(" #/"):
                         yield start, end
 
+    @cached_property
+    def _composed(self) -> "tuple[_Text, list[int]]":
+        """The text with its accents composed, and the place there of each character that this took away."""
+        from unicodedata import normalize
+
+        gone: list[int] = []
+
+        def compose(letter: re.Match[str]) -> str:
+            whole = normalize("NFC", letter[0])[: len(letter[0])]
+            gone.extend([letter.start() - len(gone)] * (len(letter[0]) - len(whole)))
+            return whole
+
+        text = self.text if self.text.isascii() else re.sub(_DECOMPOSED, compose, self.text)
+        return _Text(self._source._replace(text=text)) if gone else self, gone
+
+    def composed(self, quote: _Quote) -> Iterator[Span]:
+        """Where it is once "é" is one character in both. macOS and PDFs often have two."""
+        from unicodedata import normalize
+
+        (text, gone), wanted = self._composed, _Quote(normalize("NFC", quote.text))
+        if gone or wanted.text != quote.text:
+            for start, end in [*text.exact(wanted)] or text.loose(wanted):
+                yield start + bisect_left(gone, start), end + bisect_left(gone, end)
+
     def _row(self, position: int) -> int:
         return bisect_right(self._starts, position) - 1
 
     def _is_aside(self, span: Span) -> bool:
         """Whether it is in a document's note of a link or a comment, which repeats the words that it is about."""
-        opening = self.text.rfind("[", self._starts[self._row(span[0])], span[0]) if self._rendered else -1
+        opening = self.text.rfind("[", self._starts[self._row(span[0])], span[0]) if self._source.rendered else -1
         is_open = opening >= 0 and self.text.find("]", opening, span[0]) < 0
         return is_open and self.text.startswith(("[link", "[comment"), opening)
 
@@ -262,7 +287,7 @@ def _is_trivial(quote: str) -> bool:
 
 def _matches(texts: Sequence[_Text], quote: _Quote) -> list[_Match]:
     """Each occurrence, in order. One that is typed differently counts only where none is exact."""
-    for search in (_Text.exact, _Text.loose):
+    for search in (_Text.exact, _Text.loose, _Text.composed):
         found: list[_Match] = []
         for text in texts:
             for span in sorted(set(search(text, quote))):
