@@ -112,6 +112,35 @@ class Text(CorrectingTest):
         for flag, text in (("--write", DRAFT.replace("the the", "the")),) * 2 + (("--undo", DRAFT),):
             self.assertEqual((self.apply(flag)["skipped"], self.read()), ([], text))
 
+    def test_a_typo_in_another_seats_sentence_goes_in_with_it_and_comes_out_again(self):
+        old = "We recieve many letters, and the the board reads them all."
+        typos = [correction("recieve", "receive"), correction("the the", "the")]
+        mended = "We receive many letters, and the board reads them all."
+        for new, both in (
+            (old.replace("them all", "each one"), mended.replace("them all", "each one")),
+            ("They receive lots of letters, and the board reads each one.",) * 2,
+            (mended, mended),
+        ):
+            for grade in ("blocker", "improvement"):
+                with self.subTest(new=new, grade=grade):
+                    self.review(typos, {"grace": {"findings": [correction(old, new, grade, "It is vague.")]}})
+                    for flag, text in (("--write", DRAFT.replace(old, both)),) * 2 + (("--undo", DRAFT),):
+                        self.assertEqual((self.apply(flag)["skipped"], self.read()), ([], text))
+
+    def test_two_ways_to_mend_one_sentence_are_not_combined(self):
+        for short, (old, new) in (
+            (
+                correction("40%", "20%"),
+                ("40% when Northgate tried it, from 500 to 600", "40% when Northgate tried it, from 500 to 700"),
+            ),
+            (
+                correction("Our cat", "Our cats"),
+                ("Our cat stay in the reading room", "Our cat stays in the reading room"),
+            ),
+        ):
+            self.review([short], {"grace": {"findings": [correction(old, new, claim="They disagree.")]}})
+            self.assertEqual([*reasons(self.apply("--write")).values()], ["overlaps"])
+
     def test_one_slip_made_twice_in_a_paragraph_is_listed_twice(self):
         slips = [correction("recieve", "receive", preceded_by=word) for word in ("We", "they")]
         self.assertEqual(len(self.review(slips, text="We recieve letters, and they recieve calls.\n").findings), 2)
@@ -191,16 +220,25 @@ class Text(CorrectingTest):
             result = self.json("apply", "--session", "last", "--write")
             self.assertEqual((result["skipped"], [Path(one).parent for one in result["written"]]), ([], [session]))
 
-    def test_a_terminal_steps_through_the_edits(self):
+    def step(self, typed):
         require(sys.platform != "win32", "a pseudo-terminal")
-        self.review()
         ours, theirs = os.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)
-        os.write(ours, b"what\nn\ne\nWe get many\na\n")
+        os.write(ours, typed)
         env = {key: value for key, value in self.env.items() if key not in ("EDITOR", "VISUAL")}
         command = self.command("apply", "--session", "last", "--write")
         subprocess.run(command, cwd=self.work, env=env, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60)
+
+    def test_a_typo_gets_its_own_question_when_the_sentence_that_mends_it_is_refused(self):
+        sentence = correction("We recieve many letters", "They receive lots of mail", "improvement")
+        self.review([correction("recieve", "receive")], {"grace": {"findings": [sentence]}})
+        self.step(b"n\ny\n")
+        self.assertEqual(self.read(), DRAFT.replace("recieve", "receive"))
+
+    def test_a_terminal_steps_through_the_edits(self):
+        self.review()
+        self.step(b"what\nn\ne\nWe get many\na\n")
         self.assertEqual(self.read(), CORRECTED.replace("20%", "40%").replace("receive", "get"))
         self.apply("--undo")
         self.assertEqual(self.read(), DRAFT)

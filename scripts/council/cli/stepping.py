@@ -47,6 +47,9 @@ def chosen(session: Session, selection: Selection, revisions: Sequence[Revision]
                     break
         if answer in ("n", "q"):
             refused.add(one.finding)
+            # A typo that this edit would have mended gets a question of its own.
+            parts = [part for part in revision.revised.placed if part.outcome == "twin" and part.old != part.new]
+            queue[number:number] = [(revision, part) for part in parts if part.detail == one.finding.id]
     own = {old: new for old, new in own.items() if old not in refused and old != new}
     if own:
         with session.changing():
@@ -54,7 +57,8 @@ def chosen(session: Session, selection: Selection, revisions: Sequence[Revision]
                 session.add(Reworded(item.id, item.replacement or ""))
     # One that lost an overlap was never shown, so it must not slip in where its rival was refused.
     refused_ids = {item.id for item in refused}
-    placed = [one for revision in revisions for one in revision.revised.placed]
+    asked = {one for _, one in queue}
+    placed = [one for revision in revisions for one in revision.revised.placed if one not in asked]
     refused |= {one.finding for one in placed if one.outcome in ("overlaps", "twin") and one.detail in refused_ids}
     edits = [own.get(item, item) for item in selection.edits if item not in refused]
     known = [version for item in selection.known for version in (own.get(item), item) if version]

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 
 from council.editing import locating
 from council.editing.locating import Edit, Found
-from council.judging.corrections import same_outcome
-from council.material import diffs
+from council.judging.corrections import includes, is_typo, same_outcome
+from council.material import diffs, secrets
 from council.model.plan import Source
 from council.model.verdict import Finding
 
 # "ready" can go in. "done" needs nothing: it is in already or, for an undo, is not in.
-# A "twin" makes the very edit that another finding makes.
+# A "twin" makes the very edit that another finding makes, or a part of it. A part says where it would go alone.
 Outcome = Literal[
     "ready", "done", "twin", "moved-on", "ambiguous", "overlaps", "masked", "encoding", "commented", "file"
 ]
@@ -61,20 +61,31 @@ def place(
         for one in located:
             if one.found.state == "made":
                 taken.add(one)
-    placed = []
+    placed: list[Placed] = []
+    ready: dict[_Located, int] = {}  # The place of each in `placed`.
     for one in (one for one in located if one.finding in wanted):
         item, state, new = one.finding, one.found.state, one.edit.new or ""
-        rival = taken.rival(one)
+        rivals = taken.rivals(one)
+        if state == ("made" if undo else "open") and all(part in ready and _takes_in(one, part) for part in rivals):
+            for part in rivals:
+                placed[ready[part]] = placed[ready[part]]._replace(outcome="twin", detail=item.id)
+                taken.remove(part)
+            rivals = []
+        rival = rivals[0] if rivals else None
         is_reworded = rival and rival.finding.id == item.id  # It is in, in the user's own words.
         if rival and ((rival.edit.core, rival.edit.new) == (one.edit.core, new) or same_outcome(rival.finding, item)):
             is_in = rival.found.state == "made" and not undo
             placed.append(Placed(item, "done" if is_in else "twin", detail=rival.finding.id))
-        elif (undo and state in ("open", "overlaps")) or (not undo and is_reworded):
+        elif rival and not is_reworded and _takes_in(rival, one):
+            outcome: Outcome = "done" if rival.found.state == "made" and not undo else "twin"
+            placed.append(Placed(item, outcome, one.found.start, one.old, new, rival.finding.id))
+        elif state in ("open", "overlaps") if undo else is_reworded or _is_made_in_parts(one, rivals, now):
             placed.append(Placed(item, "done"))
         elif rival:
             placed.append(Placed(item, "overlaps", detail=rival.finding.id))
         elif state == "open" or state == "made":
             taken.add(one)
+            ready[one] = len(placed)
             placed.append(Placed(item, "ready", one.found.start, *((new, one.old) if undo else (one.old, new))))
         else:
             placed.append(Placed(item, "ambiguous" if state == "ambiguous" else "moved-on"))
@@ -117,21 +128,56 @@ class _Taken:
         insort(self._starts, (one.edit.quote[0], len(self._edits)))
         self._edits.append(one)
 
-    def rival(self, one: _Located) -> _Located | None:
+    def remove(self, one: _Located) -> None:
+        start = one.edit.quote[0]
+        at = bisect_left(self._starts, (start,))
+        while self._edits[self._starts[at][1]] != one:
+            at += 1
+        del self._starts[at]
+
+    def rivals(self, one: _Located) -> list[_Located]:
+        """Those that it clashes with. One that makes the same edit comes first."""
         start, end = one.edit.quote
         near = self._starts[bisect_left(self._starts, (start - self._longest,)) : bisect_left(self._starts, (end + 1,))]
         rivals = [self._edits[number] for _, number in near if _clash(one, self._edits[number])]
-        return min(rivals, key=lambda other: other.edit[1:] != one.edit[1:], default=None)
+        return sorted(rivals, key=lambda other: other.edit[1:] != one.edit[1:])
+
+
+def _takes_in(long: _Located, part: _Located) -> bool:
+    """Whether one edit makes another's change and more. One that holds a masked value may yet be refused."""
+    if long.finding.id == part.finding.id or secrets.MASK in long.old or same_outcome(long.finding, part.finding):
+        return False
+    return includes(long.finding, part.finding)
+
+
+def _is_made_in_parts(one: _Located, rivals: Sequence[_Located], now: str) -> bool:
+    """A file that has a long edit can also be read as having each of its parts."""
+    if len(rivals) < 2:
+        return False
+    first = min(rivals, key=lambda part: part.edit.core)
+    start = first.found.start - (first.edit.core[0] - one.edit.core[0])
+    are_parts = all(part.found.state == "made" and _takes_in(one, part) for part in rivals)
+    return are_parts and now.startswith(one.edit.new or "", start)
 
 
 def _clash(one: _Located, other: _Located) -> bool:
-    """Two seats may each mend "the cats is" in their own way. One seat's two edits to a sentence belong together."""
+    """Two seats may each mend "the cats is" in their own way.
+
+    One seat's two edits to a sentence belong together, and a typo is one whatever else changes in its sentence.
+    """
     first, second = one.edit, other.edit
     if _overlap(first.core, second.core) or first.core[0] == second.core[0]:
         return True
     if one.finding.authors[:1] == other.finding.authors[:1] and one.finding.id != other.finding.id:
         return False
-    return _overlap(first.core, second.quote) or _overlap(first.quote, second.core)
+    if not (_overlap(first.core, second.quote) or _overlap(first.quote, second.core)):
+        return False
+    is_apart = max(first.core[0], second.core[0]) > min(first.core[1], second.core[1])
+    if not is_apart or one.finding.id == other.finding.id or same_outcome(one.finding, other.finding):
+        return True
+    return not any(
+        is_typo(a.finding) and not _overlap(a.edit.quote, b.edit.core) for a, b in ((one, other), (other, one))
+    )
 
 
 def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
