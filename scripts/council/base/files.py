@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import json
 import os
 import re
 import sys
@@ -15,13 +17,15 @@ from council.base import jsondata
 from council.base.errors import FAILED, CouncilError, reason
 from council.base.messages import Message
 
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
 
 def now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def read_text(path: Path, limit: int = jsondata.MAX_BYTES) -> str:
-    """A UTF-8 file, with or without a byte-order mark, and with "\\n" line ends."""
+    """A file in UTF-8, or in what its byte-order mark names, with "\\n" line ends."""
     try:
         with open(path, "rb") as file:
             return to_text(file.read(limit + 1), str(path), limit)
@@ -36,8 +40,10 @@ def to_text(data: bytes, source: str, limit: int = jsondata.MAX_BYTES) -> str:
         raise CouncilError(
             Message("{source} is larger than {limit:,} bytes.", source=source, limit=limit), "Give a smaller one."
         )
+    # Windows PowerShell's `>` writes UTF-16.
+    encoding = json.detect_encoding(data) if data.startswith(WIDE_MARKS) else "utf-8"
     try:
-        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise CouncilError(Message("{source} is not UTF-8 text.", source=source), "Save it as UTF-8.") from None
 

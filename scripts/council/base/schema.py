@@ -64,6 +64,8 @@ def check(value: Any, schema: Json, source: str, place: str = "") -> Any:
 
     kinds = schema.get("type", [])
     kinds = [kinds] if isinstance(kinds, str) else kinds
+    if "integer" in kinds and type(value) is float and value.is_integer():
+        value = int(value)  # JSON Schema counts 5.0 as one, and spreadsheets and scripts write it so.
     if kinds and not any(type(value) in _TYPES[kind] for kind in kinds):
         raise fault(Message("must be of type {kinds}, not {value}", kinds=joined(" or ", kinds), value=_brief(value)))
     if "enum" in schema and value not in schema["enum"]:

@@ -9,14 +9,14 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
-from council.base import resources
+from council.base import files, resources
 from council.base.errors import CouncilError, reason
 from council.base.messages import Message
 from council.model.terms import Reason
 
 MAX_CHARACTERS = 5_000_000
 MAX_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding needs more for text within the limit.
-WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+WIDE_MARKS = files.WIDE_MARKS
 STANDARD_INPUT = Message("Standard input")
 
 

@@ -130,10 +130,7 @@ def _commit_messages(versions: Versions) -> Iterator[Source]:
 
 def _source(name: str, content: bytes, kind: str) -> Source:
     try:
-        if content.startswith(decoding.WIDE_MARKS) and len(content) <= MAX_BYTES:
-            text = decoding.decode(content, name, "utf-8")  # The mark overrules the name.
-        else:
-            text = files.to_text(content, name, MAX_BYTES)
+        text = files.to_text(content, name, MAX_BYTES)
     except CouncilError as error:
         hint = Message("{remedy} To go without it, add {--exclude} {name}.", remedy=error.hint, name=name)
         raise CouncilError(error.cause, hint) from None
