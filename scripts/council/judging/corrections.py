@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, Optional
 
+from council.base.records import NamedTuple
 from council.material import folding
 from council.material.diffs import shared
 from council.material.quotes import Found
@@ -136,17 +137,19 @@ def _is_name(word: str, usage: Iterable[str]) -> Optional[bool]:
 def _without_neighbours(new: str, found: Found) -> str:
     """A seat may quote a word and retype its sentence. What stands beside the quote must not be there twice."""
     old, words = (re.findall(_TOKEN, text) for text in (found.text, new))
-    before, after = (re.findall(_TOKEN, text) for text in (found.before[-_REACH:], found.after[:_REACH]))
+    reach = min(len(new) + 1, _REACH)  # It cannot have retyped more than it holds.
+    before, after = (re.findall(_TOKEN, text) for text in (found.before[-reach:], found.after[:reach]))
     words = words[: len(words) - _retyped(words, old, after)]
     return "".join(words[_retyped(words[::-1], old[::-1], before[::-1]) :])
 
 
 def _retyped(new: list[str], old: list[str], following: list[str]) -> int:
     """How many of the last tokens of `new` are those that follow `old` in the file."""
+    if old[-1:] == new[-1:]:
+        return 0
     for size in range(min(len(new) - 1, len(following)), 0, -1):
-        ending = following[:size]
-        if new[-size:] == ending and old[-1:] != ending[-1:]:
-            text = "".join(ending)
+        if new[-size:] == following[:size]:
+            text = "".join(following[:size])
             # A bracket or one Chinese character may well be needed twice.
             if sum(map(str.isalnum, text)) > 1 or text in _STOPS:
                 return size

@@ -21,6 +21,11 @@ def finder(plan: Plan) -> quotes.Finder:
     return _cached_finder(plan.material, (*others, *guidance))
 
 
+def looked_up(plan: Plan, item: Raised) -> quotes.Place:
+    replaced = item.replacement not in (None, item.quote)
+    return finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by, replaced)
+
+
 def read(plan: Plan, author: str, prefix: str, raised: Iterable[Raised], first: int = 1) -> list[Finding]:
     return [_finding(plan, author, f"{prefix}{number}", item) for number, item in enumerate(raised, first)]
 
@@ -64,8 +69,7 @@ def _image(plan: Plan, item: Raised) -> str:
 def _place(plan: Plan, item: Raised) -> quotes.Place:
     if image := _image(plan, item):  # Code cannot look its words up, so they are neither found nor missing.
         return quotes.Place(path=image, places=(Spot(image),))
-    replaced = item.replacement not in (None, item.quote)
-    place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by, replaced)
+    place = looked_up(plan, item)
     if not item.line or (place.grounded and place.path == item.path):
         return place
     spots = tuple(Spot(item.path, line) for line in item.lines or [item.line])

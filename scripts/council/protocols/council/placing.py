@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from council.judging.findings import finder
+from council.judging.findings import looked_up
 from council.material import parts
 from council.model.answers import Raised
 from council.model.plan import Plan
@@ -17,7 +17,7 @@ def in_own_part(plan: Plan, work: Assignment, item: Raised) -> Raised:
     """A quote that recurs in the material, but is once in the member's part, means that place."""
     item = item._replace(path=re.sub(_PART_TITLE, "", item.path))
     stretches = [plan.division.parts[number - 1].stretch for number in work.parts]
-    place = finder(plan).find(item.quote, item.path, item.said_line, item.preceded_by)
+    place = looked_up(plan, item)
     if not place.ambiguous or item.line:
         return item
     inside = []
