@@ -12,8 +12,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from council.base.records import NamedTuple
 from council.material.diffs import shared
 
 State = Literal["open", "made", "moved-on", "ambiguous", "overlaps"]

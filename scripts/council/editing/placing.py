@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Collection, Sequence
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from council.base.records import NamedTuple
 from council.editing import locating
 from council.editing.locating import Edit, Found
 from council.judging.corrections import includes, is_typo, same_outcome

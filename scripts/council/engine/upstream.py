@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from council.base import files, schema
 from council.base.jsondata import Json
+from council.base.records import NamedTuple
 from council.base.resources import say
 from council.judging import markdown_forms as md
 

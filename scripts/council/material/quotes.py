@@ -5,8 +5,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, Optional
+from typing import Optional
 
+from council.base.records import NamedTuple
 from council.material import folding
 from council.material.diffs import Numbering, line_starts
 from council.material.folding import Folded, Piece, Span
