@@ -10,7 +10,7 @@ from council.base import resources, schema
 from council.base.errors import CouncilError, suggest
 from council.base.jsondata import Json
 from council.base.messages import Message
-from council.model import answers, roles
+from council.model import answers, budgets, roles
 from council.model.plan import Job, Omission, Plan, Seat, Source
 from council.model.terms import Grade, Severity
 from council.model.verdict import Finding
@@ -29,8 +29,8 @@ def line(name: str, **values: object) -> str:
     return str(resources.table("lines")[name]).format(**values)
 
 
-def budget(plan: Plan) -> Json:
-    return dict(resources.table("budgets")["budgets"][plan.request.token_budget])
+def budget(plan: Plan) -> budgets.Budget:
+    return budgets.named(plan.request.token_budget)
 
 
 def bar(plan: Plan) -> str:
@@ -130,7 +130,7 @@ def job(
 
     A `terse` answer keeps each field within the budget's words; a deliverable, where there is one, is exempt.
     """
-    length = f", each field under {budget(plan)['words']} words" if terse else ""
+    length = f", each field under {budget(plan).words} words" if terse else ""
     if terse and "deliverable" in answer["properties"]:
         length += " except deliverable"
     language = resources.table("lines")["language"][plan.language]

@@ -4,6 +4,7 @@ from typing import Optional
 
 from council.base import git, places, resources
 from council.base.records import NamedTuple
+from council.model import budgets
 from council.model.plan import Estimate, Plan, Seat
 from council.model.proofs import Versions
 from council.model.request import Request
@@ -58,7 +59,7 @@ def reviewed_commit(request: Request) -> str:
 
 
 def most_calls(request: Request) -> int:
-    return int(resources.table("budgets")["budgets"][request.token_budget]["repository_calls"])
+    return budgets.named(request.token_budget).repository_calls
 
 
 def allowance(request: Request, estimate: Estimate, seat: Seat, prompt_tokens: int) -> int:
@@ -66,14 +67,13 @@ def allowance(request: Request, estimate: Estimate, seat: Seat, prompt_tokens: i
 
     A small change or a small panel would leave too little to check anything, so there are two floors.
     """
-    table = resources.table("budgets")
-    limits = table["inspection"]
+    limits = resources.table("budgets")["inspection"]
     metered = [cost for cost in estimate.costs if cost.kind != "thread" and not cost.by_thread]
     others = sum(cost.input_tokens for cost in metered if cost.role != seat.role)
     own_jobs = sum(cost.role == seat.role for cost in metered) or 1
     share = limits["times_the_others"] * others / own_jobs + limits["plus_prompts"] * prompt_tokens
     usual = max(share, limits["least_prompts"] * prompt_tokens, limits["least_tokens"])
-    return int(usual * most_calls(request) / table["budgets"]["compact"]["repository_calls"])
+    return int(usual * most_calls(request) / budgets.named("compact").repository_calls)
 
 
 def must_read(plan: Plan) -> bool:

@@ -38,7 +38,7 @@ def forecast(plan: Plan) -> list[Job]:
     """The worst case: every round is used."""
     drafted = not plan.material.sources
     text, draft = ("", DRAFT_TOKENS) if drafted else (plan.material.sources[0].text, 0)
-    size = 2 * prompting.budget(plan)["answer_tokens"]
+    size = 2 * prompting.budget(plan).answer_tokens
     jobs = [_draft_job(plan)] if drafted else []
     for number in range(1, plan.request.max_rounds + 1):
         for ask, seat, heard in ((_critic_job, "critic", number - 1), (_author_job, "author", number)):
@@ -73,12 +73,12 @@ def _critic_job(plan: Plan, state: Debate) -> Job:
         resources.prompt(
             "challenge-critic",
             bar=prompting.bar(plan),
-            low=limits["improvements"],
+            low=limits.improvements,
             shell=prompting.shell_line(plan, seat),
         ),
         prompting.role_brief(plan, seat),
     )
-    job = prompting.job(plan, seat, parts, answer, 2 * limits["answer_tokens"], state.waiting)
+    job = prompting.job(plan, seat, parts, answer, 2 * limits.answer_tokens, state.waiting)
     return job._replace(check=prompting.check_rulings)
 
 
@@ -117,7 +117,7 @@ def _author_job(plan: Plan, state: Debate) -> Job:
         resources.prompt("challenge-author"),
         prompting.role_brief(plan, seat),
     )
-    size = 2 * prompting.budget(plan)["answer_tokens"]
+    size = 2 * prompting.budget(plan).answer_tokens
     job = prompting.job(plan, seat, parts, closed(answer), size, state.waiting, terse=False)
     return job._replace(for_caller=True, check=check)
 

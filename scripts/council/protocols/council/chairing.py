@@ -93,7 +93,7 @@ def _verdict_job(plan: Plan, seat: Seat, opening: str, batch: Sequence[Finding],
     )
     if task.shape == "produce":
         opening = batches.whole_if_it_fits(plan, batch)
-    size = budget(plan)["answer_tokens"] * 3 // 2 + (task.deliverable_tokens if task.deliverable else 0)
+    size = budget(plan).answer_tokens * 3 // 2 + (task.deliverable_tokens if task.deliverable else 0)
     size += members.alone_tokens(plan)
     job = prompting.job(plan, seat, (opening, *rest), jobs.lean(plan, seat, answer), max(size, 30 * len(batch)))
     accepted = closed({**answer, "rulings": closed(rulings, optional=agenda.repeats)})

@@ -28,7 +28,7 @@ def job(plan: Plan, blockers: Sequence[Finding], deliverable: str) -> Job:
     from council.protocols.council import batches, entries
 
     seat, seeks = plan.seat(CHECKER), plan.details_as(Checking).seeks_faults
-    improvements = budget(plan)["improvements"]
+    improvements = budget(plan).improvements
     parts = (
         batches.whole_if_it_fits(plan, blockers),
         fence("blockers", "\n".join(map(entries.entry, blockers)), plan.seed) if blockers else "",
@@ -41,7 +41,7 @@ def job(plan: Plan, blockers: Sequence[Finding], deliverable: str) -> Job:
         return ruled
     fault = closed({"quote": TEXT, "claim": TEXT, "fix": TEXT, "severity": one_of("blocker", "improvement")})
     answer = closed({**ruled.schema["properties"], "findings": array(fault)})
-    return prompting.job(plan, seat, parts, answer, ruled.answer_tokens + budget(plan)["answer_tokens"] // 2)
+    return prompting.job(plan, seat, parts, answer, ruled.answer_tokens + budget(plan).answer_tokens // 2)
 
 
 def faults(plan: Plan, events: Events, deliverable: str) -> list[Finding]:

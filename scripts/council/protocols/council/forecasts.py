@@ -43,7 +43,7 @@ def _batched(plan: Plan, job: Job, opinions: int) -> list[Job]:
 
 
 def _unseen(plan: Plan, seat: Seat, opinions: int) -> int:
-    size = int(budget(plan)["answer_tokens"])
+    size = budget(plan).answer_tokens
     later = len(plan.of_kind("reviewer")) * size // 3 + len(plan.of_kind("evidence")) * size
     if seat.kind == "checker":
         return opinions // 3 + task_of(plan).deliverable_tokens

@@ -29,7 +29,7 @@ def writes_scripts(plan: Plan, seat: Seat) -> bool:
 
 def instructions(plan: Plan, seat: Seat) -> Iterator[str]:
     if seat.inspects and seat.reads:
-        yield resources.prompt("reviewer-repository", calls=budget(plan)["repository_calls"])
+        yield resources.prompt("reviewer-repository", calls=budget(plan).repository_calls)
     if writes_scripts(plan, seat):
         tool = resources.prompt("reviewer-try") if plan.request.via != "native" else ""
         seconds = resources.table("sandbox")["limits"]["seconds"]

@@ -20,7 +20,7 @@ SHORT = 2000  # Tokens.
 def instructions(template: str, plan: Plan, seat: Seat, extras: Iterable[str] = (), **more: str) -> str:
     task = task_of(plan)
     option = prompting.line("option") if task.shape == "choose" else ""
-    lines = [option, prompting.shell_line(plan, seat), prompting.budget(plan)["depth"], *extras]
+    lines = [option, prompting.shell_line(plan, seat), prompting.budget(plan).depth, *extras]
     text = resources.prompt(
         template, task=task.task, bar=prompting.bar(plan), extras=" ".join(filter(None, lines)), **more
     )

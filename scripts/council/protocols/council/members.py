@@ -41,7 +41,7 @@ def job(plan: Plan, work: Assignment) -> Job:
     extras = (
         f"{line('option')} {line('options')}" if chooses else "",
         prompting.shell_line(plan, seat),
-        budget(plan)["depth"],
+        budget(plan).depth,
         resources.prompt("member-risk") if plan.on_risk else "",
     )
     closing = " ".join(filter(None, extras))
@@ -58,7 +58,7 @@ def answer_tokens(plan: Plan) -> int:
 
 
 def _answer_tokens(plan: Plan, work: Assignment) -> int:
-    usual = int(budget(plan)["answer_tokens"]) * (2 if task_of(plan).shape == "produce" else 1)
+    usual = budget(plan).answer_tokens * (2 if task_of(plan).shape == "produce" else 1)
     return usual + findings_tokens(sum(plan.division.parts[number - 1].tokens for number in work.parts))
 
 
@@ -96,7 +96,7 @@ def grades(plan: Plan, closely: bool = True) -> str:
     code = _is_code(plan, plan.material.sources) and not is_decision(plan)
     kind = "code" if code else "prose" if closely else "whole"
     severities = resources.prompt(f"grades-{kind}", bar=prompting.bar(plan))
-    return resources.prompt("grades", severities=severities, improvements=budget(plan)["improvements"])
+    return resources.prompt("grades", severities=severities, improvements=budget(plan).improvements)
 
 
 def _is_code(plan: Plan, sources: Iterable[Source]) -> bool:

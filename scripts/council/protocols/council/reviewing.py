@@ -69,7 +69,7 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
         jobs.instructions("reviewer", plan, seat, further="".join(f"{text}\n" for text in further)),
         role_brief(plan, seat if roles.every()[seat.role].takes_alter else seat._replace(alter=""), named=False),
     )
-    size = max(budget(plan)["answer_tokens"], 40 * (len(blockers) - len(repeats)) + 8 * len(slips))
+    size = max(budget(plan).answer_tokens, 40 * (len(blockers) - len(repeats)) + 8 * len(slips))
     asked = jobs.lean(plan, seat, answer)
     if inspecting.writes_scripts(plan, seat):
         asked, size = inspecting.with_scripts(asked), size + inspecting.SCRIPT_TOKENS * (len(blockers) - len(repeats))
@@ -116,4 +116,4 @@ def _evidence_job(plan: Plan, seat: Seat, blockers: Sequence[Finding]) -> Job:
         role_brief(plan, seat, named=False),
         line("url", url=plan.request.url) if plan.request.url and seat.role == "bob" else "",
     )
-    return prompting.job(plan, seat, parts, closed(answer), 2 * budget(plan)["answer_tokens"])
+    return prompting.job(plan, seat, parts, closed(answer), 2 * budget(plan).answer_tokens)

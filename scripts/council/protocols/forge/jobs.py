@@ -35,8 +35,8 @@ def idea_job(plan: Plan, seat: Seat) -> Job:
     instructions = resources.prompt(
         "forge-creator",
         shape=_shape(plan),
-        words=IDEA_LENGTH * budget(plan)["words"],
-        field_words=budget(plan)["words"],
+        words=IDEA_LENGTH * budget(plan).words,
+        field_words=budget(plan).words,
         shell=resources.prompt("forge-shell", root=plan.request.root) if seat.tools else "",
     )
     parts = (brief(plan), instructions, role_brief(plan, seat))
@@ -74,9 +74,9 @@ def _writing_job(plan: Plan, number: int, shown: str, task: str) -> Job:
         "verification": array(TEXT),
         "next_step": TEXT,
     }
-    bounds = resources.prompt("forge-bounds", shape=_shape(plan), words=PROPOSAL_LENGTH * budget(plan)["words"])
+    bounds = resources.prompt("forge-bounds", shape=_shape(plan), words=PROPOSAL_LENGTH * budget(plan).words)
     parts = (brief(plan), shown, f"{task}\n{bounds}", role_brief(plan, seat))
-    size = proposal_tokens(plan) + budget(plan)["answer_tokens"] * 2 // 3
+    size = proposal_tokens(plan) + budget(plan).answer_tokens * 2 // 3
     written = job(plan, seat, parts, closed(answer), size, rounds.synthesis_id(number))
     return written._replace(check=partial(_check_text, plan, "deliverable"))
 
@@ -95,13 +95,13 @@ def score_job(plan: Plan, seat: Seat, number: int, proposal: str, earlier: Seque
     parts = [
         brief(plan),
         fence(PROPOSAL, proposal, plan.seed),
-        resources.prompt("forge-score", bar=bar(plan), improvements=budget(plan)["improvements"] // 2),
+        resources.prompt("forge-score", bar=bar(plan), improvements=budget(plan).improvements // 2),
         role_brief(plan, seat),
     ]
     if earlier:
         parts += [fence("your blockers", "\n".join(_entry(item, str) for item in earlier), plan.seed)]
         parts += [resources.prompt("forge-earlier")]
-    size = budget(plan)["answer_tokens"] * 2 // 3
+    size = budget(plan).answer_tokens * 2 // 3
     return job(plan, seat, parts, closed(answer), size, rounds.score_id(seat.role, number))
 
 
@@ -117,11 +117,11 @@ def expected(plan: Plan, number: int) -> list[Job]:
 
 
 def proposal_tokens(plan: Plan) -> int:
-    return int(budget(plan)["words"]) * PROPOSAL_LENGTH * 3 // 2
+    return budget(plan).words * PROPOSAL_LENGTH * 3 // 2
 
 
 def _idea_tokens(plan: Plan) -> int:
-    return int(budget(plan)["answer_tokens"]) * 4 // 3
+    return budget(plan).answer_tokens * 4 // 3
 
 
 def _shape(plan: Plan) -> str:
@@ -129,7 +129,7 @@ def _shape(plan: Plan) -> str:
 
 
 def _check_text(plan: Plan, key: str, answer: Json) -> None:
-    length, most = len(answer[key].strip()), CHARACTERS_PER_WORD * PROPOSAL_LENGTH * budget(plan)["words"]
+    length, most = len(answer[key].strip()), CHARACTERS_PER_WORD * PROPOSAL_LENGTH * budget(plan).words
     if not length:
         raise CouncilError(Message("{key} is empty.", key=key), "Write the proposal there.")
     if length > most:

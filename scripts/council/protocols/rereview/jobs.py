@@ -36,7 +36,7 @@ def verifier_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Find
 def reader_job(plan: Plan, seat: Seat, carried: Carried, claims: Sequence[Finding]) -> Job:
     changed = {one.path for one in carried.changes}
     method = members.method(plan, [one for one in plan.material.sources if one.path in changed])
-    size = prompting.budget(plan)["answer_tokens"] + members.findings_tokens(changed_tokens(plan, carried))
+    size = prompting.budget(plan).answer_tokens + members.findings_tokens(changed_tokens(plan, carried))
     ended = [f"{_entry(item)} [{item.status}: {_reason(item)}]" for item in carried.closed]
     parts = (
         _with_marks(plan, carried, ()),

@@ -53,14 +53,14 @@ class JobMaker:
             seat = seat._replace(tools=())
         rules = [resources.prompt(f"workflow-{self.shape}", **values)]
         if "findings" in answer:
-            rules.append(resources.prompt("workflow-findings", bar=prompting.bar(plan), most=budget["improvements"]))
+            rules.append(resources.prompt("workflow-findings", bar=prompting.bar(plan), most=budget.improvements))
             if self.template.taste:
                 rules.append(resources.prompt("workflow-taste"))
-            rules += filter(None, (prompting.shell_line(plan, seat), budget["depth"]))
+            rules += filter(None, (prompting.shell_line(plan, seat), budget.depth))
         elif seat.reads:
             rules.append(resources.prompt("workflow-shell", root=plan.request.root))
         parts = (*self.opening, *given, f"Your task: {worker.task}", "\n".join(rules), prompting.role_brief(plan, seat))
-        size = budget["answer_tokens"] * LONG_ANSWERS.get(self.shape, 1)
+        size = budget.answer_tokens * LONG_ANSWERS.get(self.shape, 1)
         return prompting.job(
             plan, seat, parts, closed(answer), size, name or worker.name, self.shape not in LONG_ANSWERS
         )
