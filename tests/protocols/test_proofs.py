@@ -91,6 +91,25 @@ class Proofs(councils.CouncilTest):
         self.assertEqual([one["proof"] for one in again["proofs"]], ["reproduced"])
         self.assertIn(name, self.refused("prove", "--session", self.session.path, "--finding", f"{name}9"))
 
+    def test_many_scripts_are_folded_in_the_report_and_left_out_of_the_terminal(self):
+        def own_script_each(job):
+            answer = review(job.schema, EMPTY)
+            for name, check in answer["checks"].items():
+                check["script"] += f" # {name}"
+            return answer
+
+        quotes = ("def mean", "mean(values):", "sum(values)", "len(values)")
+        claims = ("Callers break.", "No default remains.", "Strings raise.", "Zero divides.")
+        for count, in_terminal, folded in ((3, 3, 0), (4, 0, 4)):
+            raised = {"findings": list(map(blocker, quotes[:count], claims))}
+            self.judge(self.seats(**{"ada": raised, "domain-reviewer": own_script_each}), text="", diff="")
+            terminal, report = (
+                self.cli(verb, "--session", self.session.path).stdout for verb in ("finalize", "report")
+            )
+            self.assertEqual((terminal.count("Reproduced."), terminal.count(EMPTY)), (count, in_terminal))
+            self.assertEqual("The report has each script" in terminal, not in_terminal)
+            self.assertEqual((report.count(EMPTY), report.count("<summary>The script")), (count, folded))
+
     def test_a_re_review_fixes_it_only_when_the_script_passes(self):
         self.write("lib/stats.py", AFTER + "".join(f"LIMIT_{n} = {n}\n" for n in range(30)))
         self.review()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from council.base import resources
 from council.base.resources import say
@@ -12,16 +13,35 @@ from council.model.verdict import Finding
 from council.reports.pages import Block
 from council.reports.wording import Wording
 
+Scripts = Literal["shown", "folded", "left out"]
+MOST_SHOWN = 3  # More scripts than this, with their output, would bury the blockers.
 
-def blocks(words: Wording, item: Finding) -> Iterator[Block]:
+
+def manner(findings: Iterable[Finding], folds: bool) -> Scripts:
+    if sum(len(_tried(item)) for item in findings) <= MOST_SHOWN:
+        return "shown"
+    return "folded" if folds else "left out"
+
+
+def blocks(words: Wording, item: Finding, scripts: Scripts = "shown") -> Iterator[Block]:
     language = words.plan.language
-    for one in {one.script: one for one in reversed(ledger.claims(item))}.values():
-        if one.trial:
-            yield Block("detail", outcome(language, one.trial), say(language, "proof.label"))
-            yield Block("code", one.script)
-            yield from outputs(language, one.trial)
-            yield Block("text", say(language, "proof.again"))
-            yield Block("code", resources.command("prove", "--session", words.session_argument, "--finding", one.id))
+    for one, trial in _tried(item):
+        yield Block("detail", outcome(language, trial), say(language, "proof.label"))
+        evidence = [
+            Block("code", one.script),
+            *outputs(language, trial),
+            Block("text", say(language, "proof.again")),
+            Block("code", resources.command("prove", "--session", words.session_argument, "--finding", one.id)),
+        ]
+        if scripts == "folded":
+            yield from (Block("fold", say(language, "proof.fold")), *evidence, Block("end", ""))
+        elif scripts == "shown":
+            yield from evidence
+
+
+def _tried(item: Finding) -> list[tuple[Finding, Trial]]:
+    by_script = {one.script: one for one in reversed(ledger.claims(item))}
+    return [(one, one.trial) for one in by_script.values() if one.trial]
 
 
 def outcome(language: str, trial: Trial) -> str:

@@ -54,7 +54,12 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
     for key, text in (("choice", verdict.choice), ("next-step", verdict.next_step)):
         if text.strip():
             yield Block("text", text, words.say(key))
-    yield from _under(words.say("blockers", count=len(holding)), (b for one in holding for b in in_full(words, one)))
+    scripts = proofs.manner((*holding, *groups.closed), folds)
+    blockers = (block for one in holding for block in in_full(words, one, scripts))
+    yield from _under(words.say("blockers", count=len(holding)), blockers)
+    if scripts == "left out":
+        yield Block("text", plan.say("proof.elsewhere"))
+        yield Block("code", resources.command("report", "--session", words.session_argument))
     slips = (in_a_line(words, one) for one in groups.corrections)
     yield from _under(words.say("corrections", count=len(groups.corrections)), slips)
     if apply := changes.command(plan, verdict):
@@ -64,7 +69,7 @@ def page(plan: Plan, verdict: Verdict, folds: bool = True) -> Iterator[Block]:
     for section in verdict.sections:
         items = (Block("item", item) for item in section.items)
         yield from _under(section.title, (*_paragraphs(section.text), *items, *_code(section.code)))
-    closed = [block for one in groups.closed for block in in_full(words, one)]
+    closed = [block for one in groups.closed for block in in_full(words, one, scripts)]
     # Where seats list all that they see, the lesser findings would bury the rest.
     crowded = verdict.pooled or bool(groups.corrections)
     if not crowded:
@@ -116,7 +121,7 @@ def in_a_line(words: Wording, item: Finding) -> Block:
     return Block("item", " ".join(filter(None, said)), words.label(item), change or quote)
 
 
-def in_full(words: Wording, item: Finding) -> Iterator[Block]:
+def in_full(words: Wording, item: Finding, scripts: proofs.Scripts = "shown") -> Iterator[Block]:
     yield Block("item", item.claim, words.label(item))
     yield from _details(words, item)
     for twin in words.also(item):
@@ -124,7 +129,7 @@ def in_full(words: Wording, item: Finding) -> Iterator[Block]:
         yield from _details(words, twin)
     if item.severity == "blocker" or len(item.authors) > 1:
         yield Block("detail", words.history(item))
-    yield from proofs.blocks(words, item)
+    yield from proofs.blocks(words, item, scripts)
 
 
 def _details(words: Wording, item: Finding) -> Iterator[Block]:
