@@ -162,6 +162,12 @@ class Proofs(councils.CouncilTest):
         for words in ("Simplify the mean", "Nested rule.", "which you were not shown"):
             self.assertIn(words, self.jobs["ada"].prompt())
 
+    def test_only_reviewers_of_code_are_told_that_any_wrong_behaviour_blocks(self):
+        self.review()
+        self.assertIn("In code, wrong behaviour is blocking", self.jobs["coverage-integrator"].prompt())
+        self.judge({"ada": {"findings": [blocker(QUOTE)]}}, text=f"We {QUOTE} here.", domain="writing")
+        self.assertNotIn("In code", self.jobs["coverage-integrator"].prompt())
+
     def test_no_repo_turns_all_of_it_off(self):
         self.git("commit", "-qam", "Simplify the mean")
         self.assertIn("will run this change's code", self.cli("estimate", "--diff", "HEAD~1").stdout.replace("\n", " "))

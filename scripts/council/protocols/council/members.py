@@ -93,10 +93,13 @@ def method(plan: Plan, sources: Sequence[Source]) -> str:
 
 def grades(plan: Plan, closely: bool = True) -> str:
     """What each severity means. Close reading invites pedantry, so it is told more of what is no error."""
-    code = _is_code(plan, plan.material.sources) and not is_decision(plan)
-    kind = "code" if code else "prose" if closely else "whole"
+    kind = "code" if judges_code(plan) else "prose" if closely else "whole"
     severities = resources.prompt(f"grades-{kind}", bar=prompting.bar(plan))
     return resources.prompt("grades", severities=severities, improvements=budget(plan).improvements)
+
+
+def judges_code(plan: Plan) -> bool:
+    return _is_code(plan, plan.material.sources) and not is_decision(plan)
 
 
 def _is_code(plan: Plan, sources: Iterable[Source]) -> bool:

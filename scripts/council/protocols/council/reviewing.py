@@ -15,7 +15,7 @@ from council.model.events import Answered, Events
 from council.model.plan import Job, Plan, Seat
 from council.model.terms import CorrectionRuling, Coverage
 from council.model.verdict import Finding
-from council.protocols.council import batches, entries, inspecting, jobs
+from council.protocols.council import batches, entries, inspecting, jobs, members
 from council.protocols.council.dockets import Candidate, Docket, batch_job
 
 CORRECTION_RULING = one_of(*get_args(CorrectionRuling))
@@ -60,6 +60,8 @@ def _review_job(plan: Plan, seat: Seat, number: int, opening: str, batch: Sequen
     }
     opinions = "\n".join(entries.opinion(one, _listed(one, here, docket, twins, not number)) for one in candidates)
     further = [line("apart")] if repeats else []
+    if blockers and members.judges_code(plan):
+        further.append(resources.prompt("reviewer-code"))
     if slips:
         further.append(resources.prompt("reviewer-corrections", bar=prompting.bar(plan)))
     further += inspecting.instructions(plan, seat)
