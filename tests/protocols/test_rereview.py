@@ -166,19 +166,6 @@ class Size(RereviewTest):
         self.assertEqual(len(self.again(text)["seats"]), 1)
         self.assertEqual(len(self.again(text.replace("met last week", "has not met"))["seats"]), 9)
 
-    def test_a_fast_review_stays_fast_when_everything_must_be_read_again(self):
-        self.write("draft.md", LONG)
-        self.review("draft.md", "--mode", "fast", script={"chairman": {"findings": [blocker()]}})
-        self.again(LONG.replace("$40", "$44"), script={"verifier": chaired("open")})
-        self.write("draft.md", "A wholly new text about the harbour.\n")
-        self.assertIn("A fast review reads everything again", self.cli("estimate", "--delta-from", "last").stdout)
-        result = self.again()
-        self.assertEqual([seat["seat"] for seat in result["seats"]], ["verifier", "chairman"])
-        self.assertNotEqual(result["confidence"], "high")
-        self.assertEqual(
-            [seat["seat"] for seat in self.again("Fishermen lose two hours a day.\n")["seats"]], ["chairman"]
-        )
-
     def test_a_council_sits_when_the_last_full_one_was_deleted(self):
         self.first(blocker())
         first = self.path

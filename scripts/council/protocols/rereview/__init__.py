@@ -67,7 +67,7 @@ def verdict(plan: Plan, events: Events) -> Verdict:
         result = _proposed(plan, events, result, {one.id for one in ledger.claims(*earlier)})
     if carried.unread and result.confidence == "high":
         result = result._replace(confidence="medium")
-    return rules.conclude(plan, events, result, reviewed=full and plan.request.mode != "fast")
+    return rules.conclude(plan, events, result, reviewed=full)
 
 
 def _with_earlier(plan: Plan, events: Events, proposed: Verdict, earlier: list[Finding]) -> Verdict:

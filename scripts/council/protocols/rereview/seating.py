@@ -80,11 +80,7 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     _refuse_leaving_out(absences, carried)
     plan = with_notes(plan, carried.unread_notes(plan.language))
     if why := _needs_council(plan, session, carried):
-        mode = (_last_council(session) or earlier).request.mode
-        plan = plan._replace(request=plan.request._replace(mode=mode))
-        return _full(
-            plan, planning, earlier, carried, plan.say("delta.fast" if mode == "fast" else "delta.full", why=why)
-        )
+        return _full(plan, planning, earlier, carried, plan.say("delta.full", why=why))
     record = earlier.details_as(Carried)
     if not carried.changes and carried.unread == record.unread and _left_out(plan) == _left_out(earlier):
         hint = "Its verdict stands; `report` prints it."
@@ -100,10 +96,6 @@ def cast(plan: Plan, planning: Planning) -> Plan:
     plan = plan._replace(division=Division(long=size + changed > room, tokens=size, window=room))
     note = plan.say("delta.plan", id=name, changes=len(carried.changes), blockers=len(carried.unsettled))
     return with_notes(plan, [note])
-
-
-def _last_council(session: Earlier) -> Plan | None:
-    return next((one for one in session.history() if one.of_kind("chairman")), None)
 
 
 def _last_read(session: Earlier) -> list[Source]:
@@ -145,7 +137,9 @@ def _refuse_leaving_out(absences: Absences, carried: Carried) -> None:
 def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note: str) -> Plan:
     """A whole council, and beside it a verifier if blockers are still open."""
     kept = {field: getattr(earlier.request, field) for field in ("source_evidence", "frontend_review")}
-    request = imply_switches(plan.request, **kept)
+    request = imply_switches(plan.request, **kept)._replace(
+        mode="deep" if earlier.request.mode == "deep" else "standard"
+    )
     plan = waivers.told(plan, carried)
     carried = carried._replace(closed=tuple(one for one in carried.closed if one.waived))
     plan = seating.cast(with_notes(plan._replace(request=request).with_details(Details((note,))), [note]), planning)
@@ -174,7 +168,7 @@ def _set_apart(item: Finding) -> Finding:
 def _needs_council(plan: Plan, session: Earlier, carried: Carried) -> str:
     """Why two seats are not enough, if they are not. Change is measured from the last full council."""
     earlier, verdict = session.plan, session.verdict
-    judged = _last_council(session)
+    judged = next((one for one in session.history() if one.of_kind("chairman")), None)
     if judged is None:
         return plan.say("delta.why.lost")
     rejected = verdict.final_state == "rejected" or "most-reject" in verdict.objections
