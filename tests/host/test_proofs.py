@@ -1,5 +1,6 @@
 """Scripts in the real Codex CLI's sandbox. What would grow without end is played by a bounded stand-in."""
 
+import json
 import os
 import socket
 import subprocess
@@ -159,6 +160,20 @@ class Sandbox(HostTest):
                 self.assertEqual(trial.proof, "reproduced", trial)
         trial = self.attempt(f"PYTHONPATH=src python -c '{wakes}; import stats; stats.mean([])'", seconds=20)
         self.assertEqual(trial.proof, "reproduced", trial)
+
+    def test_an_installed_package_leads_to_the_copy_whatever_its_path_and_from_any_worktree(self):
+        commit_and_break(self, "统计 lib/stats.py")
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", self.work / ".venv"], check=True)
+        site = next(self.work.glob(".venv/lib/*/site-packages"))
+        self.write(site / "stats.py", BEFORE)
+        self.write(site / "stats-1.dist-info/direct_url.json", json.dumps({"url": (self.work / "统计 lib").as_uri()}))
+        self.assertEqual(self.attempt(EMPTY).proof, "reproduced")
+        other = self.tmp / "other"
+        self.git("worktree", "add", "-q", str(other))
+        (other / ".venv").symlink_to(self.work / ".venv")
+        self.work = other
+        self.write("统计 lib/stats.py", AFTER)
+        self.assertEqual(self.attempt(EMPTY).proof, "reproduced")
 
     def test_a_linked_node_package_leads_to_the_copy(self):
         commit_and_break(self, "packages/stats/index.js")

@@ -13,6 +13,7 @@ from pathlib import Path
 from council.backends.proofs import copies, echoes, toolchain
 from council.backends.proofs.sandbox import Cell
 from council.backends.seat_tools.scope import Scope
+from council.base import git
 from council.base.errors import from_os
 from council.model.proofs import Run, Trial, Versions
 
@@ -30,7 +31,7 @@ def attempt(versions: Versions, scope: Scope, script: str, stopped: Callable[[],
     with _scratch() as scratch, ThreadPoolExecutor() as pool:
         copier = copies.Copier(versions.folder, scope)
         tools = toolchain.find(copier.folder, copier.lent, scope.private)
-        names = [versions.folder]
+        names = [versions.folder, *_in_worktrees(versions.folder)]
         if os.path.realpath(scope.root) == versions.folder:
             names.append(os.path.abspath(scope.root))
         cells = [Cell(scratch / "a"), Cell(scratch / "b")]
@@ -58,6 +59,14 @@ def prove(versions: Versions, scope: Scope, script: str, stopped: Callable[[], b
     if first.proof != "reproduced" or attempt(versions, scope, script, stopped).proof == "reproduced":
         return first
     return first._replace(after=first.after._replace(ending="unsteady"))
+
+
+def _in_worktrees(folder: str) -> list[str]:
+    """The folder in each of the repository's worktrees, which often share one install. The innermost come first."""
+    lines = git.attempt(folder, "worktree", "list", "--porcelain").text.split("\n")
+    tops = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+    prefix = git.attempt(folder, "rev-parse", "--show-prefix").text
+    return [str(Path(top, prefix)) for top in sorted(tops, reverse=True)]
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import socket
 import sys
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 
 def in_copy(path: str) -> str:
@@ -36,7 +37,7 @@ def installed_from(site: str) -> list[str]:
                 found += [in_copy(path) for path in named if in_copy(path) != path and not path.startswith(site)]
             elif name.endswith(".dist-info"):
                 with open(os.path.join(site, name, "direct_url.json"), encoding="utf-8") as file:
-                    origin = file.read().partition('"file://')[2].partition('"')[0].replace("%20", " ")
+                    origin = unquote(file.read().partition('"file://')[2].partition('"')[0])
                 if in_copy(origin) != origin:
                     found += import_roots(in_copy(origin))
     return found
