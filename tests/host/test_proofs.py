@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from council.model.proofs import Versions
 from tests.host.harness import HostTest
 from tests.host.server import repo
 from tests.host.thread_script import convene, install
-from tests.support import fill
+from tests.support import fill, require
 from tests.support.councils import blocker
 from tests.support.proofs import AFTER, BEFORE, EMPTY, QUOTE, SOUND, commit_and_break, review
 
@@ -129,6 +130,21 @@ class Sandbox(HostTest):
                 self.write("stats.py", f"{need}\n{BEFORE}")
                 trial = self.attempt(EMPTY)
                 self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "missing"))
+
+    def test_nor_is_one_that_starts_a_program_which_cannot_run_there(self):
+        require(shutil.which("node"), "Node.js")
+        commit_and_break(self)
+        python = "python3 -c 'import subprocess, sys; subprocess.run(sys.argv[1:], check=True)'"
+        node = """node -e 'require("child_process").execFileSync(process.argv[1])'"""
+        for start, ending in (
+            (f"{python} not-installed", "missing"),
+            (f"{node} not-installed", "missing"),
+            (f"{python} git status", "refused"),
+            *([(f"{node} true", "refused")] if sys.platform == "linux" else []),
+        ):
+            with self.subTest(start):
+                trial = self.attempt(f"{EMPTY} 2>/dev/null || {start}")
+                self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", ending))
 
     def test_a_module_or_file_that_the_change_itself_lost_is_reproduced(self):
         commit_and_break(self)
