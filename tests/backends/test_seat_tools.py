@@ -32,10 +32,10 @@ class ServerTest(CliTest):
         (self.tmp / "notes.txt").write_text("withheld\n")
 
     def serve(self, calls=99, allowance=0, **request):
-        given = {"topic": "Sound?", "read_repo": True, "exclude": ("private",), **request}
-        plan = planner.make(Request(root=str(self.work), session_root=str(self.work / "sessions"), **given), protocols)
+        given = {"topic": "Sound?", "read_repo": True, "exclude": ("private",), "root": str(self.work), **request}
+        plan = planner.make(Request(session_root=str(self.work / "sessions"), **given), protocols)
         self.desk = self.tmp / "desk"
-        self.desk.mkdir()
+        self.desk.mkdir(exist_ok=True)
         desk.lay_out(self.desk, scope.scope_of(plan)._replace(calls=calls, prompt_tokens=5000, allowance=allowance))
         self.meter = Meter(self.desk)
 
@@ -84,6 +84,29 @@ class Served(ServerTest):
         self.check_nothing_withheld_is_served()
         self.assertEqual(self.call("search", text='("OLD'), 'app.py:3:print("old")')
         self.assertIn('2:password = "[masked]"', self.call("read", path="app.py"))
+
+    def test_from_a_subfolder_a_change_s_reviewer_reads_the_whole_repository(self):
+        self.git("init")
+        self.git("add", "--force", ".")
+        self.git("commit", "-m", "Start")
+        self.write("docs/new.py", "print(1)\n")
+        self.git("add", "docs")
+        self.git("commit", "-m", "Add")
+        inside = {"root": str(self.work / "docs"), "domain": "coding", "read_repo": False}
+        for diff in ("HEAD~1", "HEAD~1..HEAD"):
+            self.serve(diff=diff, **inside)
+            for path in ("", ".."):
+                self.assertEqual(
+                    self.call("list", path=path).split(), ["../.gitignore", "../app.py", "new.py", "说明.md"]
+                )
+            self.assertEqual(self.call("search", text="print"), '../app.py:3:print("old")\nnew.py:1:print(1)')
+            for path in ("../app.py", str(self.work / "app.py")):
+                self.assertIn('2:password = "[masked]"', self.call("read", path=path))
+            for path in ("../.env", "../run.log", "../private", "../sessions", "../..", "../../notes.txt"):
+                self.assertIn("There is no", self.call("list", failed=True, path=path))
+        for narrower in ({"confined": True}, {"mode": "fast", "read_repo": True}):
+            self.serve(diff="HEAD~1", **{**inside, **narrower})
+            self.assertEqual(self.call("list").split(), ["new.py", "说明.md"])
 
     def test_a_quote_is_looked_up_in_the_version_that_the_seat_read(self):
         self.git("init")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from council.backends.seat_tools.scope import Scope
 from council.base.errors import CouncilError
-from council.material import content, decoding, folders, secrets, trees
+from council.material import comparisons, content, decoding, folders, secrets, trees
 from council.material.bundle import Bundle
 from council.material.encodings import Encodings
 from council.material.kinds import is_secret
@@ -34,6 +34,7 @@ class Workspace:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._root = Path(os.path.realpath(scope.root))
+        self._bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
         self._documents: dict[str, str] = {}
 
     def was_edited(self) -> bool:
@@ -43,7 +44,8 @@ class Workspace:
     def under(self, path: str) -> list[str]:
         """The file of that name, or the files in that folder."""
         name = self.name(path)
-        found = [one for one in self._files if not name or one == name or one.startswith(f"{name}/")]
+        start = f"{_from(self._top, self._root / name)}/" if name else "./"
+        found = [one for one, in_top in self._files.items() if start == "./" or f"{in_top}/".startswith(start)]
         if name and not found:
             # The same words whether or not it exists, so that nothing is learnt of what is withheld.
             hint = "Secret, ignored and excluded files, links and paths outside the repository are not served."
@@ -51,10 +53,8 @@ class Workspace:
         return found
 
     def name(self, path: str) -> str:
-        """A path as the list has it. Empty for the root."""
-        if os.path.isabs(path) and Path(path).is_relative_to(self._root):
-            path = str(Path(path).relative_to(self._root))
-        name = posixpath.normpath(path.replace(os.sep, "/"))
+        """A path as the list and the material have it: from the root, for which it is empty."""
+        name = _from(self._root, self._root / path)
         return "" if name == "." else name
 
     def text(self, path: str) -> str:
@@ -87,22 +87,28 @@ class Workspace:
             return content.read(name, data, stated).text
 
     @cached_property
-    def _files(self) -> list[str]:
-        scope = self.scope
-        bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
-        inside = [Path(folder) for folder in scope.private if self._root in Path(folder).parents]
-        private = tuple(f"{folder.relative_to(self._root).as_posix()}/" for folder in inside)
-        names = self._blobs if scope.commit else folders.readable_files(self._root)
-        return sorted(
-            name for name in names if not (is_secret(name) or bundle.is_excluded(name) or name.startswith(private))
-        )
+    def _top(self) -> Path:
+        return comparisons.folder_of(self._bundle) if self.scope.whole else self._root
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        """Each name, with its path from the top."""
+        scope, top, bundle = self.scope, self._top, self._bundle
+        private = tuple(f"{_from(top, Path(folder))}/" for folder in scope.private if top in Path(folder).parents)
+        paths = sorted(self._blobs if scope.commit else folders.readable_files(top))
+        return {
+            path if top == self._root else _from(self._root, top / path): path
+            for path in paths
+            if not (is_secret(path) or path.startswith(private))
+            and not (scope.exclude and bundle.is_excluded(bundle.name(top / path)))
+        }
 
     @cached_property
     def _blobs(self) -> dict[str, trees.Entry]:
         commit = self.scope.commit
         options = ("--cached", "--ignored", "--exclude-standard", f"--with-tree={commit}")
-        ignored = set(trees.listed(self._root, "ls-files", *options))
-        entries = trees.entries(self._root, commit)
+        ignored = set(trees.listed(self._top, "ls-files", *options))
+        entries = trees.entries(self._top, commit)
         return {one.name: one for one in entries if one.mode != trees.LINK and one.name not in ignored}
 
     def _contents(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -111,7 +117,7 @@ class Workspace:
 
     def _on_disk(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         for name in names:
-            path = self._root / name
+            path = self._top / self._files[name]
             if os.path.realpath(path) != str(path):  # It has become a link since it was listed.
                 continue
             with suppress(CouncilError), decoding.open_file(path, name) as file:
@@ -119,5 +125,10 @@ class Workspace:
                     yield name, file.read(MAX_FILE_BYTES)
 
     def _committed(self, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        wanted = (self._blobs[name] for name in names if self._blobs[name].size <= MAX_FILE_BYTES)
-        return ((entry.name, data) for entry, data in trees.contents(self._root, wanted))
+        entries = (self._blobs[self._files[name]]._replace(name=name) for name in names)
+        wanted = (entry for entry in entries if entry.size <= MAX_FILE_BYTES)
+        return ((entry.name, data) for entry, data in trees.contents(self._top, wanted))
+
+
+def _from(folder: Path, path: Path) -> str:
+    return posixpath.relpath(path.as_posix(), folder.as_posix())
