@@ -122,6 +122,31 @@ class Proofs(councils.CouncilTest):
             (item,) = self.judge({"verifier": ruled("fixed", "rulings")}, text="", **again).findings
             self.assertEqual((item.status, item.trial), (status, trial))
 
+    def test_a_fixed_blocker_is_open_again_in_any_later_review_where_its_script_fails(self):
+        self.write("lib/stats.py", AFTER + "".join(f"LIMIT_{n} = {n}\n" for n in range(30)))
+        self.review()
+        sound, late = Trial(PASSED, PASSED), Trial(PASSED, LATE)
+        rounds = (
+            (sound, 1, ["fixed"]),
+            (late, 1, []),
+            (BROKE, 1, ["open"]),
+            (sound, 1, ["fixed"]),
+            (sound, 100, []),  # So many lines call a full council.
+            (BROKE, 300, ["open"]),
+            (BROKE, 1, ["open"]),
+        )
+        for number, (trial, lines, statuses) in enumerate(rounds):
+            with open(self.work / "lib/stats.py", "a") as file:
+                file.writelines(f"STEP_{number}_{line} = {line}\n" for line in range(lines))
+            self.prove.return_value = trial
+            verdict = self.judge({"verifier": ruled("fixed", "rulings")}, text="", delta_from=str(self.session.path))
+            self.assertEqual([item.status for item in verdict.findings], statuses, number)
+            self.assertEqual(verdict.final_state, "needs-revision" if trial is BROKE else "approved", number)
+            self.assertEqual(bool(self.session.plan.of_kind("chairman")), lines > 1, number)
+            if number == 2:
+                self.assertIn("fails again", verdict.findings[0].note)
+                self.assertIn("An empty list now raises.", self.jobs["fresh-reader"].prompt())
+
     def test_a_review_without_proofs_says_why(self):
         self.check.side_effect = CouncilError("The sandbox is broken.")
         verdict = self.review()

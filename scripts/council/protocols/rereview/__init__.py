@@ -37,8 +37,9 @@ def forecast(plan: Plan) -> list[Job]:
 
 
 def scripts(plan: Plan, events: Events) -> list[str]:
-    earlier = ledger.claims(*plan.details_as(Carried).unsettled)
-    own = [one.script for one in earlier if one.script and one.status not in ledger.CLOSING]
+    carried = plan.details_as(Carried)
+    earlier = ledger.claims(*carried.unsettled, *carried.mended)
+    own = [one.script for one in earlier if one.script and (one.must_pass or one.status not in ledger.CLOSING)]
     return own + council.scripts(plan, events)
 
 
@@ -47,15 +48,23 @@ def _own_jobs(plan: Plan, events: Events) -> list[Job]:
     if not seats:
         return []
     carried = plan.details_as(Carried)
-    jobs = {"verifier": verifier_job, "reader": reader_job}
     claims = [proofs.tried(one, events) for one in carried.to_rule_on()]
-    return [jobs[seat.kind](plan, seat, carried, claims) for seat in seats]
+    known = [*claims, *_come_back(plan, events, carried)]
+    return [
+        verifier_job(plan, seat, carried, claims) if seat.kind == "verifier" else reader_job(plan, seat, carried, known)
+        for seat in seats
+    ]
+
+
+def _come_back(plan: Plan, events: Events, carried: Carried) -> list[Finding]:
+    return [item for one in carried.mended if (item := _verified(plan, events, carried, one, {})).holds]
 
 
 def verdict(plan: Plan, events: Events) -> Verdict:
     carried = plan.details_as(Carried)
     rulings = answers.rulings(events.answer("verifier"))
     earlier = [_verified(plan, events, carried, item, rulings) for item in carried.unsettled]
+    earlier += _come_back(plan, events, carried)
     full = bool(plan.of_kind("chairman"))
     if full:
         result = council.verdict(plan, events, lambda proposed: _with_earlier(plan, events, proposed, earlier))
@@ -118,6 +127,9 @@ def _verified(plan: Plan, events: Events, carried: Carried, item: Finding, rulin
     askers = carried.askers(item)
 
     def ruled(one: Finding) -> Finding:
+        if one.status == "fixed" and one.proof == "reproduced":
+            checks = tuple(check for check in one.checks if check.seat != "verifier")
+            return one._replace(status="open", waived=False, checks=checks, note=plan.say("proof.came-back"))
         if one.id not in askers:
             return one
         if one.id in carried.unseen:

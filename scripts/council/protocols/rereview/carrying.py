@@ -37,6 +37,11 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
     moved = [mover.moved(item) for item in unsettled]
     claims = ledger.claims(*moved)
     closed = [one for one in ledger.claims(*blockers) if one.status in ("dismissed", "downgraded")]
+    shown = {one.id for one in ledger.claims(*blockers)}
+    ended = [
+        *(item for item in record.mended if item.id not in shown),
+        *(one for one in blockers if one not in unsettled),
+    ]
     images = max(record.images, len(earlier.material.images))
     out_of_sight: set[str | None] = {*unread, *(path for path in secret_files if path not in withdrawn)}
     if unread or len(plan.material.images) < images:
@@ -62,6 +67,7 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
         changes=tuple(changes),
         unsettled=tuple(moved),
         closed=(*record.closed, *(one for one in closed if one not in record.closed)),
+        mended=tuple(mover.moved(item) for item in ended if any(one.must_pass for one in ledger.claims(item))),
         improvements=tuple(mover.unapplied(_lesser(findings))),
         unread=tuple(sorted(unread)),
         withdrawn=tuple(withdrawn),

@@ -20,6 +20,7 @@ class Carried(NamedTuple):
     changes: tuple[Change, ...] = ()  # Empty where a full council sits.
     unsettled: tuple[Finding, ...] = ()  # Blockers that are open, or accepted as risks.
     closed: tuple[Finding, ...] = ()  # Blockers that were dismissed or downgraded.
+    mended: tuple[Finding, ...] = ()  # Blockers that were reproduced and then fixed. Their scripts still run.
     improvements: tuple[Finding, ...] = ()
     numbered: int = 0  # How many findings fresh readers have numbered so far.
     unread: tuple[str, ...] = ()  # Files that were judged before, are not known to be gone, and are not read now.

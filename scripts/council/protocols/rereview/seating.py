@@ -143,11 +143,12 @@ def _full(plan: Plan, planning: Planning, earlier: Plan, carried: Carried, note:
     plan = waivers.told(plan, carried)
     carried = carried._replace(closed=tuple(one for one in carried.closed if one.waived))
     plan = seating.cast(with_notes(plan._replace(request=request).with_details(Details((note,))), [note]), planning)
-    if not (carried.unsettled or carried.improvements or carried.unread or carried.closed):
+    if not (carried.unsettled or carried.improvements or carried.unread or carried.closed or carried.mended):
         return plan._replace(protocol="council")
     carried = carried._replace(
         changes=(),
         unsettled=tuple(map(_set_apart, carried.unsettled)),
+        mended=tuple(map(_set_apart, carried.mended)),
         improvements=tuple(map(_set_apart, carried.improvements)),
         unseen=tuple(map(_carried_id, carried.unseen)),
         unchanged=tuple(map(_carried_id, carried.unchanged)),
