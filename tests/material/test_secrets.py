@@ -5,6 +5,7 @@ import re
 import unittest
 
 from council.material.secrets import MASK, mask, spans
+from tests.bench import masking
 from tests.support.samples import SECRETS_FOLDER
 
 # Made up, and put together here so that no scanner takes this file for a leak.
@@ -156,6 +157,10 @@ class MaskTest(unittest.TestCase):
                 self.assertEqual(mask(re.sub("[«»]", "", case))[0], re.sub("«.*?»", MASK, case))
                 saved = re.sub("[«»]", "", f"{case}\n").replace("\n", "\r\n")
                 self.assertEqual(mask(saved)[0].replace("\r\n", "\n"), re.sub("«.*?»", MASK, f"{case}\n"))
+
+    def test_few_generated_passwords_get_through_whatever_their_symbols(self):
+        for syntax in masking.SYNTAXES:
+            self.assertLess(masking.leaked(syntax, *masking.PASSWORDS["with symbols"], count=200), 0.1, syntax)
 
     def test_text_about_passwords_and_keys_is_unchanged(self):
         for case in cases("ordinary.txt"):

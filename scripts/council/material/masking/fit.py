@@ -87,7 +87,8 @@ def fits_name(text: str, name: Name, joiner: str, value: Value) -> bool:
     if name.kind == "short":
         is_code = not text[name.start].isascii() and len(sign) == 1 and value.text.isalnum()
         is_code = is_code or (joiner == "=" and text[name.start - 1 : name.start] in ("?", "&") and not value.quoted)
-        return is_code or (value.grade == WEAK and bool(re.search("[=:]", sign)))
+        is_long = bool(re.fullmatch(r"[a-z]{20,}|\d{20,}", value.text))
+        return is_code or ((value.grade == WEAK or is_long) and bool(re.search("[=:]", sign)))
     if value.grade == WEAK:
         return len(sign) < 12 and ":" not in value.text and (value.quoted or sign not in (",", "("))
     return _is_plain_password(text, name, joiner, value)

@@ -17,6 +17,7 @@ from council.material.masking.values import (
     STRONG,
     WEAK,
     grade,
+    is_generated,
     is_invented,
     listed,
 )
@@ -45,6 +46,12 @@ _VALUE_LINE = re.compile(
 )
 _LINE_START = re.compile(r"[-+]?[ \t]{0,40}")
 _WITH_SYMBOL = re.compile(r"(?<![\w!@#$%^&*?~+.-])[A-Za-z0-9]{1,30}[!@#$%^&*][\w!@#$%^&*?~+.-]{0,30}", re.ASCII)
+# Unquoted, it needs a symbol that a call lacks, and a joiner that code seldom has.
+_UNBROKEN = re.compile(
+    r"""(?x) ["']?(?:[ ]?(?:[:=：是]|=>|:=)[ ]?|[ ]is[ ]) (["']) (?P<quoted>[!#-&(-\[\]-~]{12,200}) \1
+    | (?:=|:[ ]|[：是][ ]?|[ ]is[ ]) (?=\S{0,200}?[!@#$%^&*+=?~|{/;:]\S)
+      (?P<bare>[!#-&(-\[\]-~]{12,200}?) (?<![.,;])[.,;]?(?![!-~])"""
+)
 _SAID = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{6,80})["'`]? (?:as|is|for) (?:the|my|your|our|its) (?:\w+ ){0,2}$"""
 _NOTED = r"""["']([^\s"']{6,80})["'][,;)]{0,2} +(?:#|//) ?(?:\w+ ){0,2}$"""
 _BEFORE = {
@@ -67,6 +74,8 @@ def find(text: str, named: Iterable[Name]) -> Iterator[Span]:
             yield from _before(text, name)
         if name.kind == "password":
             yield from _nearby(text, name)
+        if name.kind in ("password", "short") and name.end - 1 not in masked:
+            yield from _generated(text, name)
         if name.end - 1 in masked or not _may_have_value(text, name):
             continue
         if name.start >= table_end and name.kind != "login":
@@ -240,6 +249,15 @@ def _nearby(text: str, name: Name) -> Iterator[Span]:
         is_whole = not text[found.end() : found.end() + 1].isalnum() or not text[found.end()].isascii()
         if is_whole and not word.islower() and not word.isupper() and grade(word, True) == STRONG:
             yield found.start(), found.start() + len(word)
+
+
+def _generated(text: str, name: Name) -> Iterator[Span]:
+    """Its brackets and commas would end a value, or make it look like code."""
+    found = _UNBROKEN.match(text, name.end)
+    part = "quoted" if found and found["quoted"] else "bare"
+    is_field = part == "bare" and text[name.start - 1 : name.start] in ("?", "&", "#", ";")  # More fields follow it.
+    if found and not is_field and is_generated(found[part]):
+        yield found.span(part)
 
 
 def _before(text: str, name: Name) -> Iterator[Span]:

@@ -85,8 +85,8 @@ def tokens(text: str) -> Iterator[Span]:
 
 
 def logins(text: str, lowered: str) -> Iterator[Span]:
-    for keyword, pattern in resources.table("masking")["logins"].items():
-        if keyword in lowered:
+    for keywords, pattern in resources.table("masking")["logins"].items():
+        if any(keyword in lowered for keyword in keywords.split("\t")):
             yield from (found.span(1) for found in re.finditer(pattern, text) if not values.is_stand_in(found[1]))
 
 

@@ -74,6 +74,14 @@ def is_invented(value: str) -> bool:
     return len(value) >= 8 and value.isalnum() and is_mixed and grade(value, True) >= CHOSEN
 
 
+def is_generated(value: str) -> bool:
+    """A password generator's work, whatever its symbols: very short words, with digits and capitals amid them."""
+    parts = words(value)
+    turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
+    is_spelt = re.search(r"(?i)a-z|0-9|://|\[masked|\$\{\w+[}:]|\{\{\w+\}\}|^\$\w+->", value)
+    return turns >= 2 and len("".join(parts)) <= 2.7 * len(parts) and not is_spelt and not re.fullmatch(_MEASURE, value)
+
+
 def _has_symbol(value: str) -> bool:
     """One that is not there as an operator, as it is in `width*100`."""
     if not re.fullmatch(r"[\w!#$%][\w!@#$%^&*?~+.-]+", value) or not re.search(r"[A-Za-z]{2}", value):
