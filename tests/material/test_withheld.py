@@ -85,6 +85,11 @@ class WithheldTest(MaterialTest):
         self.write("change.diff", self.git("diff", "HEAD~1"))
         self.assertEqual(self.shown("change.diff")[1], {"run.js": "opaque", "tool": "opaque"})
 
+    def test_a_new_script_is_no_binary_whatever_follows_its_commands(self):
+        self.commit({"README.md": "a\n"})
+        self.commit({"README.md": "b\n", "install": b"#!/bin/sh\nrm -r build\nexit\n" + b"\0" * 500})
+        self.assertEqual(self.shown("--diff", "HEAD~1")[1], {"install": "opaque"})
+
     def test_a_committed_secret_is_withheld_and_blocks(self):
         self.commit({"old.env": "A=1\n"})
         self.git("rm", "-q", "old.env")
@@ -140,6 +145,17 @@ class WithheldTest(MaterialTest):
             (self.work / name).unlink()
         staged = dict.fromkeys(("undone.py", "partly.py", "gone.py"), "staged")
         self.assertEqual(self.shown("--diff")[1], {**staged, ".env": "committed"})
+
+    def test_so_are_a_staged_swap_of_lines_and_a_line_without_words(self):
+        text = "def f():\n    check()\n    pay()\n"
+        staged = {"swap.py": "def f():\n    pay()\n    check()\n", "quotes.py": f'"""\n{text}"""\n'}
+        self.commit(dict.fromkeys(staged, text))
+        for name, content in staged.items():
+            self.write(name, content)
+            self.git("add", name)
+            self.write(name, text)
+        self.write("README.md", "Hello.\n")
+        self.assertEqual(self.shown("--diff")[1], dict.fromkeys(staged, "staged"))
 
     def test_a_file_that_was_moved_with_git_and_then_edited_has_nothing_unread(self):
         text = "".join(f"limit_{number} = {number}\n" for number in range(20))

@@ -47,7 +47,8 @@ def reason_by_bytes(name: str, *starts: bytes) -> Reason | None:
     if not any(map(kinds.is_binary, starts)):
         return "binary" if is_named_binary(name) and any(b"\0" in start for start in starts) else None
     was_text = any(start and b"\0" not in start for start in starts) and not is_named_binary(name)
-    return "opaque" if was_text or is_named_like("source", name) else "binary"
+    is_source = is_named_like("source", name) or any(start.startswith(b"#!") for start in starts)
+    return "opaque" if was_text or is_source else "binary"
 
 
 def is_named_binary(name: str) -> bool:

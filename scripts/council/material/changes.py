@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -245,6 +246,9 @@ def _undoes(first: diffs.FileDiff, then: diffs.FileDiff) -> bool:
     def lines(change: diffs.FileDiff, marker: str) -> set[str]:
         return {line.strip() for line in diffs.side(change.hunks, marker).split("\n") if any(map(str.isalnum, line))}
 
+    blobs, later = (re.findall(r"(?m)^index (\w+)\.\.(\w+)", one.header) for one in (first, then))
+    if blobs and later and blobs[0] == later[0][::-1]:  # Back to the commit's content, however git pairs the lines.
+        return True
     return bool(lines(first, "+") & (lines(then, "-") - lines(then, "+")) or lines(first, "-") & lines(then, "+"))
 
 
