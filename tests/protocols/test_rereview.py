@@ -291,6 +291,12 @@ class Secrets(RereviewTest):
         seal = json.loads((self.path / "plan.json").read_text("utf-8"))["material"]["seal"]
         self.assertRegex(seal, ":[0-9a-f]{4}$")
 
+    def test_a_mend_in_white_space_alone_is_a_change(self):
+        for mended in (f"\n\n{SUM}", f"  \n{SUM}"):
+            self.first(blocker("A ticket costs $10.", "The two lines run together."))
+            self.assertEqual(self.open(self.again(LONG.replace(f"\n{SUM}", mended))), [])
+            self.assertIn("<changed 1>", self.jobs["fresh-reader"].prompt())
+
     def test_a_changed_number_is_read(self):
         self.first(text=f"{LONG}low_pass = 2000\n")
         self.again(f"{LONG}low_pass = 20000\n")

@@ -64,19 +64,22 @@ def _units(source: Source) -> list[str]:
     return [unit for unit in re.split(pattern, source.text) if unit]
 
 
-def _keys(source: Source) -> tuple[list[str], list[int], list[int]]:
+def _keys(source: Source, exact: bool) -> tuple[list[str], list[int], list[int]]:
     """The units that say something, with where each starts and ends. A diff's headers shift with every edit."""
     units = _units(source)
     kept = [
-        (unit.rstrip(), start)
+        (unit if exact else unit.rstrip(), start)
         for unit, start in zip(units, accumulate(map(len, units), initial=0))
-        if unit.strip() and not (source.kind == "diff" and unit.startswith(("@@", "index ")))
+        if (exact or unit.strip()) and not (source.kind == "diff" and unit.startswith(("@@", "index ")))
     ]
     return [key for key, _ in kept], [start for _, start in kept], [start + len(key) for key, start in kept]
 
 
 def _compare(old: Source, new: Source, doubted: str) -> Iterator[Change]:
-    (was, *old_places), (now, *new_places) = _keys(old), _keys(new)
+    """White space counts where nothing else differs: a paragraph that is split may be the whole mend."""
+    (was, *old_places), (now, *new_places) = _keys(old, False), _keys(new, False)
+    if was == now and old.text.rstrip() != new.text.rstrip():
+        (was, *old_places), (now, *new_places) = _keys(old, True), _keys(new, True)
     if doubted:
         was = ["" if doubted in key else key for key in was]
     gaps = [(0, len(was), 0, len(now))]
