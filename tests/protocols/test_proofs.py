@@ -204,6 +204,12 @@ class Proofs(councils.CouncilTest):
         self.check.assert_not_called()
         self.assertIn("cannot go with", self.refused("estimate", "--diff", "HEAD~1", "--no-repo", "--read-repo"))
 
+    def test_from_a_subfolder_the_estimate_names_all_that_is_read(self):
+        for obstacle in (None, CouncilError("The sandbox is broken.")):
+            self.check.side_effect = obstacle
+            plan = planner.make(Request(root=str(self.work / "other"), diff=""), protocols)
+            self.assertIn(f"search and read {self.work}, masked", " ".join(plan.estimate.notes))
+
     def test_a_reduced_panel_s_one_reviewer_does_it(self):
         plan = self.start("", diff="", panel="triad").plan
         self.assertEqual([seat.role for seat in plan.seats if seat.inspects], ["coverage-integrator"])

@@ -100,7 +100,8 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
     language = plan.language
     for tool in dict.fromkeys(tool for seat in plan.seats for tool in seat.tools):
         name = "native-shell" if (tool, plan.request.via) == ("shell", "native") else tool
-        yield say(language, f"estimate.tool.{name}", root=plan.request.root, calls=scope.most_calls(plan.request))
+        root = (name == "shell" and plan.proving.folder) or plan.request.root
+        yield say(language, f"estimate.tool.{name}", root=root, calls=scope.most_calls(plan.request))
     if tuned := [roles.find(seat.role).label(plan.request.domain, language) for seat in plan.seats if seat.alter]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":

@@ -33,8 +33,9 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
         if request.diff is None:  # The workspace may be at any version, or be another project.
             seats = (seat._replace(tools=(), inspects=False) if seat.inspects else seat for seat in plan.seats)
             plan = plan._replace(seats=tuple(seats))
-        checksum = trials.checksum(plan) if writes and request.diff is not None else 0  # The reviewer still reads.
-        return requests.with_notes(plan._replace(proving=Proving(None, checksum, note)), [note])
+        elif writes:  # The reviewer still reads.
+            plan = plan._replace(proving=Proving(checksum=trials.checksum(plan), folder=trials.folder(plan)))
+        return requests.with_notes(plan._replace(proving=plan.proving._replace(obstacle=note)), [note])
     note = say(
         language,
         "proof.will-run" if writes else "proof.will-rerun",
@@ -43,7 +44,8 @@ def planned(plan: Plan, protocol: Protocol) -> Plan:
         after=versions.after[:7] or say(language, "proof.working-tree"),
         seconds=resources.table("sandbox")["limits"]["seconds"],
     )
-    return requests.with_notes(plan._replace(proving=Proving(versions, trials.checksum(plan))), [note])
+    proving = Proving(versions, trials.checksum(plan), folder=versions.folder if writes else "")
+    return requests.with_notes(plan._replace(proving=proving), [note])
 
 
 def catch_up(session: Session, stopped: Callable[[], bool] = lambda: False) -> None:

@@ -26,6 +26,10 @@ def runnable(plan: Plan) -> Versions:
     return versions
 
 
+def folder(plan: Plan) -> str:
+    return str(comparisons.folder_of(Bundle(plan.request)))
+
+
 def checksum(plan: Plan) -> int:
     return workspace.checksum(plan.request.root, judged_files(plan))
 

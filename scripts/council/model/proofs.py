@@ -24,6 +24,7 @@ class Proving(NamedTuple):
     versions: Optional[Versions] = None
     checksum: int = 0  # Of the changed files, where they are in the working tree.
     obstacle: str = ""  # In the plan's language.
+    folder: str = ""  # What the reviewer reads: all that the diff covers, also where the workspace is only a part.
 
 
 class Run(NamedTuple):

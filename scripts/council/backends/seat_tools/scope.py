@@ -25,13 +25,12 @@ class Scope(NamedTuple):
     allowance: int = 0  # The input of all its requests together. Without one, only look-ups are counted.
     judged: tuple[str, ...] = ()  # Files that must still have this checksum, or else nothing is served.
     checksum: int = 0
-    whole: bool = False  # All of the repository that holds the root, as the diff and the copies cover.
+    top: str = ""  # A folder that holds the root, and is served whole. Names still start at the root.
 
 
 def scope_of(plan: Plan, seat: Optional[Seat] = None, prompt_tokens: int = 0) -> Scope:
     request = plan.request
     folders = (places.session_root(request.session_root), places.state_root(), places.codex_home())
-    inspects = any(one.inspects for one in ([seat] if seat else plan.seats))
     return Scope(
         root=request.root,
         commit=plan.reviewed_commit or reviewed_commit(request),  # A plan of format 1 holds only the range.
@@ -44,7 +43,7 @@ def scope_of(plan: Plan, seat: Optional[Seat] = None, prompt_tokens: int = 0) ->
         allowance=allowance(request, plan.estimate, seat, prompt_tokens) if seat and seat.inspects else 0,
         judged=judged_files(plan) if seat and seat.inspects and plan.proving.checksum else (),
         checksum=plan.proving.checksum,
-        whole=inspects and request.diff is not None and not request.confined,
+        top="" if seat and not seat.inspects else plan.proving.folder,
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from council.backends.seat_tools.scope import Scope
 from council.base.errors import CouncilError
-from council.material import comparisons, content, decoding, folders, secrets, trees
+from council.material import content, decoding, folders, secrets, trees
 from council.material.bundle import Bundle
 from council.material.encodings import Encodings
 from council.material.kinds import is_secret
@@ -34,7 +34,7 @@ class Workspace:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._root = Path(os.path.realpath(scope.root))
-        self._bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
+        self._top = Path(scope.top or self._root)
         self._documents: dict[str, str] = {}
 
     def was_edited(self) -> bool:
@@ -87,13 +87,10 @@ class Workspace:
             return content.read(name, data, stated).text
 
     @cached_property
-    def _top(self) -> Path:
-        return comparisons.folder_of(self._bundle) if self.scope.whole else self._root
-
-    @cached_property
     def _files(self) -> dict[str, str]:
         """Each name, with its path from the top."""
-        scope, top, bundle = self.scope, self._top, self._bundle
+        scope, top = self.scope, self._top
+        bundle = Bundle(Request(root=scope.root, exclude=scope.exclude))
         private = tuple(f"{_from(top, Path(folder))}/" for folder in scope.private if top in Path(folder).parents)
         paths = sorted(self._blobs if scope.commit else folders.readable_files(top))
         return {
