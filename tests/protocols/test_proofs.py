@@ -91,6 +91,13 @@ class Proofs(councils.CouncilTest):
         self.assertEqual([one["proof"] for one in again["proofs"]], ["reproduced"])
         self.assertIn(name, self.refused("prove", "--session", self.session.path, "--finding", f"{name}9"))
 
+    def test_a_pull_request_gets_the_proof_and_no_command_of_this_computer(self):
+        self.review()
+        for flags in ((), ("--no-inline",)):
+            posted = self.cli("report", "--session", self.session.path, "--format", "github", *flags).stdout
+            self.assertRegex(posted, r"Reproduced.*stats\.mean.*ZeroDivision")
+            self.assertNotIn("--session", posted)
+
     def test_many_scripts_are_folded_in_the_report_and_left_out_of_the_terminal(self):
         def own_script_each(job):
             answer = review(job.schema, EMPTY)

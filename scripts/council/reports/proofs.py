@@ -13,7 +13,7 @@ from council.model.verdict import Finding
 from council.reports.pages import Block
 from council.reports.wording import Wording
 
-Scripts = Literal["shown", "folded", "left out"]
+Scripts = Literal["shown", "posted", "folded", "left out"]
 MOST_SHOWN = 3  # More scripts than this, with their output, would bury the blockers.
 
 
@@ -27,15 +27,13 @@ def blocks(words: Wording, item: Finding, scripts: Scripts = "shown") -> Iterato
     language = words.plan.language
     for one, trial in _tried(item):
         yield Block("detail", outcome(language, trial), say(language, "proof.label"))
-        evidence = [
-            Block("code", one.script),
-            *outputs(language, trial),
-            Block("text", say(language, "proof.again")),
-            Block("code", resources.command("prove", "--session", words.session_argument, "--finding", one.id)),
-        ]
+        evidence = [Block("code", one.script), *outputs(language, trial)]
+        if scripts != "posted":  # Those who read a pull request have neither the session nor this computer's paths.
+            again = resources.command("prove", "--session", words.session_argument, "--finding", one.id)
+            evidence += [Block("text", say(language, "proof.again")), Block("code", again)]
         if scripts == "folded":
             yield from (Block("fold", say(language, "proof.fold")), *evidence, Block("end", ""))
-        elif scripts == "shown":
+        elif scripts != "left out":
             yield from evidence
 
 

@@ -62,7 +62,7 @@ def _was_said(item: Finding, earlier: Sequence[Finding]) -> bool:
 
 
 def _comment(words: Wording, kind: str, item: Finding, lines: Lines) -> Json:
-    _, *details = verdicts.in_full(words, item)
+    _, *details = verdicts.in_full(words, item, "posted")
     lead = Block("text", item.claim, f"{words.plan.say(f'html.{kind}')} {item.id}")
     offer = "" if lines.suggestion is None else markup.suggestion(lines.suggestion)
     if len(offer) > LONGEST_BODY // 2:
@@ -89,7 +89,9 @@ def _body(words: Wording, groups: ordering.Groups, elsewhere: dict[str, str]) ->
         return [[verdicts.in_a_line(words, item)] for item in items if item.id not in elsewhere]
 
     # A new blocker on an old passage gets no comment, so the body always has each open blocker's own claim.
-    blockers = [brief(one) if one.id in elsewhere else list(verdicts.in_full(words, one)) for one in groups.holding]
+    blockers = [
+        brief(one) if one.id in elsewhere else list(verdicts.in_full(words, one, "posted")) for one in groups.holding
+    ]
     parts = {
         words.say("blockers", count=len(blockers)): blockers,
         words.say("dissent"): [[Block("item", line)] for line in verdict.dissent],
