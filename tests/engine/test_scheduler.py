@@ -1,7 +1,10 @@
 """Retries, scheduling and the cap, on the scripted back end."""
 
 import json
+import signal
 import threading
+import time
+import unittest
 from collections import Counter
 from contextlib import nullcontext
 
@@ -82,6 +85,28 @@ class Scheduling(SchedulerTest):
         session = self.start()
         self.assertEqual(self.drive(session, then=lambda job: self.stop.set() or answer(job), jobs=1), {"ada": 1})
         self.assertEqual(self.drive(session), dict.fromkeys(EVERYONE[1:], 1))
+
+    @unittest.skipUnless(hasattr(signal, "pthread_kill"), "needs POSIX signals")
+    def test_a_signal_is_heeded_also_where_a_busy_computer_delays_its_handler(self):
+        ended, heeded = threading.Event(), []
+
+        class Stoppable(Scripted):
+            def stop(self):
+                ended.set()
+
+        def late(*_):
+            time.sleep(scheduler.TICK)
+            self.stop.set()
+
+        def interrupted(job):
+            time.sleep(scheduler.TICK / 2)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            heeded.append(ended.wait(PATIENCE))
+            return answer(job)
+
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, late))
+        self.drive(self.start(), then=interrupted, backend=Stoppable, jobs=1)
+        self.assertEqual(heeded, [True])
 
     def test_a_second_driver_is_turned_away(self):
         session = self.start()

@@ -22,7 +22,7 @@ class Client:
             "codex/sandbox-state-meta": {"sandboxCwd": workspace.as_uri()},
         }
         self.number = 0
-        self.lines = queue.SimpleQueue()
+        self.lines = queue.Queue()
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
         test.addCleanup(self.close)

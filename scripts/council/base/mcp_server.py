@@ -56,7 +56,7 @@ class Server:
         self._offers_roots = False
         self._offers_forms = False
         self._numbers = itertools.count(1)
-        self._awaited: dict[str, queue.SimpleQueue[Any]] = {}
+        self._awaited: dict[str, queue.Queue[Any]] = {}
 
     def read(self, incoming: BinaryIO) -> None:
         """Returns at the end of the input."""
@@ -166,7 +166,7 @@ class Server:
     def _ask(self, method: str, params: Json, stop: threading.Event, seconds: float) -> Any:
         """The client's answer. None if it gives an error or no answer, or the call is stopped first."""
         name, deadline = f"{method.partition('/')[0]}-{next(self._numbers)}", time.monotonic() + seconds
-        awaited = self._awaited[name] = queue.SimpleQueue()
+        awaited = self._awaited[name] = queue.Queue()
         try:
             self._send({"id": name, "method": method, **({"params": params} if params else {})})
             while not stop.is_set() and time.monotonic() < deadline:

@@ -150,7 +150,7 @@ def ask(
 
 
 def _attempt(backend: Backend, job: Job, stop: threading.Event) -> Attempt:
-    results: queue.SimpleQueue[Attempt] = queue.SimpleQueue()
+    results: queue.Queue[Attempt] = queue.Queue()
 
     def work() -> None:
         try:

@@ -118,7 +118,7 @@ class _Stage:
         self.stop = stop
         self.queued: list[Turn] = []
         self.running: dict[str, Turn] = {}
-        self.results: queue.SimpleQueue[tuple[Turn, Attempt]] = queue.SimpleQueue()
+        self.results: queue.Queue[tuple[Turn, Attempt]] = queue.Queue()
         self.in_hand: dict[str, Attempt] = {}
         self.refused: set[str] = set()
         self.halted = False
