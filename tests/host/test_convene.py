@@ -108,6 +108,23 @@ class InAThread(HostTest):
         self.thread(ASKING)
         self.assertEqual(thread.last["material"], ["draft.md"])
 
+    def test_a_window_of_80_by_24_shows_every_choice_and_that_a_diffs_code_will_run(self):
+        thread = self.start()
+        with Tui(self.codex, self.work, size=(80, 24)) as tui:
+            tui.say("Use Codex Council on draft.md")
+            self.assertIn("3. Cancel", tui.wait_for("esc to cancel"))
+            tui.press("Escape")
+            tui.wait_for("The verdict: None.")
+            self.write("sum.py", "total = 1\n")
+            self.write("AGENTS.md", "Keep it short.\n")
+            self.git("init")
+            self.git("add", ".")
+            self.git("commit", "-m", "Start")
+            self.write("sum.py", "total = 2\n")
+            thread.request = {"topic": "Can I merge this?", "diff": ""}
+            tui.say("Use Codex Council on my change")
+            self.assertIn("run this change's code", tui.wait_for("esc to cancel"))
+
     def test_in_the_tui_one_yes_starts_it_esc_stops_it_and_resuming_shows_what_is_left(self):
         stalled, answered = threading.Event(), []
         stalled.set()
@@ -183,7 +200,7 @@ class AtTheCap(HostTest):
         client = Client(self, self.work, {"elicitation": {}})
         number = client.begin("convene", **REQUEST, max_tokens=50_000)
         client.answer("run")
-        self.assertIn("changes the cap", client.answer("cancel")["message"])
+        self.assertIn("changes the cap", client.answer("cancel")["message"].split("\n")[1])
         self.assertTrue(client.finish(number)["paused"])
         self.assertEqual(len(self.server.requests), 6)
         unasked = Client(self, self.work).call("convene", session="last")

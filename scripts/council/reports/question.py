@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from council.base.terminal import harmless
 from council.model.plan import UNNAMED, Cost, Plan
+from council.reports import chairing, sitting
 from council.reports.estimates import council_name, model_of, rate_dates
 from council.reports.pace import minutes
 from council.reports.wording import omissions
@@ -34,7 +35,8 @@ def to_go_on(plan: Plan, left: Sequence[Cost], done: int, spent: int, caps: tupl
     waiting = sum(one.kind != "thread" for one in left)
     return [
         say(plan, "resume", council=council_name(plan), done=done, all=done + waiting),
-        *_body(plan, left, cost, say(plan, "cap" if caps[0] == caps[1] else "raised", old=caps[0], cap=caps[1])),
+        say(plan, "raised", old=caps[0], cap=caps[1]) if caps[0] != caps[1] else "",
+        *_body(plan, left, cost, say(plan, "cap", cap=caps[1])),
     ]
 
 
@@ -51,19 +53,23 @@ def plain(lines: Iterable[str]) -> str:
 
 
 def _body(plan: Plan, costs: Sequence[Cost], cost: str, cap: str) -> list[str]:
+    """A window of 24 lines shows about 12 of these with every choice, and cuts off whatever follows the 17th."""
     topic, left_out = plan.request.topic, omissions(plan)
     if more := len(left_out[NAMED:]):
         left_out[NAMED:] = [plan.say("verdict.more-omissions", count=more)]
     own = _tokens(one for one in costs if one.by_thread or one.kind == "thread")
     share = [say(plan, "share", tokens=own)] if own else []
+    # "Who" names the models that sit, and the thread.
+    said = [plan.say("estimate.via.tools"), *sitting.replaced((seat.route for seat in plan.seats), plan.language)]
+    advice = chairing.advice(plan, plan.request.thread_model, plan.request.thread_effort)
+    notes = [note for note in (*plan.estimate.notes, *left_out) if note not in said]
     return [
         topic and say(plan, "topic", topic=topic[:WIDTH] + ("…" if topic[WIDTH:] else "")),
         _reads(plan),
         say(plan, "who", who=_who(plan, costs)),
         plan.say("report.space").join([cost, *share, cap]),
         say(plan, "time", minutes=minutes(costs)),
-        *(note for note in plan.estimate.notes if note != plan.say("estimate.via.tools")),
-        *left_out,
+        *sorted(notes, key=lambda note: note in advice),
     ]
 
 
