@@ -146,7 +146,18 @@ class Failures(SeatTest):
 
     def test_each_refusal_has_its_kind_and_its_cause(self):
         cases = (
-            (HttpError(400, "No such effort."), "rejected", "No such effort"),
+            (HttpError(400, "No such effort."), "rejected", "Codex said: No such effort. Check"),
+            (HttpError(400, "The effort 'x' is not supported with this model."), "rejected", "effort"),
+            (HttpError(400, "x is not a valid model ID"), "model", "--model inherit"),
+            (HttpError(404, "No endpoints found for x."), "model", "--model inherit"),
+            (HttpError(403, "Model x is disabled for your workspace"), "model", "--model inherit"),
+            (HttpError(400, "prompt is too long: 210000 tokens > 200000 maximum"), "context", "less material"),
+            (HttpError(413), "context", "less material"),
+            (HttpError(400, "Your credit balance is too low"), "quota", "quota again"),
+            (HttpError(400, "API key not valid."), "auth", "provider's key"),
+            (HttpError(403, "Your API key has been revoked"), "auth", "provider's key"),
+            (HttpError(403, "Country, region, or territory not supported"), "auth", "proxy settings"),
+            (HttpError(407), "auth", "proxy settings"),
             (HttpError(400, "This exceeds the available context size."), "context", "less material"),
             (HttpError(404, "No such model."), "model", "No such model"),
             (HttpError(404, "Nothing here."), "rejected", "Nothing here"),

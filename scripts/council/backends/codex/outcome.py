@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from council.backends import Failure
 from council.base import codex, jsondata
@@ -31,28 +32,31 @@ RETRY = "Check the connection and the provider, then resume."
 SHORTEN = "Give less material, or choose a model with a larger context window."
 CHECK = "Check the seat's model and effort with `models list`, and Codex's config.toml."
 NO_MODEL = (
-    r"model is not supported|model_not_found|DeploymentNotFound|(?:no such|unknown|invalid|unsupported) model\b"
-    r"|not have access to (?:the )?model|\bmodel(?: \S{1,200})? (?:does not exist|(?:was |is )?not (?:found|available))"
+    r"model_not_found|DeploymentNotFound|(?:no such|unknown|invalid|unsupported|not a valid) model\b"
+    r"|No endpoints found|not (?:have access to|allowed to (?:access|use)) (?:the |this )?model"
+    r"|\bmodel(?: \S{1,200})? (?:does not exist|is disabled|(?:was |is )?not (?:found|available|enabled|supported))"
 )
 # Codex reports a failure as a sentence only. The first row that matches decides.
 FAILURES: tuple[tuple[str, Failure, str], ...] = (
     (r"^Missing environment variable", "auth", KEY),
     (r"reached its spend limit|hit your spend cap|spend_limit_exceeded", "quota", SPEND),
-    (r"hit your usage limit|Quota exceeded|out of credits|status:? 402", "quota", QUOTA),
+    (r"hit your usage limit|Quota exceeded|out of credits|balance is too low|status:? 402", "quota", QUOTA),
     (r"upgrade to Plus|usage_not_included", "quota", PLAN),
     (r"flagged for possible|(?:cyber|bio)_policy", "policy", POLICY),
     (r"Incomplete response.*content_filter", "policy", FILTERED),
     (r"Incomplete response", "incomplete", CUT_SHORT),
     (r"workspace routing discovery failed", "transient", OFFLINE),
+    (r"status:? 407|region, or territory not supported", "auth", OFFLINE),  # Every other seat would be refused too.
     (
         r"^Error: Not logged in",
         "auth",
         Message("Then resume. {demo}", demo=codex.DEMO),
     ),  # Codex has said how to log in.
     (r"status:? 401|Not logged in|(?:log|sign) in again", "auth", LOG_IN),
+    (r"invalid.api.key|API key (?:is |has been |has )?(?:not valid|invalid|revoked|expired)", "auth", LOG_IN),
     (r"status:? 429|^rate limit", "rate-limit", WAIT),
     (r"ran out of room|context_length_exceeded|maximum context length|exceeds the maximum length", "context", SHORTEN),
-    (r"exceeds the (?:available )?context", "context", SHORTEN),
+    (r"exceeds the (?:available )?context|(?:prompt|input) is too long|status:? 413", "context", SHORTEN),
     (NO_MODEL, "model", MODEL),
     (r"status:? (?!408)4\d\d|^\{", "rejected", CHECK),  # A 400 arrives as the server's own JSON.
     (r"required MCP server.*council_repo", "rejected", "The repository's tools did not start. Run `doctor`."),
@@ -116,6 +120,10 @@ def diagnose(complaint: str) -> tuple[Failure, str]:
 
 
 def quoted(complaint: str) -> str:
+    with suppress(CouncilError):  # Of a server's own JSON, only the message is for people.
+        complaint = str(
+            _object(_object(jsondata.parse(complaint, "An event")).get("error")).get("message") or complaint
+        )
     words = " ".join(complaint.split()).rstrip(".")
     return Message(
         "Codex said: {words}", words=words[:LONGEST_COMPLAINT] + ("…" if len(words) > LONGEST_COMPLAINT else ".")
