@@ -1,5 +1,6 @@
 from council.base.errors import CouncilError
 from council.engine import runner
+from council.reports.wording import Wording
 from tests.support import fill
 from tests.support.councils import ARTICLE, RISE, CouncilTest, blocker, chaired, ruled
 
@@ -54,6 +55,13 @@ class Rereview(CouncilTest):
             (item,) = verdict.findings
             self.assertEqual((item.id, item.status, verdict.final_state), (first.id, "open", "needs-revision"))
             self.assertEqual((item.ambiguous, [spot.line for spot in item.places]), (len(lines) > 1, lines))
+
+    def test_a_blocker_that_everyone_confirms_again_lists_no_titles(self):
+        script = {"grace": {"findings": [blocker()]}, "reviewer": ruled("blocking"), "chairman": chaired("upheld")}
+        self.judge(script, text=LONG)
+        verdict = self.again(LONG.replace("40%", "30%"), {"verifier": chaired("open")})
+        history = Wording(self.session.plan, verdict).history(verdict.findings[0])
+        self.assertEqual(history, "Raised by Grace Hopper. Confirmed in review.")
 
     def test_a_skipped_verifier_fixes_nothing(self):
         session = self.start(FIXED, delta_from="last")

@@ -132,7 +132,7 @@ class Wording:
             authors = self.say("all-members" if count == len(members) else "some-members", count=count)
         sentences = [self.say("raised-by", who=authors)]
         rulings = {check.ruling for check in item.checks}
-        if "blocking" in rulings and rulings <= {"blocking", "upheld"}:
+        if "blocking" in rulings and rulings <= {"blocking", "upheld", "open"}:
             return self.say("space").join([*sentences, self.say("confirmed")])
         if rulings in ({"minor", "downgraded"}, {"refuted", "dismissed"}):  # Its label says as much.
             return sentences[0]
@@ -180,7 +180,11 @@ class Wording:
             line += "" if row["raw_mean"] is None else f" {row['raw_mean']:.1f}"
             lines.append(f"{line} ({'; '.join(row['blocking_issues'])})" if row["blocking_issues"] else line)
         confidence = self.say(f"confidence.{ranking['confidence']}")
-        return [self.say("ranking.order", order=" · ".join(lines), confidence=confidence), *ranking["warnings"]]
+        return [self.say("ranking.order", order=" · ".join(lines), confidence=confidence), *self.warnings(ranking)]
+
+    def warnings(self, ranking: Json) -> list[str]:
+        """One about a reviewer begins with its seat's id."""
+        return [self.name(seat) + gap + rest for seat, gap, rest in (one.partition(" ") for one in ranking["warnings"])]
 
 
 def altered_seats(plan: Plan) -> list[str]:

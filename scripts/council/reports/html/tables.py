@@ -54,7 +54,7 @@ def _heat(score: float | None) -> str:
 
 def _caveats(words: Wording, ranking: Json) -> str:
     scale = say(words, "scores", confidence=words.say(f"confidence.{ranking['confidence']}"))
-    return "".join(f'<p class="muted">{line}</p>' for line in (scale, *map(escape, ranking["warnings"])))
+    return "".join(f'<p class="muted">{line}</p>' for line in (scale, *map(escape, words.warnings(ranking))))
 
 
 def cost(words: Wording) -> str:
