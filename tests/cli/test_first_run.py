@@ -55,8 +55,9 @@ class Questions(Case):
                 self.assertIn(f"Today is {today}.", prompt.read_text(encoding="utf-8"), prompt.name)
 
     def test_the_estimate_says_that_only_sam_can_open_an_address(self):
-        for topic in ("Is https://example.com/post any good?", "看看www.example.com的文章"):
+        for topic in ("Is https://example.com/post any good?", "看看www.example.com的文章", "Check example.com/post"):
             self.assertRegex(self.estimate("--topic", topic), "Sam.*--source-evidence")
+        self.assertIn("Sam", self.estimate("draft.md", "--constraint", "Follow https://example.com/style"))
         self.assertNotIn("Sam", self.estimate("--topic", "Is it any good?"))
 
 
@@ -77,6 +78,12 @@ class Estimates(Case):
             prose = re.sub(r"`[^`]*`|--[a-z-]+|/\S+|von Neumann|da Vinci", "", text)
             self.assertLessEqual(set(re.findall(r"(?<![A-Za-z])[a-z]{2,}", prose)), allowed, text)
 
+    def test_a_chinese_system_gets_chinese_unless_the_request_is_in_english(self):
+        self.env["LC_MESSAGES"] = "zh_CN.UTF-8"
+        self.assertIn("估算：写作评议会", self.estimate("draft.md"))
+        for more in (["--topic", "Can I publish this?"], ["--language", "en"]):
+            self.assertIn("Estimate: the writing council", self.estimate("draft.md", *more))
+
 
 class Help(Case):
     def test_help_leads_with_examples_and_lists_every_command_once_under_a_group(self):
@@ -92,6 +99,12 @@ class Help(Case):
             (["challenge", "draft.md"], "run --type challenge draft.md"),
             (["Challenge", "--help"], "run --type challenge PLAN.md"),
             (["draft.md"], "run draft.md"),
+            (["compare", "a.md", "b.md"], "run --type compare a.md b.md"),
+            (["deep", "draft.md"], "run --mode deep draft.md"),
+            (["resume"], "run --session last"),
+            (["Should I move?"], "run --topic 'Should I move?'"),
+            (["要不要换工作"], "run --topic '要不要换工作'"),
+            (["help", "run"], "run --help"),
         ):
             self.assertIn(expected, self.refused(*args).replace('"', "'"))
 
@@ -120,6 +133,13 @@ class Explanations(Case):
         last = "\n".join(self.cli("finalize", "--session", session).stdout.splitlines()[-5:])
         self.assertIn(f"run {session / 'proposal.md'} --domain daily", last)
         self.assertIn("proposal.md", self.estimate(session / "proposal.md", "--domain", "daily"))
+
+    def test_a_warning_about_a_reviewers_scores_gives_its_title(self):
+        session = self.init("draft.md", "--language", "zh")
+        self.play(session)
+        self.cli("finalize", "--session", session)
+        for kind in ("md", "html"):
+            self.assertIn("编辑评审 给所有候选", self.cli("report", "--session", session, "--format", kind).stdout)
 
     def test_cells_project_speaks_plainly(self):
         session = self.init("draft.md")

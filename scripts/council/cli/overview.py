@@ -29,9 +29,10 @@ def text(language: str) -> str:
 
 
 def no_command(word: str, rest: Iterable[str]) -> CouncilError:
-    """People try a kind of run, or their file, as the command."""
-    ways = resources.table("help")["ways"]
-    if way := ways.get(word.lower().removeprefix("codex-")):
+    """People try a kind of run, their file or their question as the command."""
+    tasks = {task: {"flags": ["--type", task], "example": ["FILE"]} for task in resources.table("tasks")}
+    del tasks["skill"], tasks["plan"]  # These are as likely to mean `skills` and `cells plan`.
+    if way := {**tasks, **resources.table("help")["ways"]}.get(word.lower().removeprefix("codex-")):
         given = [one for one in rest if one not in ("-h", "--help")]
         if len(given) == 1 and " " in given[0] and not os.path.exists(given[0]):
             given.insert(0, "--topic")
@@ -44,7 +45,11 @@ def no_command(word: str, rest: Iterable[str]) -> CouncilError:
             Message('"{word}" is a file, not a command.', word=word),
             Message("Use: {command}", command=resources.command("run", word, *rest)),
         )
-    return unknown(Message("command"), word, resources.table("commands"))
+    error = unknown(Message("command"), word, resources.table("commands"))
+    if word == "help" or " " in word or not word.isascii():
+        meant = (*rest, "--help") if word == "help" else ("run", "--topic", word, *rest)
+        return CouncilError(error.cause, Message("Use: {line}", line=resources.command(*meant)))
+    return error
 
 
 def _indented(lines: Iterable[str]) -> str:

@@ -106,7 +106,8 @@ def _notes(plan: Plan, estimate: Estimate) -> Iterable[str]:
         yield say(language, "estimate.alters", roles=", ".join(tuned))
     if plan.request.via != "terminal":
         yield say(language, f"estimate.via.{plan.request.via}")
-    if not plan.request.url and re.search(r"(?ai)https?://\S|\bwww\.\w", plan.request.topic):
+    asked = " ".join((plan.request.topic, *plan.request.constraints))
+    if not plan.request.url and re.search(r"(?ai)https?://\S|\bwww\.\w|\w\.(?:com|org|net|cn)/", asked):
         yield say(language, "estimate.address")
     yield from routes.notes(plan)
     if any(cost.by_thread and cost.kind == "chairman" for cost in estimate.costs):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Literal
 
-from council.base import jsondata, phrases, resources, tokens
+from council.base import jsondata, language, phrases, resources, tokens
 from council.base.errors import CouncilError, unknown
 from council.base.jsondata import Json
 from council.base.messages import Message
@@ -88,10 +88,10 @@ def _is_about_writing(topic: str) -> bool:
 
 
 def likely_language(request: Request, material: Material) -> str:
-    """That of the request, or else of the material."""
+    """That of the request, or else Chinese on a Chinese system, or else that of the material."""
     sample = "\n".join(source.text[:4000] for source in material.sources[:20])
-    texts = (request.topic, " ".join(request.constraints), sample)
-    return next(filter(None, map(tokens.language_of, texts)), "en")
+    asked = tokens.language_of(request.topic) or tokens.language_of(" ".join(request.constraints))
+    return asked or language.chosen("", tokens.language_of(sample))
 
 
 def with_notes(plan: Plan, notes: Iterable[str]) -> Plan:
