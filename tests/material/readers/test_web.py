@@ -12,6 +12,29 @@ class WebTest(unittest.TestCase):
             with self.subTest(expected):
                 self.assertEqual(text_of("html", page.encode()), expected + "\n")
 
+    def test_a_style_sheet_hides_text_unless_something_may_show_it(self):
+        def read(sheet, attributes=""):
+            return text_of("html", f'{sheet}<p id=note class="a old" {attributes}>Old price</p>'.encode()).strip()
+
+        for rules in (
+            ".old{display:none}",
+            "/* {x} */ h1, p.old { color: red; VISIBILITY: hidden }",
+            "@import 'a.css'; p{display:block} @media print{a{b:c}} #note{display:none}",
+        ):
+            self.assertEqual(read(f"<style>{rules}</style>"), "[hidden text left out]", rules)
+        for rules in (
+            "div.old{display:none}",
+            ".menu .old{display:none}",
+            ".old{backface-visibility:hidden}",
+            "@media print{a{color:red} .old{display:none}}",
+            ".old{display:none} @media (min-width:40em){.old{display:block}}",
+            ".old{display:none} #main > p{display:block}",
+        ):
+            self.assertEqual(read(f"<style>{rules}</style>"), "Old price", rules)
+        for sheet in ("<style media=print>%s</style>", "<noscript><style>%s</style></noscript>"):
+            self.assertEqual(read(sheet % ".old{display:none}"), "Old price", sheet)
+        self.assertEqual(read("<style>.old{display:none}</style>", 'style="display: block"'), "Old price")
+
     def test_the_byte_order_mark_or_else_the_page_names_the_encoding(self):
         page = '<meta charset="gb2312">总价'
         for data in (page.encode("gbk"), page.encode("utf-16"), codecs.BOM_UTF8 + page.encode()):
