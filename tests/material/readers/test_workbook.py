@@ -32,6 +32,11 @@ class WorkbookTest(unittest.TestCase):
     def test_what_is_not_shown_is_counted(self):
         self.assertEqual(readers.read("a.xlsx", SAMPLE).losses, {"hidden": 3, "uncalculated": 1})
 
+    def test_a_formula_with_no_stored_text_is_not_taken_for_one_whose_text_is_empty(self):
+        cells = '<c r="A1" t="str"><f>B2</f></c><c r="B1" t="str"><f>""</f><v/></c>'
+        text = text_of("xlsx", xlsx({"S": f'<sheetData><row r="1">{cells}</row></sheetData>'}))
+        self.assertEqual(text, '[sheet S]\nA1: [not calculated] (=B2) | B1:  (="")\n')
+
     def test_a_printed_header_and_footer_are_read_without_their_codes(self):
         margins = '<oddHeader>&amp;L&amp;"Arial,Bold"&amp;14R&amp;&amp;D&amp;RDraft</oddHeader>'
         margins += "<oddFooter>&amp;KFF0000Page &amp;P</oddFooter>"

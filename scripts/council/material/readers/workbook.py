@@ -122,7 +122,8 @@ class _Workbook:
             for piece, own in text:
                 out.write(piece if own else in_font(piece, font), own or style)
             if formula:
-                if not cell.findtext("v") and cell.get("t") not in ("str", "inlineStr"):
+                stored, kind = cell.findtext("v"), cell.get("t")
+                if not stored and kind != "inlineStr" and (stored is None or kind != "str"):  # Text may be empty.
                     out.lose("uncalculated")
                 out.write(f" (={one_line(formula)})")
         if left_out:
