@@ -4,6 +4,7 @@ from unittest import mock
 
 from council.material import readers
 from council.material.decoding import Unusable
+from council.material.readers.ink import Ink, Word
 from tests.material.readers.files import pdf, text_of
 from tests.material.readers.samples.pdf import POWER
 from tests.support import require
@@ -30,6 +31,26 @@ class PdfTest(unittest.TestCase):
             ("70 695 170 16 re f 1 g", "We will not renew, not ever"),
         ]:
             self.assertEqual(text_of("pdf", pdf([f"0.5 w {line}", words])), f"[page 1]\n{expected}\n")
+
+    def test_a_scan_has_no_struck_words_however_small_its_page(self):
+        scan = "q 300 0 0 300 0 0 cm BI /W 150 /H 150 /BPC 8 /CS /G /F /AHx ID " + "ff" * 150**2 + "> EI Q"
+        data = pdf([scan, "0.5 w 120 202.5 m 138 202.5 l S", (72, 200, 10, "We will not renew")])
+        self.assertIn("We will not renew", text_of("pdf", data.replace(b"612 792", b"300 300")))
+
+    def test_light_letters_on_a_dark_ground_are_not_struck_where_the_line_above_touches_them(self):
+        ground, letters = b"\1" * 60, b"\1\1\0" * 20
+        pixels = letters + ground * 4 + letters * 5 + ground + letters * 5 + ground * 4
+        self.assertEqual(Ink(pixels, 60, 1).marked(Word(0, 0, 60, 20, "SERVICES")), "SERVICES")
+
+    def test_a_word_with_spaced_letters_is_whole_and_words_set_close_stay_apart(self):
+        pieces = [(72, "Dete"), (97.2, "ctro"), (122.4, "n2"), (142, "a"), (149.8, "part"), (190, "apart")]
+        data = pdf([(x, 700, 10, text) for x, text in pieces])
+        self.assertEqual(text_of("pdf", data).split(), ["[page", "1]", "Detectron2", "a", "part", "apart"])
+
+    def test_a_large_figure_does_not_run_into_the_caption_under_it(self):
+        heading = (20, 760, 10, "a long line of small type sets the columns")
+        data = pdf([heading, (72, 700, 48, "25"), (81, 684, 14, "2024")])
+        self.assertEqual(text_of("pdf", data).split()[-2:], ["25", "2024"])
 
     def test_the_bullets_of_a_list_from_word_are_not_lost_symbols(self):
         data = pdf([(72, 700, 10, "* First"), (72, 680, 10, "* Second")])

@@ -57,6 +57,8 @@ class Ink(NamedTuple):
         # Light words on a dark ground have solid rows above and below them too.
         if not solid or len(solid) > max(2, height // 6) or stroke in row(top):
             return 0, 0
+        if sum(row(number).count(1) for number in range(top, bottom)) > 0.6 * width * height:  # Or it is mostly dark.
+            return 0, 0
         start, end = row(solid[0]).index(stroke), row(solid[0]).rindex(stroke) + len(stroke)
         # Serifs can join up along the top or the foot of the letters. A strike has some of them on both sides.
         if min(row(number).count(1, start, end) for number in (solid[0] - 2, solid[-1] + 2)) < (end - start) / 12:

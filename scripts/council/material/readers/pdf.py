@@ -23,6 +23,7 @@ _SECONDS = 30
 _PAGES_DRAWN = 60  # Drawing a page takes far longer than reading it.
 _PAGES_AT_ONCE = 6
 _SCAN_INCHES = 30
+_MOST_PIECES = 40  # Of one word.
 _SIZE = re.compile(r'width="([^"]*)" height="([^"]*)"')
 _BULLET = re.compile(r"(?m)((?:^|\f) *)[\uf0b7\uf0a7](?= )")  # Word's, which are letters of a font of symbols.
 _GUTTER = re.compile(r" {3,}")
@@ -48,15 +49,38 @@ def read(data: bytes, limit: int) -> Reading:
             raise Refusal("no-program") if refusal.reason == "damaged" else refusal from None
         pictures = _pictures(path, limit)
         out = Writer(limit)
-        for number, (page, markup, drawn) in enumerate(zip(pages, chain(boxes, repeat("")), _inks(path, boxes)), 1):
+        raws = _run([program, "-raw", *options], path, limit, 8).split("\f")
+        views = zip(pages, chain(boxes, repeat("")), chain(raws, repeat("")), _inks(path, boxes))
+        for number, (page, markup, raw, drawn) in enumerate(views, 1):
             out.landmark("page", str(number))
-            _write_page(page, markup, drawn, pictures.get(str(number), []), out)
+            page, lines = _rejoined(page, [_boxes(line) for line in markup.split("</line>")], raw)
+            _write_page(page, lines, drawn, pictures.get(str(number), []), out)
     return out.finish()
 
 
-def _write_page(page: str, markup: str, drawn: Ink | None, pictures: list[float], out: Writer) -> None:
-    boxes = [_boxes(line) for line in markup.split("</line>")]
-    is_scan = max(pictures, default=0) > _SCAN_INCHES  # Its letters run together, and look struck.
+def _rejoined(page: str, lines: list[list[Word]], raw: str) -> tuple[str, list[list[Word]]]:
+    """The layout splits words whose letters are spaced out. The raw order does not, so it says which pieces are one."""
+    whole, spaced = set(raw.split()), f" {' '.join(raw.split())} "
+    for line in lines:
+        for first, word in enumerate(line):
+            pieces = [word.text]
+            for last in range(first + 1, min(len(line), first + _MOST_PIECES)):
+                if line[last].top != word.top or line[last].left - line[last - 1].right > (word.bottom - word.top) / 4:
+                    break
+                pieces.append(line[last].text)
+            while len(pieces) > 1 and ("".join(pieces) not in whole or f" {' '.join(pieces)} " in spaced):
+                pieces.pop()
+            if len(pieces) > 1:
+                end = first + len(pieces)
+                line[first:end] = [word._replace(right=line[end - 1].right, text="".join(pieces))]
+                split = rf"(?<!\S){' +'.join(map(re.escape, pieces))}(?!\S)"
+                page = re.sub(split, lambda found: found[0].replace(" ", ""), page)
+    return page, lines
+
+
+def _write_page(page: str, boxes: list[list[Word]], drawn: Ink | None, pictures: list[float], out: Writer) -> None:
+    half_page = len(drawn.pixels) / (72 * drawn.scale) ** 2 / 2 if drawn else 0
+    is_scan = max(pictures, default=0) > min(_SCAN_INCHES, half_page)  # Its letters run together, and look struck.
     shown = {word: drawn.marked(word) for word in chain(*boxes)} if drawn and not is_scan else {}
     struck = {word: text for word, text in shown.items() if text != word.text}
     lines = [_words(line, struck) for line in boxes]
@@ -126,6 +150,15 @@ def _write_layout(page: str, lines: list[list[tuple[str, str]]], out: Writer) ->
     forms: dict[str, set[str]] = {}
     for plain, marked in chain.from_iterable(lines):
         forms.setdefault(plain, set()).add(marked)
+    # The layout can also run the end of one line into the start of another.
+    ends, starts = ({line[side][0] for line in lines if line} for side in (-1, 0))
+    apart = {
+        word: f"{word[:at]} {word[at:]}"
+        for word in set(page.split()) - forms.keys()
+        for at in range(1, min(len(word), _MOST_PIECES))
+        if word[:at] in ends and word[at:] in starts
+    }
+    page = re.sub(r"\S+", lambda word: apart.get(word[0], word[0]), page) if apart else page
     present = set(page.split())
     certain = {plain: min(marked) for plain, marked in forms.items() if len(marked) == 1 and plain in present}
     out.line(re.sub(r"\S+", lambda word: certain.get(word[0], word[0]), page).replace("~~ ~~", " "))
