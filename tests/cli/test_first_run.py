@@ -69,6 +69,10 @@ class Estimates(Case):
         self.assertNotIn("coverage-integrator", short)
         self.assertIn("coverage-integrator", self.estimate("draft.md", "--seats"))
 
+    def test_a_cap_that_allows_for_a_larger_panel_is_not_called_twice_the_estimate(self):
+        self.assertIn("twice the estimate", self.estimate("--topic", "Tea or coffee?"))
+        self.assertNotIn("twice the estimate", self.estimate("--topic", "Tea or coffee?", "--router", "auto"))
+
     def test_in_chinese_it_has_no_ids_and_no_english_values(self):
         self.write("稿.md", "今天的会议改到下午三点。")
         allowed = {"md", "gpt", "sol", "terra", "token", "credits", "seats", "openai", "source", "evidence"}

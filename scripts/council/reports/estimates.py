@@ -103,7 +103,9 @@ def summary(plan: Plan) -> str:
         sentences.append(say(language, "estimate.credits", credits=credits, date=dates))
     if unpriced := dict.fromkeys(model_of(plan, cost) for cost in estimate.costs if cost.credits is None):
         sentences.append(say(language, "estimate.no-rate", models=", ".join(unpriced)))
-    cap = say(language, "estimate.cap" if plan.request.max_tokens else "estimate.cap-twice", cap=estimate.cap)
+    cap = say(
+        language, "estimate.cap-twice" if estimate.cap == 2 * estimate.total else "estimate.cap", cap=estimate.cap
+    )
     return say(language, "report.space").join([*sentences, cap])
 
 
