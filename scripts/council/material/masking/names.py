@@ -50,8 +50,8 @@ def _name_at(text: str, place: int, keyword: str, kind: Kind) -> Optional[Name]:
         return None
     if len(keyword) < 5 and _is_base64(text[max(0, place - 20) : end + 20]):
         return None  # A short word turns up by chance in base64.
-    head = _HEAD.findall(text[max(0, place - 40) : place][::-1])[0][::-1]
-    tail = _TAIL.findall(text[end : end + 80])[0]
+    head = next(_HEAD.finditer(text[max(0, place - 40) : place][::-1]))[0][::-1]
+    tail = next(_TAIL.finditer(text[end : end + 80]))[0]
     spaced = text[max(0, place - 12) : place].split(" ")[-2:-1] if before == " " else []
     settled = _kind(head, text[place:end], tail, "".join(spaced).lower(), kind)
     return Name(place - len(head), end + len(tail), settled) if settled else None
