@@ -1,6 +1,7 @@
 import random
 import unittest
 
+from council.material import folding
 from council.material.quotes import Finder, Place, passages
 from council.model.plan import Material, Source
 
@@ -121,6 +122,20 @@ class FindTest(unittest.TestCase):
             material = Material((Source("a", text + quote, chance.choice(["text", "diff"])),))
             place = Finder(material, []).find(quote.upper())
             self.assertEqual(len(passages(material, [place], 5)), bool(place.grounded))
+
+
+class HaystackTest(unittest.TestCase):
+    def test_a_text_that_is_searched_often_gives_what_a_scan_gives(self):
+        chance = random.Random(1)
+        for words in (["ab", "a", " "], [f"{n:x} " for n in range(50)], [chr(0x4E00 + n) for n in range(900)]):
+            text = "".join(chance.choices(words, k=20_000))
+            text += text[:5000]
+            haystack = folding.Haystack(text)
+            for _ in range(1000):
+                length = chance.randint(1, 60)
+                start = chance.choice([0, len(text) - length, *chance.sample(range(len(text) - length), 8)])
+                needle = text[start : start + length] + chance.choice(["", "", "a"])
+                self.assertEqual(list(haystack.occurrences(needle)), list(folding.occurrences(text, needle)), needle)
 
 
 class PassagesTest(unittest.TestCase):

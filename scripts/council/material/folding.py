@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
 
@@ -18,6 +18,8 @@ MAX_GAP = 600  # How many characters an ellipsis may stand for.
 LINK = r"\[(?<![A-Za-z0-9_\])]\[)([^\[\]]*)\]\(([^()\n]*)\)"
 
 _BLOCK = 256
+_SCANS = 300  # So many passes over a text cost about as much as indexing it.
+_SAMPLE, _STRIDE = 12, 10  # An index holds the 12 characters that start at every tenth.
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ԯ"
 _IGNORED = "\t\n\r\v\f\x85\xa0\xad\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff\"'`‘’‚‛“”„‟«»‹›「」『』〝〞＂＇｀"
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
@@ -65,6 +67,31 @@ def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) 
             return
         yield start
         start += 1
+
+
+class Haystack:
+    """A text that indexes itself once it is searched often, so that a book is not scanned for each of its findings."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._searches = 0
+
+    def occurrences(self, needle: str) -> Iterable[int]:
+        self._searches += 1
+        if self._searches > _SCANS and len(needle) >= _STRIDE + _SAMPLE - 1:
+            # Wherever the needle lies, one of its first offsets meets a stride's start.
+            hits = [self._index.get(needle[at : at + _SAMPLE], ()) for at in range(_STRIDE)]
+            if sum(map(len, hits)) <= min(MAX_TRIES, len(self._text) // 1000):  # Or else a scan is quicker.
+                starts = (place - at for at, places in enumerate(hits) for place in places if place >= at)
+                return sorted(start for start in starts if self._text.startswith(needle, start))
+        return occurrences(self._text, needle)
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for place in range(0, len(self._text), _STRIDE):
+            index.setdefault(self._text[place : place + _SAMPLE], []).append(place)
+        return index
 
 
 def is_whole(text: str, start: int, end: int) -> bool:

@@ -90,8 +90,8 @@ class _Text:
         )
 
     @cached_property
-    def _unwrapped(self) -> str:
-        return self.text if self.is_diff else self.text.replace("\n", " ")
+    def _unwrapped(self) -> folding.Haystack:
+        return folding.Haystack(self.text if self.is_diff else self.text.replace("\n", " "))
 
     @cached_property
     def _margins(self) -> list[Span]:
@@ -111,7 +111,7 @@ class _Text:
 
     def exact(self, quote: _Quote) -> Iterator[Span]:
         wanted = quote.text if self.is_diff else quote.text.replace("\n", " ")
-        for start in folding.occurrences(self._unwrapped, wanted):
+        for start in self._unwrapped.occurrences(wanted):
             if folding.is_whole(self._content, start, start + len(quote.text)):
                 yield start, start + len(quote.text)
 
