@@ -75,7 +75,7 @@ def bad_files():
         "one element with 1,700,000 attributes.docx",
         docx("<a " + " ".join(f'b{n}=""' for n in range(1_700_000)) + "/>"),
     )
-    yield "200,000 cells.xlsx", workbook(200_000)
+    yield "150,000 cells.xlsx", workbook(150_000)  # The most that is parsed before it is refused.
     yield "500,000 cells.xlsx", workbook(500_000)
     yield "100,000 parts.docx", package({str(n): "" for n in range(100_000)})
     yield "cut short.docx", document(300)[:-100]

@@ -1,6 +1,7 @@
 import unittest
 
 from council.material import readers
+from council.material.decoding import Unusable
 from council.material.readers.number_formats import displayed
 from tests.material.readers.files import text_of, xlsx
 from tests.material.readers.samples.workbook import FORMATS, SAMPLE
@@ -11,6 +12,14 @@ class WorkbookTest(unittest.TestCase):
         for stored, code, expected in FORMATS:
             with self.subTest(code):
                 self.assertEqual(displayed(stored, code), expected)
+
+    def test_a_sheet_with_too_many_numbers_is_refused_unparsed_unless_they_are_hidden(self):
+        numbers, damage = "<c><v>1</v></c>" * 300, '<c t="s"><v>9</v></c>'
+        shown = xlsx({"S": f'<sheetData><row hidden="false">{damage}{numbers}</row></sheetData>'})
+        with self.assertRaisesRegex(Unusable, "more than 2,000 characters"):
+            readers.read("a.xlsx", shown, 2000)
+        hidden = xlsx({"S": f'<sheetData><row hidden="1">{numbers}</row></sheetData>'})
+        self.assertEqual(readers.read("a.xlsx", hidden, 2000).text, "[sheet S]\n[hidden text left out: in row 1]\n")
 
     def test_every_sheet_has_its_values_and_formulas_and_nothing_hidden(self):
         expected = [

@@ -6,7 +6,7 @@ import io
 import posixpath
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -100,21 +100,27 @@ class Package:
         return self.tree(name) if name in self else Element("missing")
 
     def tree(self, name: str) -> Element:
-        *_, root = self._growing(name)
+        *_, root = self._growing(self._unpack(name))
         return root
 
-    def stream(self, name: str, container: str = "") -> Iterator[Element]:
-        """The root's children, with `container` replaced by its own. Each is forgotten once it has been given."""
-        root = Element("missing")
-        for root in self._growing(name):
+    def stream(
+        self, name: str, container: str = "", least_text: Callable[[bytearray], int] | None = None
+    ) -> Iterator[Element]:
+        """The root's children, with `container` replaced by its own. Each is forgotten once it has been given.
+
+        `least_text` tells from the markup how many characters it is bound to give.
+        """
+        markup, root = self._unpack(name), Element("missing")
+        if least_text and least_text(markup) > self._limit:
+            raise Refusal("oversized", Message("{limit:,} characters", limit=self._limit))
+        for root in self._growing(markup):
             yield from _taken(root, container, len(root) - 1)
             if len(root) and root[0].tag == container:
                 yield from _taken(root[0], "", len(root[0]) - 1)
         yield from _taken(root, container, len(root))
 
-    def _growing(self, name: str) -> Iterator[Element]:
+    def _growing(self, markup: bytearray) -> Iterator[Element]:
         """The root after each chunk. A run has the byte at which it begins as its attribute "@"."""
-        markup = self._unpack(name)
         builder, names, depth = TreeBuilder(), _LocalNames(), 0
         top = builder.start("top", {})
         parser = expat.ParserCreate(namespace_separator=" ")

@@ -71,7 +71,7 @@ class _Workbook:
         package, out = self._package, self._out
         hidden = bytearray(_COLUMNS + 1)
         row = 0
-        for element in package.stream(part, "sheetData"):
+        for element in package.stream(part, "sheetData", self._least_text):
             if element.tag == "row":
                 row = int(element.get("r", row + 1))
                 self._row(element, row, hidden)
@@ -99,6 +99,11 @@ class _Workbook:
                 out.line(f"{comment.get('ref')}: [comment: {text.strip()}]")
         for drawing in package.related(part, "drawing"):
             Drawings(package, drawing, out).write(package.optional(drawing))
+
+    def _least_text(self, sheet: bytearray) -> int:
+        """A number that shows takes as much as "A1: 0 | ", or more. A row, a column or a format can hide it."""
+        may_hide = re.search(rb"hidden=.[1t]", sheet) or any(";;" in code for code, _, _ in self._formats.values())
+        return 0 if may_hide else 8 * (sheet.count(b"</v>") - sheet.count(b't="s"') - sheet.count(b"<v></v>"))
 
     def _row(self, cells: Element, row: int, hidden_columns: bytearray) -> None:
         out, hidden_row = self._out, is_on(cells.get("hidden"))
