@@ -126,7 +126,11 @@ class Showing(CouncilTest):
             "</details>",
         )
         self.assertEqual(sorted(marks, key=text.index), list(marks))
-        self.assertNotRegex(text, "blocked|Editorial Reviewer")
+        self.assertNotIn("blocked", text)
+        self.assertEqual(
+            [line for line in text.splitlines() if "Editorial Reviewer" in line],
+            ["- Editorial Reviewer gives every candidate the same total, which separates none of them."],
+        )
 
     def test_corrections_carry_over_until_they_are_made(self):
         slips = [correction("vote on it", "vote on it soon"), correction(), correction("staff the", "run the")]
