@@ -182,6 +182,31 @@ class InARepository(CouncilTest):
         (self.work / "stats.py").rename(self.work / "figures.py")
         self.assertIn("its passage is unchanged", " ".join(self.again("fixed").notes))
 
+    def test_a_blocker_stays_open_while_its_file_hides_under_a_name_that_is_left_out(self):
+        self.review("grace", blocker("sum(values) / len(values)", "An empty list raises."))
+        (self.work / "stats.py").rename(self.work / "stats.lock")
+        for number in range(2):
+            self.write("notes.py", f"ROUND = {number}\n")
+            verdict = self.again("fixed")
+            self.assertEqual((verdict.final_state, verdict.findings[0].status), ("needs-revision", "open"))
+        (self.work / "stats.lock").unlink()
+        self.write("notes.py", "ROUND = 2\n")
+        self.assertEqual(self.again("fixed").findings[0].status, "fixed")
+
+    def test_so_does_one_in_a_tracked_file(self):
+        self.write("report.py", "import stats\nprint(stats.mean([]))\n")
+        self.review("grace", blocker("stats.mean([])", "An empty list raises."))
+        (self.work / "report.py").rename(self.work / "report.lock")
+        self.assertEqual(self.again("fixed").findings[0].status, "open")
+
+    def test_a_deleted_file_is_ruled_on_beside_a_new_lock_file_or_an_old_one_with_its_words(self):
+        self.write("old.lock", "sum(values) / len(values)\n")
+        self.review("grace", blocker("sum(values) / len(values)", "An empty list raises."))
+        (self.work / "stats.py").unlink()
+        self.write("uv.lock", "version = 1\n")
+        self.write("node_modules/mean/index.js", "sum(values) / len(values)\n")
+        self.assertEqual(self.again("fixed").findings[0].status, "fixed")
+
     def test_a_rereview_of_a_range_says_that_edits_must_be_committed(self):
         self.git("add", "-A")
         self.git("commit", "-qm", "Add the mean")

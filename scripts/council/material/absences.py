@@ -66,20 +66,32 @@ class Absences(NamedTuple):
             narrowed = new.kind == "diff" and (doubted or not _base(new) or _base(old) != _base(new))
         if not narrowed or claim.span or claim.removed or (new and _has(new, claim.quote)):
             return False
-        path = Path(self.plan.request.root, old.path).resolve()
+        return self._holds(old.path, claim.quote, old.rendered)
+
+    def is_hidden(self, claim: Finding, doubted: bool) -> bool:
+        """Whether a claim's file is gone, and its words are now in one that is left out for its name."""
+        root = self.plan.request.root
+        if not (claim.path and claim.quote) or claim.removed or os.path.lexists(os.path.join(root, claim.path)):
+            return False
+        names = {one.path for one in self.plan.material.omissions if one.reason in ("lock", "generated")}
+        if not doubted:  # An old build may well hold the words of a source that is really gone.
+            names -= {one.path for one in self.earlier.material.omissions}
+        return any(os.path.isfile(os.path.join(root, name)) and self._holds(name, claim.quote) for name in names)
+
+    def _holds(self, name: str, quote: str, rendered: bool = False) -> bool:
+        """Whether a file on the disk has these words. One that cannot be read may have them."""
+        path = Path(self.plan.request.root, name).resolve()
         if not path.is_relative_to(self.plan.request.root):  # A patch may name any path.
             return False
         try:
-            with decoding.open_file(path, old.path) as file:
+            with decoding.open_file(path, name) as file:
                 data = file.read(readers.MAX_BYTES + 1)
-            is_plain = not (old.rendered or data.startswith(decoding.WIDE_MARKS))
-            text = (
-                data[: decoding.MAX_BYTES].decode("utf-8", "replace") if is_plain else content.read(old.path, data).text
-            )
+            is_plain = not (rendered or data.startswith(decoding.WIDE_MARKS))
+            text = data[: decoding.MAX_BYTES].decode("utf-8", "replace") if is_plain else content.read(name, data).text
         except CouncilError:
             return os.path.lexists(path)
-        whole = Source(old.path, secrets.mask(text)[0])
-        return _has(whole, claim.quote) or _has(whole, re.sub(r"(?m)^\+", "", claim.quote))
+        whole = Source(name, secrets.mask(text)[0])
+        return _has(whole, quote) or _has(whole, re.sub(r"(?m)^\+", "", quote))
 
     def is_withdrawn(self, path: str) -> bool:
         """Whether a secret file that a change committed is now out of version control."""

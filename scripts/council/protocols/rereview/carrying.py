@@ -52,10 +52,10 @@ def carry(absences: Absences, last_read: Sequence[Source], findings: Sequence[Fi
     before = {one.path: one for one in old}
 
     def is_unseen(claim: Finding) -> bool:
-        if out_of_sight & {claim.path, *(spot.path for spot in claim.places)}:
+        source, doubted = before.get(claim.path or ""), claim.id in record.unseen
+        if out_of_sight & {claim.path, *(spot.path for spot in claim.places)} or absences.is_hidden(claim, doubted):
             return True
-        source = before.get(claim.path or "")
-        return source is not None and absences.is_out_of_view(claim, source, claim.id in record.unseen)
+        return source is not None and absences.is_out_of_view(claim, source, doubted)
 
     was_in = {one.id: renamed.get(one.path or "", one.path) for one in ledger.claims(*unsettled) if not one.ambiguous}
 
