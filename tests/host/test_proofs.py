@@ -119,6 +119,21 @@ class Sandbox(HostTest):
         trial = self.attempt(f"{EMPTY} || touch node_modules/left/cache")
         self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "refused"))
 
+    def test_nor_is_one_that_needs_a_terminal(self):
+        commit_and_break(self)
+        for need in (
+            "open('/dev/tty')",
+            "import os; os.get_terminal_size()",
+            "import termios; termios.tcgetattr(0)",
+            "input('Go on?')",
+            "import getpass; getpass.getpass()",
+            "import curses; curses.initscr()",
+        ):
+            with self.subTest(need):
+                self.write("stats.py", f"{need}\n{BEFORE}")
+                trial = self.attempt(EMPTY)
+                self.assertEqual((trial.proof, trial.after.ending), ("inconclusive", "refused"), trial.after.output)
+
     def test_a_sound_change_that_needs_what_no_copy_has_is_not_reproduced_by_that(self):
         self.write("lib/shared.py", "")
         for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "A submodule"]):
