@@ -77,6 +77,11 @@ class Passage:
     def has(self, lines: Iterable[str]) -> bool:
         return any(needle in self.text for needle in self._needles(lines))
 
+    def drop(self, lines: Iterable[str]) -> None:
+        """Takes these terms out, so that no word of theirs is found."""
+        for needle in self._needles(lines):
+            self.text = self.text.replace(needle, " ")
+
     def has_near(self, first: Iterable[str], second: Iterable[str], reach: int) -> bool:
         """Whether a term of each table stands in one sentence, in either order, at most `reach` characters apart."""
         places = [(place, "first") for place in self._places(first)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 from typing import Literal
 
 from council.base import jsondata, language, phrases, resources, tokens
@@ -83,7 +84,8 @@ def likely_domain(request: Request, material: Material) -> Domain:
 
 def _is_about_writing(topic: str) -> bool:
     table = resources.table("phrases/domains")
-    passage = phrases.Passage(topic, phrases.words((*table["deciding"], *table["writing"])))
+    passage = phrases.Passage(topic, phrases.words(chain(*table.values())))
+    passage.drop(table["unrelated"])
     return passage.has(table["writing"]) and not passage.has(table["deciding"])
 
 
