@@ -82,6 +82,7 @@ class BadInputTest(unittest.TestCase):
             ("oversized", "docx", package({f"{index:01000}": "" for index in range(2200)})),
             ("oversized", "xlsx", xlsx({"S": repeated}, [f"<t>{'a ' * 500}</t>"])),
             ("oversized", "html", b"<b>" * LIMIT),
+            ("oversized", "html", f"<style>{'.a ' * 140}{{display:none}}</style>{'<b class=a>' * 140}".encode()),
         ]:
             with self.subTest(reason=reason, start=data[:60]):
                 self.assertEqual(refusal(suffix, data), reason)

@@ -35,6 +35,22 @@ class WebTest(unittest.TestCase):
             self.assertEqual(read(sheet % ".old{display:none}"), "Old price", sheet)
         self.assertEqual(read("<style>.old{display:none}</style>", 'style="display: block"'), "Old price")
 
+    def test_a_longer_selector_follows_the_page_and_the_stronger_rule_wins(self):
+        page = '<div id=flat class="card sold"><p class=price>Rent <b class=was>900</b> <b>800</b></p></div>'
+        strike, hide = "{text-decoration:line-through}", "{display:none}"
+        for rules, expected in (
+            (f".card .was{strike}", "Rent ~~900~~ 800"),
+            (f"DIV.sold.card > p >\n b.was{hide}", "Rent [hidden text left out] 800"),
+            (f".card > b{hide} .card.new b{hide} .price .card{hide} p.price.sold{hide}", "Rent 900 800"),
+            (f"i:not(.new, .was, .old){hide} .card:hover b{hide} .was + b{hide}", "Rent 900 800"),
+            (f"#flat b{strike} .price .was{{text-decoration:none}}", "Rent ~~900 800~~"),
+            (f".price .was{{text-decoration:none}} .card b{strike}", "Rent 900 ~~800~~"),
+            (f"#flat b{strike} .was{{text-decoration-line:none !important}}", "Rent 900 ~~800~~"),
+            (f".card .was{strike} .sold .was{{text-decoration:underline}}", "Rent 900 800"),
+            (f".card b{hide} .card:hover b{{display:inline}}", "Rent 900 800"),
+        ):
+            self.assertEqual(text_of("html", f"<style>{rules}</style>{page}".encode()).strip(), expected, rules)
+
     def test_the_byte_order_mark_or_else_the_page_names_the_encoding(self):
         page = '<meta charset="gb2312">总价'
         for data in (page.encode("gbk"), page.encode("utf-16"), codecs.BOM_UTF8 + page.encode()):

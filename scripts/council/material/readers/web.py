@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import json
 import re
-from collections.abc import Iterator
 from contextlib import nullcontext
 from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -13,6 +12,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from council.base.messages import Message
 from council.material.readers import equations
 from council.material.readers.result import Reading, Refusal
+from council.material.readers.style_sheets import Styles
 from council.material.readers.symbols import numeral
 from council.material.readers.writer import MERGED_UP, PLAIN, SCRIPTS, Style, Writer
 
@@ -40,10 +40,6 @@ _ENDS = {
     **dict.fromkeys(("td", "th"), (_tags("td th"), _tags("tr table"))),
 }
 _MAX_DEPTH = 150
-_HIDDEN = re.compile(r"(?<![\w*-])(?:display\s*:\s*none|visibility\s*:\s*hidden)")  # Not backface-visibility.
-_SHOWN = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_EFFECT = re.compile(r"line-through|vertical-align\s*:\s*(?:super|sub)")
 _CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 # Browsers and mail programs read these labels as the wider encodings that people meant.
@@ -78,7 +74,7 @@ def write(markup: str, out: Writer) -> None:
     # Closing the parser can take quadratic time on an unfinished tag, so a last tag pushes the text out instead.
     parser.feed(markup + "<wbr>")
     page = parser.finish()
-    _Page(out, _Sheets(page)).children(page, PLAIN)
+    _Page(out, Styles(page, _UNSEEN, out.limit)).children(page, PLAIN)
     if parser.rawdata:
         out.lose("unreadable", "the rest of the page, after a tag that never ends")
     out.end_line()
@@ -130,50 +126,9 @@ class _Parser(HTMLParser):
                 return
 
 
-def _rules(page: Element) -> Iterator[tuple[str, str, bool]]:
-    """Each rule's selectors and declarations, and whether it holds on every screen."""
-    unused = {sheet for one in page.iter() if one.tag in _UNSEEN for sheet in one}
-    for sheet in page.iter("style"):
-        always = sheet not in unused and sheet.get("media", "").lower() in ("", "all", "screen")
-        pieces = re.split("([{}])", _COMMENT.sub("", sheet.text or ""))
-        heads: list[str] = []
-        for text, brace in zip(pieces[::2], pieces[1::2]):
-            if brace == "{":
-                heads.append(text.rpartition(";")[2])
-            elif heads:
-                yield heads.pop(), text.lower(), always and not heads
-
-
-class _Sheets:
-    """The rules for one class or id that strike, raise, lower or hide text. The cascade is not worked out."""
-
-    def __init__(self, page: Element) -> None:
-        self._effects: dict[str, set[str]] = {}
-        self._shown: set[str] = set()  # The tags, classes and ids of whatever some rule may show.
-        for selectors, declarations, always in _rules(page):
-            effects = {*_EFFECT.findall(declarations)[:3], *_HIDDEN.findall(declarations)[:1]}
-            shows = _SHOWN.search(declarations)
-            for selector in map(str.strip, selectors.split(",")):
-                if always and effects and re.fullmatch(r"\w*[.#][\w-]+", selector):
-                    self._effects.setdefault(selector, set()).update(effects)
-                if shows and not selector.isalnum():  # A rule for a bare tag loses to one for a class.
-                    names = re.findall(r"[.#]?[\w-]+", re.split(r"[\s>+~]", selector)[-1])
-                    self._shown.update([name for name in names if name[0] in ".#"] or names)
-
-    def css(self, element: Element) -> str:
-        own, tag = element.get("style", "").lower(), element.tag
-        if not self._effects:
-            return own
-        names = [f"#{element.get('id', '')}", *(f".{name}" for name in element.get("class", "").split())]
-        effects = {one for name in names for key in (name, tag + name) for one in self._effects.get(key, ())}
-        if tag in ("html", "body") or _SHOWN.search(own) or not self._shown.isdisjoint([tag, *names]):
-            effects = {one for one in effects if not _HIDDEN.match(one)}
-        return ";".join([own, *sorted(effects)])
-
-
 class _Page:
-    def __init__(self, out: Writer, sheets: _Sheets) -> None:
-        self._out, self._sheets = out, sheets
+    def __init__(self, out: Writer, styles: Styles) -> None:
+        self._out, self._styles = out, styles
         self._preformatted = 0
         self._lists: list[tuple[str, int, int]] = []  # Each open list's series (none: bullets), next number and step.
         self._labelled = -1  # Where a list's label ended, so that the item's first paragraph stays beside it.
@@ -188,7 +143,7 @@ class _Page:
     def _shows(self, element: Element) -> bool:
         if element.tag in _UNSEEN:
             return False
-        hidden = "hidden" in element.attrib or _HIDDEN.search(self._sheets.css(element))
+        hidden = "hidden" in element.attrib or self._styles.of(element).hidden
         if hidden and any(text.strip() for text in element.itertext()):
             self._out.lose("hidden")
         return not hidden
@@ -205,10 +160,9 @@ class _Page:
                 self._out.space()
 
     def _element(self, element: Element, style: Style) -> None:
-        out, tag, css = self._out, element.tag, " ".join(_EFFECT.findall(self._sheets.css(element)))
-        aligned = re.search("super|sub", css)
-        struck = style.struck or tag in ("s", "strike", "del") or "line-through" in css
-        style = Style(struck, SCRIPTS.get(aligned[0] if aligned else tag, style.script))
+        out, tag, look = self._out, element.tag, self._styles.of(element)
+        struck = style.struck or tag in ("s", "strike", "del") or look.struck
+        style = Style(struck, SCRIPTS.get(look.aligned) or SCRIPTS.get(tag, style.script))
         if tag in _BLOCKS and out.length != self._labelled:
             out.end_line()
         if tag == "br":
