@@ -56,6 +56,11 @@ SECRETS = [
     ("密码：{}。", "swordfish"),
     ("登录密码为“{}”。", "swordfish"),
     ("账号 admin，密码 {}", "admin888"),
+    ('password = "{}"', "HttlejQ9kd"),
+    ("  password: {}", "aHpPCYOXvN"),
+    ("The password is {} for now.", "rzhZxcMfHv"),
+    ("API_KEY='{}'", "UhVsHusGCw"),
+    ('password = "{}"', "[zh=.O!(:r%]+UJ}~-T?"),
     ("İİİ 令牌：{}", RANDOM),
 ]
 HARMLESS = [
@@ -68,6 +73,15 @@ HARMLESS = [
     "connect(\n    password=pw,\n    secret=key1,\n)",
     "def login(password: str, token: Optional[str] = None):",
     "password: Base64Str",
+    "password: SecretStr",
+    "password: HTMLInputElement",
+    "password: UITextField",
+    "api_key: SecretStr",
+    '{"password": "Wachtwoord"}',
+    "password = dbPwdStr",
+    'password_field = "userPassword"',
+    'access_token = "tokenV2"',
+    'sort_key = "createdAtUTC"',
     "if password == other1:",
     'if not password:\n    print("Password: ", end="")',
     'getpass("Password: ") or input("Secret: ")',
@@ -160,7 +174,8 @@ class MaskTest(unittest.TestCase):
 
     def test_few_generated_passwords_get_through_whatever_their_symbols(self):
         for syntax in masking.SYNTAXES:
-            self.assertLess(masking.leaked(syntax, *masking.PASSWORDS["with symbols"], count=200), 0.1, syntax)
+            for kind, made_of in masking.PASSWORDS.items():
+                self.assertLess(masking.leaked(syntax, *made_of, count=200), 0.05, (kind, syntax))
 
     def test_text_about_passwords_and_keys_is_unchanged(self):
         for case in cases("ordinary.txt"):

@@ -9,7 +9,7 @@ import re
 
 from council.base.records import NamedTuple
 from council.material.masking.names import Name
-from council.material.masking.values import CHOSEN, RANDOM, STRONG, WEAK, grade, is_invented
+from council.material.masking.values import CHOSEN, RANDOM, STRONG, WEAK, grade, is_invented, is_scrambled
 
 _TELLS = re.compile(r"[=:：＝>|→]|[是为為成用了]\W*$|\b(?:is|was|to|be|now|use|with|as|it's|try)\W*$")
 LINE_END = re.compile(r"""(?:["'`”」,;)}\].。* \t\r]|</\w{1,20}>){0,40}(?:\n|\Z|(?<= )#|(?<= )//)""")
@@ -84,6 +84,8 @@ def fits_name(text: str, name: Name, joiner: str, value: Value) -> bool:
         is_joined = bool(re.search(r"[=:：|>是为]|is|was", sign)) or (not sign and is_invented(value.text))
         is_joined = is_joined or (not sign and text[name.start : name.end].isupper() and value.text.islower())
         return name.kind == "password" or is_joined or text[name.start] == "-"
+    if is_scrambled(value.text) and _is_literal(text, joiner, value):
+        return True
     if name.kind == "short":
         is_code = not text[name.start].isascii() and len(sign) == 1 and value.text.isalnum()
         is_code = is_code or (joiner == "=" and text[name.start - 1 : name.start] in ("?", "&") and not value.quoted)
@@ -92,6 +94,13 @@ def fits_name(text: str, name: Name, joiner: str, value: Value) -> bool:
     if value.grade == WEAK:
         return len(sign) < 12 and ":" not in value.text and (value.quoted or sign not in (",", "("))
     return _is_plain_password(text, name, joiner, value)
+
+
+def _is_literal(text: str, joiner: str, value: Value) -> bool:
+    """Whether it is assigned in quotes, or ends its line as a setting does."""
+    if value.quoted:
+        return joiner.strip() in ("=", ":")
+    return joiner in ("=", ": ") and text[value.end : value.end + 1] in "\r\n"
 
 
 def _is_variable(text: str, sign: str, joiner: str, value: Value) -> bool:
@@ -127,7 +136,7 @@ def _is_plain_password(text: str, name: Name, joiner: str, value: Value) -> bool
         return is_flag or is_told or sign in ("=", ":", ">", "|") or (not sign and ends)
     is_phrase = value.text.count("-") >= 2 and len(value.text) >= 18
     if value.text.isupper() or (is_told and not is_phrase):
-        return False
+        return is_scrambled(value.text)
     if sign == ">":
         return text.startswith("</", value.end)
     if joiner in ("=", ":-") and text[value.end : value.end + 1] in ("", *"\n\r;& \"'}"):

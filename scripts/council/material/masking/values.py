@@ -21,6 +21,7 @@ _MEASURE = (
 )
 _CODE = r"[&*!@:-]{0,2}[A-Za-z_$][\w$.]*(?:[(\[<]|\?\.|->|::|[=!]=.|=[A-Za-z_\d]{1,8}$)|[(=.]"
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+_SPOKEN = r"(?=.*[aeiouyAEIOU])(?!.*(?i:[^aeiouy]{4}|q[^u]))[A-Za-z][a-z]+"
 
 
 @cache
@@ -51,8 +52,7 @@ def grade(value: str, quoted: bool) -> int:
         return ORDINARY
     if value.rstrip("#*").isdigit():
         return PLAIN
-    # The number in `sha256` or `RFC-2617` is part of a word.
-    numbers = [part for before, part in zip(["", *parts], parts) if part.isdigit() and before not in listed("terms")]
+    numbers = _numbers(value, parts)
     if not any(part.isalpha() for part in parts) or re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+", value):
         return ORDINARY
     if numbers and len(value) >= 8 and _has_symbol(value):
@@ -74,12 +74,31 @@ def is_invented(value: str) -> bool:
     return len(value) >= 8 and value.isalnum() and is_mixed and grade(value, True) >= CHOSEN
 
 
+@lru_cache(maxsize=64)
+def is_scrambled(value: str) -> bool:
+    """Capitals and small letters that make few words, as in `aHpPCYOXvN`, and unlike `userPassword`."""
+    if len(value) < 8 or not value.isalnum() or value.islower() or value.isupper():
+        return False
+    parts = re.findall(_WORD, value)
+    spoken = [one for one in parts if len(one) > 2 and (one.lower() in listed("terms") or re.fullmatch(_SPOKEN, one))]
+    return len(parts) > 2 and 3 * len("".join(spoken)) < 2 * len(value)
+
+
+def _numbers(value: str, parts: list[str]) -> list[str]:
+    """Not those that are part of a word, as in `sha256`, `RFC-2617` or `tokenV2`."""
+    pairs = [(before, part) for before, part in zip(["", *parts], parts) if part.isdigit()]
+    return [
+        part for before, part in pairs if before not in listed("terms") or (len(before) == 1 and is_scrambled(value))
+    ]
+
+
 def is_generated(value: str) -> bool:
     """A password generator's work, whatever its symbols: very short words, with digits and capitals amid them."""
     parts = words(value)
     turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
     is_spelt = re.search(r"(?i)a-z|0-9|://|\[masked|\$\{\w+[}:]|\{\{\w+\}\}|^\$\w+->", value)
-    return turns >= 2 and len("".join(parts)) <= 2.7 * len(parts) and not is_spelt and not re.fullmatch(_MEASURE, value)
+    is_mixed = turns >= 2 or (len(parts) >= 4 and len(set(re.findall(r"\W", value))) >= 7)
+    return is_mixed and len("".join(parts)) <= 2.7 * len(parts) and not is_spelt and not re.fullmatch(_MEASURE, value)
 
 
 def _has_symbol(value: str) -> bool:
@@ -97,7 +116,6 @@ def _is_random(value: str, parts: list[str]) -> bool:
     if value.endswith(("Key", "Token", "Secret")):  # A class, such as Ed25519PrivateKey.
         return False
     turns = len(parts) - len(re.findall(r"[A-Za-z0-9]+", value))
-    numbers = sum(part.isdigit() and before not in listed("terms") for before, part in zip(["", *parts], parts))
-    if numbers >= 2:
+    if len(_numbers(value, parts)) >= 2:
         return turns >= 4 and turns * 6 >= len(value) and not re.fullmatch(_MEASURE, value)
     return len(value) >= 20 and turns * 3.2 >= len(value)
