@@ -47,6 +47,10 @@ class WebTest(unittest.TestCase):
             (f".price .was{{text-decoration:none}} .card b{strike}", "Rent 900 ~~800~~"),
             (f"#flat b{strike} .was{{text-decoration-line:none !important}}", "Rent 900 ~~800~~"),
             (f".card .was{strike} .sold .was{{text-decoration:underline}}", "Rent 900 800"),
+            (f".price b{strike} .price b:last-child{{text-decoration:none}}", "Rent 900 800"),
+            (f".price b{strike} .price .was + b{{text-decoration:none}}", "Rent 900 800"),
+            (f".price b{strike} .price b[data-now]{{text-decoration:none}}", "Rent 900 800"),
+            (f".was{strike} .new b:last-child, .card b:hover{{text-decoration:none}}", "Rent ~~900~~ 800"),
             (f".card b{hide} .card:hover b{{display:inline}}", "Rent 900 800"),
         ):
             self.assertEqual(text_of("html", f"<style>{rules}</style>{page}".encode()).strip(), expected, rules)

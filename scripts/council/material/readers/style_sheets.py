@@ -17,6 +17,9 @@ from council.material.readers.result import Refusal
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _DECLARATION = re.compile(r"(?<![\w*-])(display|visibility|text-decoration|vertical-align)(?:-line)?\s*:([^;]*)")
 _STEP = re.compile(r"[.#]?[\w-]+|[ >]")
+_CONDITION = re.compile(r":[\w-]+(?:\([^()]*\))?|\[[^\[\]]*\]|(?<![^ >+~])[^ >+~]+[+~]")  # Or a sibling before it.
+_PASSING = re.compile(":(?:hover|focus|active|visited|before|after|:)")
+_STRIKE = "line-through"
 _HIDING = {"display": "none", "visibility": "hidden"}
 _LONGEST = 1000  # Characters in a selector.
 _STEP_COST = 8  # Keeping a step counts as so many tries, which bounds the memory too.
@@ -64,18 +67,24 @@ class Styles:
         _cascade(declared, _ranked(_values(element.get("style", "")), (1,)))
         said = {name: value for name, (_, value) in declared.items()}
         hidden = any(said.get(name) == value for name, value in _HIDING.items())
-        return Look(hidden, "line-through" in said.get("text-decoration", ""), said.get("vertical-align", ""))
+        return Look(hidden, _STRIKE in said.get("text-decoration", ""), said.get("vertical-align", ""))
 
     def _add(self, selector: str, values: dict[str, str], number: int, always: bool) -> None:
         shows = any(not values.get(name, value).startswith(value) for name, value in _HIDING.items())
         if shows and not selector.isalnum():  # A rule for a bare tag loses to one for a class.
             names = re.findall(r"[.#]?[\w-]+", re.split(r"[ >+~]", selector)[-1])
             self._shown.update([name for name in names if name[0] in ".#"] or names)
-        selector = re.sub(" ?> ?", ">", selector)
-        steps = [name if name[0] in ".#" else name.lower() for name in _STEP.findall(selector, 0, _LONGEST)]
-        ids, classes = selector.count("#"), selector.count(".")
+        if not always or len(selector) > _LONGEST:
+            return
+        selector = re.sub(" ?([>+~]) ?", r"\1", selector)
+        ids, classes = selector.count("#"), sum(map(selector.count, ".:["))
+        if (wider := _CONDITION.sub("", selector)) != selector and not _PASSING.search(selector):
+            # To strike a price that stands is worse than to miss a strike, so a rule that may lift one does.
+            selector = wider
+            values = {name: text for name, text in values.items() if name == "text-decoration" and _STRIKE not in text}
+        steps = [name if name[0] in ".#" else name.lower() for name in _STEP.findall(selector)]
         is_understood = (ids or classes) and sum(map(len, steps)) == len(selector)
-        if always and is_understood and self._in_page.issuperset(steps):
+        if values and is_understood and self._in_page.issuperset(steps):
             self._spend(_STEP_COST * len(steps))
             place = self._first
             for name in steps:
