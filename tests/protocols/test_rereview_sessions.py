@@ -199,6 +199,13 @@ class InARepository(CouncilTest):
         (self.work / "report.py").rename(self.work / "report.lock")
         self.assertEqual(self.again("fixed").findings[0].status, "open")
 
+    def test_and_one_whose_file_moved_into_a_folder_that_is_left_out(self):
+        self.review("grace", blocker("sum(values) / len(values)", "An empty list raises."))
+        self.write("tools/pyvenv.cfg", "")
+        self.write("tools/lib/site.py", "")
+        (self.work / "stats.py").rename(self.work / "tools" / "lib" / "stats.py")
+        self.assertEqual(self.again("fixed").findings[0].status, "open")
+
     def test_a_deleted_file_is_ruled_on_beside_a_new_lock_file_or_an_old_one_with_its_words(self):
         self.write("old.lock", "sum(values) / len(values)\n")
         self.review("grace", blocker("sum(values) / len(values)", "An empty list raises."))

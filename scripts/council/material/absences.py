@@ -69,14 +69,16 @@ class Absences(NamedTuple):
         return self._holds(old.path, claim.quote, old.rendered)
 
     def is_hidden(self, claim: Finding, doubted: bool) -> bool:
-        """Whether a claim's file is gone, and its words are now in one that is left out for its name."""
+        """Whether a claim's file is gone, and its words are now in one that is left out for its name or its folder."""
         root = self.plan.request.root
         if not (claim.path and claim.quote) or claim.removed or os.path.lexists(os.path.join(root, claim.path)):
             return False
         names = {one.path for one in self.plan.material.omissions if one.reason in ("lock", "generated")}
         if not doubted:  # An old build may well hold the words of a source that is really gone.
             names -= {one.path for one in self.earlier.material.omissions}
-        return any(os.path.isfile(os.path.join(root, name)) and self._holds(name, claim.quote) for name in names)
+        own, paths = os.path.basename(claim.path), [os.path.join(root, name) for name in names]
+        moved = [os.path.join(above, own) for path in paths for above, _, _ in os.walk(path)]
+        return any(os.path.isfile(path) and self._holds(path, claim.quote) for path in (*paths, *moved))
 
     def _holds(self, name: str, quote: str, rendered: bool = False) -> bool:
         """Whether a file on the disk has these words. One that cannot be read may have them."""
@@ -90,7 +92,7 @@ class Absences(NamedTuple):
             text = data[: decoding.MAX_BYTES].decode("utf-8", "replace") if is_plain else content.read(name, data).text
         except CouncilError:
             return os.path.lexists(path)
-        whole = Source(name, secrets.mask(text)[0])
+        whole = Source(name, secrets.mask(text)[0] if secrets.MASK in quote else text)
         return _has(whole, quote) or _has(whole, re.sub(r"(?m)^\+", "", quote))
 
     def is_withdrawn(self, path: str) -> bool:
