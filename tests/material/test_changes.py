@@ -79,6 +79,11 @@ class ChangesTest(RepositoryTest):
         self.assertEqual(omitted, {**secret, **unusable, **others})
         self.assertIn("+中文\n", self.gather(diff="", encoding="gbk")[0]["gbk.txt"])
 
+    def test_a_change_of_secret_files_alone_is_told_to_take_them_out(self):
+        self.commit({"a.txt": "a\n"})
+        self.write(".env", "A=1\n")
+        self.assertRegex(self.refusal(diff=""), r"(?s)\.env.*Take the secrets out of the change")
+
     def test_a_file_that_became_a_folder_brings_no_secret_along(self):
         self.commit({"config": "a\n"})
         os.remove("config")

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from council.base import resources
 from council.base.errors import CouncilError
 from council.base.messages import Message, joined
 from council.material import changed_file, content, decoding, diffs, images, kinds, seals, secrets
@@ -198,4 +199,6 @@ def _nothing_left(bundle: Bundle, request: Request) -> CouncilError:
         lines.append(Message("And {count:,} more.", count=len(bundle.omissions) - len(lines)))
     detail = joined(" ", lines) or Message("{names} is empty.", names=", ".join(request.files))
     cause = Message("There is nothing to review. {detail}", detail=detail)
+    if any(one.standing == "committed" for one in bundle.omissions):
+        return CouncilError(cause, resources.say("en", "verdict.committed.fix"))
     return CouncilError(cause, "Name a text file, a document or an image.")
